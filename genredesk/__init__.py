@@ -1,0 +1,1 @@
+"""GenreDesk: genres, with an honest confidence and its reasons, for music libraries."""

@@ -1,0 +1,1 @@
+"""What is heard in a piece, as arrays that the models judge and the library stores."""

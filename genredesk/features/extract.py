@@ -1,0 +1,22 @@
+"""From a piece to its features."""
+
+from genredesk.features.stored import Features
+from genredesk.piece import Piece
+
+
+def extract(piece: Piece) -> Features:
+    """Everything the piece offers as evidence; empty if there is too little music to judge."""
+    features: Features = {}
+    if piece.sound is not None:
+        from genredesk.features.sound import sound_features
+
+        features |= sound_features(piece.sound)
+    if piece.parts or piece.chords:
+        from genredesk.features.score import score_features
+
+        features |= score_features(piece)
+    if piece.lyrics:
+        from genredesk.features.lyrics import lyrics_features
+
+        features |= lyrics_features(piece.lyrics)
+    return features

@@ -1,0 +1,1 @@
+"""The long work that the window and the command line share."""

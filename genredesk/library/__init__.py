@@ -1,0 +1,1 @@
+"""The SQLite library: pieces, predictions, decisions and their history."""

@@ -1,0 +1,1 @@
+"""Members, their ensembles, calibration, training, evaluation and model files."""

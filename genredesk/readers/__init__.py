@@ -1,0 +1,1 @@
+"""Files in, pieces out: one module a format. Readers know no genre."""
