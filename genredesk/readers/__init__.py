@@ -1,1 +1,86 @@
 """Files in, pieces out: one module a format. Readers know no genre."""
+
+import os
+import stat
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from genredesk.errors import NotMusicError, UnreadableError
+from genredesk.readers import formats
+from genredesk.readers.formats import Format
+
+if TYPE_CHECKING:
+    from genredesk.piece import Piece
+
+
+def is_candidate(name: str) -> bool:
+    """Whether a folder scan should try the file of this name."""
+    extension = _extension(name)
+    if name.startswith("._") or formats.BY_EXTENSION.get(extension) is formats.LYRICS:
+        return False
+    if extension == "pdf":  # in a folder, far more often a booklet than a score
+        return False
+    return (
+        extension in formats.BY_EXTENSION
+        or extension in formats.SHARED_EXTENSIONS
+        or extension in formats.HOW_TO_EXPORT
+    )
+
+
+def read_pieces(
+    path: str | os.PathLike[str], *, sound: bool = True, named: bool = True
+) -> "list[Piece]":
+    """Reads every piece in a file. A tune of a book that cannot be read has its `error` set.
+
+    Plain text is lyrics where a person `named` the file, and not music where a scan found it.
+    """
+    path = Path(path)
+    try:
+        return _read(path, sound, named)
+    except OSError as error:
+        cause = error.strerror or str(error)
+        raise UnreadableError(cause[:1].lower() + cause[1:]) from error
+
+
+def _read(path: Path, sound: bool, named: bool) -> "list[Piece]":
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
+        raise NotMusicError("not an ordinary file")
+    with path.open("rb") as file:
+        head = file.read(formats.HEAD_BYTES)
+        found = _recognise(path.name, head, named)
+        reader = import_module(f"{__name__}.{found.module}")
+        if found is formats.RECORDING:
+            pieces: list[Piece] = reader.read(path, sound=sound)
+        else:
+            found.size.check(status.st_size)
+            pieces = reader.read(head + file.read())
+    return pieces
+
+
+def _recognise(name: str, head: bytes, named: bool) -> Format:
+    extension = _extension(name)
+    by_name = formats.BY_EXTENSION.get(extension)
+    if name.startswith("._"):
+        raise NotMusicError("a macOS resource file, not music")
+    if not head:
+        raise (UnreadableError if by_name else NotMusicError)("the file is empty")
+    if found := formats.by_magic(head):
+        return found
+    if by_name is formats.RECORDING:
+        return by_name
+    if found := formats.by_text(head) or by_name:
+        return found
+    if extension in formats.HOW_TO_EXPORT:
+        raise UnreadableError(formats.HOW_TO_EXPORT[extension])
+    if extension == "xml" and head.startswith(b"PK"):
+        return formats.MUSICXML
+    if extension == "txt" and named:
+        return formats.LYRICS
+    raise NotMusicError("not a score, chart or recording in a format that GenreDesk reads")
+
+
+def _extension(name: str) -> str:
+    _, dot, extension = name.rpartition(".")
+    return extension.lower() if dot else ""

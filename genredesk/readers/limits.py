@@ -1,0 +1,24 @@
+"""How much a file may hold. Each limit is far above real music; docs/formats.md lists them."""
+
+from typing import NamedTuple
+
+from genredesk.errors import UnreadableError
+
+MEGABYTE = 1_000_000
+
+
+class Limit(NamedTuple):
+    most: int
+    unit: str
+
+    def check(self, amount: float) -> None:
+        if not amount <= self.most:  # written so that NaN is refused too
+            raise UnreadableError(f"over the limit of {self.most:,} {self.unit}")
+
+
+FILE_BYTES = Limit(64 * MEGABYTE, "bytes in a score file")
+UNPACKED_BYTES = Limit(64 * MEGABYTE, "bytes in an unpacked score")
+TEXT_BYTES = Limit(16 * MEGABYTE, "bytes in a text file")
+NOTES = Limit(1_000_000, "notes in a piece")
+BEATS = Limit(200_000, "beats in a piece")
+PARTS = Limit(1_000, "parts in a piece")
