@@ -1,0 +1,79 @@
+"""Lyrics as a bag of words, made as those of the training corpus were."""
+
+import re
+import unicodedata
+import zlib
+from collections import Counter
+
+import numpy as np
+
+from genredesk.features.stored import Features
+
+FEWEST_WORDS = 20
+FEWEST_DIFFERENT_WORDS = 10
+MOST_WORDS = 1500
+
+_WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
+_NOT_SUNG = re.compile(
+    r"\[[^\[\]]{0,200}\]"
+    r"|^[ \t(]{0,8}(?:(?:pre-?|post-?)?chorus|verse|bridge|intro|outro|hook|refrain|interlude)"
+    r"[ \d]{0,4}(?::|\)|[ \t\r]{0,8}$)"
+    r"|\b(?:x ?\d{1,2}|\d{1,2} ?x)\b",
+    re.MULTILINE,
+)
+_APOSTROPHES = str.maketrans("’‘ʼ`´", "'''''")
+
+# The model reads English and Spanish. These are their commonest words, less those that
+# neighbouring languages share ("in", "so", "was", "me", "la", "que").
+_ENGLISH_WORDS = """
+the you and my it your that i'm be with this what when don't love like know but can just
+it's she they got get up out now if how from not there are have can't you're never one time
+baby see go down her him his our us would could will make way too why where who i'll i've
+ain't gonna wanna want need feel come say let take all right night day life heart away back
+been were had did then them their these those through about into only every always again
+of yuh fi inna nuh jah gyal
+"""
+_SPANISH_WORDS = """
+y el yo los las pero muy quiero quieres quiere cuando ella estoy soy hay eres qué tú él sé
+ya más ahora noche tengo tiene tienes puedo puede hacer hace conmigo nadie siempre también
+donde aunque eso esto mis tus sus corazón voy fue hoy bueno mucho después dime ojos cuerpo
+"""
+_ENGLISH = frozenset(_ENGLISH_WORDS.split())
+_SPANISH = frozenset(_SPANISH_WORDS.split())
+# A text is read if they make up this much of it: about 40% of their share in a typical song.
+_ENGLISH_SHARE = 0.15
+_SPANISH_SHARE = 0.06
+
+
+def lyrics_words(text: str) -> list[str]:
+    # A word and its space average five characters, so this bounds the work and loses nothing.
+    text = unicodedata.normalize("NFC", text[: 40 * MOST_WORDS]).lower().translate(_APOSTROPHES)
+    return _WORD.findall(_NOT_SUNG.sub(" ", text))[:MOST_WORDS]
+
+
+def word_code(word: str) -> int:
+    """Stands for the word in stored features, whatever vocabulary a later model has."""
+    return zlib.crc32(word.encode()) >> 8
+
+
+def lyrics_features(text: str) -> Features:
+    """Nothing for a few words, nor for a language that the model cannot read."""
+    counts = Counter(lyrics_words(text))
+    if counts.total() < FEWEST_WORDS or len(counts) < FEWEST_DIFFERENT_WORDS:
+        return {}
+    english, spanish = _share(counts, _ENGLISH), _share(counts, _SPANISH)
+    if english / _ENGLISH_SHARE + spanish / _SPANISH_SHARE < 1:
+        return {}
+    codes = np.array([word_code(word) for word in counts], np.int32)
+    return {"lyrics": np.sort(np.repeat(codes, list(counts.values())))}
+
+
+def _share(counts: Counter[str], common: frozenset[str]) -> float:
+    """Repeats count less, so that one borrowed hook does not make a song English."""
+    known = total = 0.0
+    for word, count in counts.items():
+        # Chinese, Japanese and Thai are written without spaces: a run of them is many words.
+        weight = count**0.5 * (len(word) / 2 if word[0] >= "\u0e00" else 1)
+        total += weight
+        known += weight * (word in common)
+    return known / total

@@ -1,0 +1,178 @@
+"""Excerpts of a recording's sound. Seeking makes an hour cost what half a minute does."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from numpy.typing import NDArray
+
+from genredesk.errors import UnreadableError
+from genredesk.piece import Sound
+
+Samples = NDArray[np.float32]
+
+SAMPLE_RATE = 16_000
+EXCERPT_SECONDS = 6
+EXCERPTS = 5
+SILENCE = 5e-4  # the peak of -66 dBFS, which is above dither and below any music
+
+_WHOLE_SECONDS = EXCERPTS * EXCERPT_SECONDS + 1  # no more sound than this is heard whole
+_LEAD_IN_SECONDS = 20  # after this much silence, seeking finds the music sooner
+_PROBES = 64
+_BAD_PACKETS = 50
+_OPTIONS = {
+    # FFmpeg also opens playlists, which would let a file name other files or addresses.
+    "format_whitelist": "aac,ac3,aiff,ape,asf,au,caf,dsf,eac3,flac,iff,matroska,mov,mp3,mpc,mpc8,"
+    "ogg,tak,tta,w64,wav,wv",
+    "protocol_whitelist": "file",
+    "fflags": "+fastseek",  # or else a seek in an MP3 reads all that comes before
+}
+
+
+def read_sound(path: Path) -> Sound:
+    """Excerpts spread from where the sound begins to the end. Silence has none."""
+    with _decoder(path) as decoder:
+        blocks = decoder.blocks()
+        start, opening = _first_sound(blocks, _LEAD_IN_SECONDS)
+        span = decoder.seconds - start
+        excerpts = []
+        if span > _WHOLE_SECONDS:
+            excerpts = _spread_excerpts(decoder, start, span)
+            if not excerpts and len(opening) and decoder.seek(0):
+                blocks = decoder.blocks()  # the stated length was wrong, or all is at the start
+                _, opening = _first_sound(blocks, _LEAD_IN_SECONDS)
+        if not excerpts:
+            excerpts = [_gather(opening, blocks, _WHOLE_SECONDS)]
+        return Sound([excerpt for excerpt in excerpts if len(excerpt)], SAMPLE_RATE)
+
+
+def waveform_peaks(path: Path, count: int = 400) -> Samples:
+    """The peak level, from 0 to 1, at `count` even steps through the recording."""
+    peaks = np.zeros(count, np.float32)
+    with _decoder(path) as decoder:
+        if decoder.seconds <= _WHOLE_SECONDS:
+            whole = _gather(peaks[:0], decoder.blocks(), _WHOLE_SECONDS)
+            stretches: Iterable[Samples] = np.array_split(whole, count)
+        else:
+            stretches = (
+                next(decoder.blocks(0.1), peaks[:0]) if decoder.seek(moment) else peaks[:0]
+                for moment in np.linspace(0, decoder.seconds, count, endpoint=False)
+            )
+        for index, stretch in enumerate(stretches):
+            peaks[index] = min(np.abs(stretch).max(initial=0), 1)
+    return peaks
+
+
+class _Decoder:
+    def __init__(self, container: InputContainer) -> None:
+        if not container.streams.audio:
+            raise UnreadableError("the file has no sound track")
+        self._container = container
+        self._stream = container.streams.audio[0]
+        if self._stream.codec_context is None:
+            raise UnreadableError("there is no decoder for its codec")
+        self._decoded_any = False
+        self.seconds = (container.duration or 0) / av.time_base  # 0 where it is not known
+
+    def seek(self, seconds: float) -> bool:
+        try:
+            self._container.seek(int(seconds * av.time_base) + (self._container.start_time or 0))
+        except av.FFmpegError:
+            return False
+        return True
+
+    def blocks(self, seconds: float = 0.5) -> Iterator[Samples]:
+        """Mono samples from here on. Resampling in blocks is far quicker than frame by frame."""
+        queue, shape = av.AudioFifo(), None
+        resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE)
+        for frame in self._frames():
+            frame.pts = None
+            shape = shape or (frame.sample_rate, frame.layout.nb_channels)
+            if shape != (frame.sample_rate, frame.layout.nb_channels):
+                break  # another recording was joined on here
+            queue.write(frame)
+            if queue.samples >= seconds * frame.sample_rate:
+                yield from _samples(resampler.resample(queue.read()))
+        if queue.samples:
+            yield from _samples(resampler.resample(queue.read()))
+
+    def _frames(self) -> Iterator[av.AudioFrame]:
+        """Passes over damaged packets, and ends where a file is cut short."""
+        failures = 0
+        while failures < _BAD_PACKETS:
+            try:
+                for frame in self._container.decode(self._stream):
+                    self._decoded_any = True
+                    yield frame
+                break
+            except av.EOFError:
+                break
+            except av.FFmpegError:
+                failures += 1
+        if not self._decoded_any:
+            raise UnreadableError("it is damaged or cut short")
+
+
+@contextmanager
+def _decoder(path: Path) -> Iterator[_Decoder]:
+    try:
+        with av.open(
+            "file:" + os.fspath(path), container_options=_OPTIONS, metadata_errors="ignore"
+        ) as container:
+            yield _Decoder(container)
+    except av.FFmpegError as error:
+        raise UnreadableError("it is damaged, cut short or in a rare codec") from error
+
+
+def _samples(frames: list[av.AudioFrame]) -> Iterator[Samples]:
+    for frame in frames:
+        samples = np.frombuffer(frame.planes[0], np.float32, frame.samples)
+        # Float files can hold any number at all; fmin and fmax also replace NaN.
+        yield np.fmin(np.fmax(samples, -8), 8)
+
+
+def _first_sound(blocks: Iterator[Samples], within_seconds: float) -> tuple[float, Samples]:
+    """The seconds of silence passed over, and the rest of the block in which it ended."""
+    passed = 0
+    for block in blocks:
+        audible = np.abs(block) > SILENCE
+        if audible.any():
+            first = int(audible.argmax())
+            return (passed + first) / SAMPLE_RATE, block[first:]
+        passed += len(block)
+        if passed >= within_seconds * SAMPLE_RATE:
+            break
+    return passed / SAMPLE_RATE, np.zeros(0, np.float32)
+
+
+def _gather(opening: Samples, blocks: Iterator[Samples], seconds: int) -> Samples:
+    wanted = seconds * SAMPLE_RATE
+    gathered, length = [opening], len(opening)
+    while length < wanted and (block := next(blocks, None)) is not None:
+        gathered.append(block)
+        length += len(block)
+    return np.concatenate(gathered)[:wanted]
+
+
+def _spread_excerpts(decoder: _Decoder, start: float, span: float) -> list[Samples]:
+    """Tries evenly spaced places first, and others for each of those that is silent."""
+    places = [(index + 0.5) / EXCERPTS for index in range(EXCERPTS)]
+    places += [index * 0.618034 % 1 for index in range(_PROBES)]  # each in the widest gap so far
+    found: dict[float, Samples] = {}
+    for index, place in enumerate(places):
+        moment = start + max(place * span - EXCERPT_SECONDS / 2, 0)
+        if index >= EXCERPTS and any(abs(moment - other) < EXCERPT_SECONDS for other in found):
+            continue
+        if len(found) == EXCERPTS or not decoder.seek(moment):
+            break
+        blocks = decoder.blocks()
+        _, opening = _first_sound(blocks, 0.4)
+        if len(opening):
+            excerpt = _gather(opening, blocks, EXCERPT_SECONDS)
+            if len(excerpt) == EXCERPT_SECONDS * SAMPLE_RATE:
+                found[moment] = excerpt
+    return [found[moment] for moment in sorted(found)]
