@@ -1,0 +1,84 @@
+"""The chord words and melody words of Pérez-Sancho, Rizo and Iñesta, as small integers."""
+
+from bisect import bisect_right
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genredesk.features.hearing import Hearing
+from genredesk.piece import QUALITIES, Chord, Key, Part
+
+DEGREES = ("I", "bII", "II", "bIII", "III", "IV", "#IV", "V", "bVI", "VI", "bVII", "VII")
+WIDEST_INTERVAL = 24
+RATIOS = ("1/8", "1/6", "1/4", "1/3", "1/2", "2/3", "1", "3/2", "2", "3", "4", "6", "8")
+CHORD_WORD_COUNT = len(QUALITIES) * len(DEGREES)
+MELODY_WORD_COUNT = (2 * WIDEST_INTERVAL + 1) * len(RATIOS)
+
+_QUALITY_INDEX = {name: index for index, name in enumerate(QUALITIES)}
+_SUFFIXES = [quality.suffix for quality in QUALITIES.values()]
+_EQUAL_RATIO = RATIOS.index("1")
+_LETTERS = "FCGDAEB"
+# Roots are spelled within twelve fifths, from this far below the key's tonic (C: Db to F#).
+_FIFTHS_BELOW = 5
+
+
+def chord_words(hearing: Hearing) -> NDArray[np.int16]:
+    """For each chord with a root: its quality's index * 12 + its degree in the relative major."""
+    changes = [beat for beat, _ in hearing.keys[1:]]
+    tonics = [key.relative_major for _, key in hearing.keys]
+    codes = [
+        _QUALITY_INDEX[quality] * 12 + (root - tonics[bisect_right(changes, beat)]) % 12
+        for beat, root, quality, _, _ in hearing.chords
+        if root is not None
+    ]
+    return np.array(codes, dtype=np.int16)
+
+
+def chord_word_name(code: int) -> str:
+    quality, degree = divmod(int(code), 12)
+    return DEGREES[degree] + _SUFFIXES[quality]
+
+
+def chord_name(chord: Chord, key: Key) -> str:
+    """Such as "Cm" or "Bb7/D", spelled to suit the key."""
+    if chord.root is None:
+        return "N.C."
+    signature = (key.relative_major * 7 + 5) % 12 - 5
+    # A minor key's dominant and leading note lie further to the sharp side.
+    root = _fifths(chord.root, signature - _FIFTHS_BELOW + 3 * key.minor)
+    name = _note_name(root) + QUALITIES[chord.quality].suffix
+    if chord.bass is None or chord.bass == chord.root:
+        return name
+    return f"{name}/{_note_name(_fifths(chord.bass, root - 6))}"
+
+
+def _fifths(pitch_class: int, flattest: int) -> int:
+    """The place on the line of fifths, C = 0, kept between Gb and A#."""
+    flattest = min(max(flattest, -6), -1)
+    return (pitch_class * 7 - flattest) % 12 + flattest
+
+
+def _note_name(fifths: int) -> str:
+    sharps, letter = divmod(fifths + 1, 7)
+    return _LETTERS[letter] + ("b", "", "#")[sharps + 1]
+
+
+def melody_words(part: Part) -> NDArray[np.int16]:
+    """For each pair of consecutive notes: (interval + 24) * 13 + the index of their time ratio.
+
+    A note lasts until the next one begins, so a rest counts as part of the note before.
+    """
+    if len(part) < 2:
+        return np.zeros(0, dtype=np.int16)
+    times = np.append(part.onsets[1:] - part.onsets[:-1], part.durations[-1])
+    steps = 2 * np.log2(np.maximum(times, 1e-6))
+    ratios = np.rint(steps[1:] - steps[:-1]).clip(-_EQUAL_RATIO, _EQUAL_RATIO) + _EQUAL_RATIO
+    intervals = (part.pitches[1:] - part.pitches[:-1]).clip(-WIDEST_INTERVAL, WIDEST_INTERVAL)
+    codes: NDArray[np.float64] = (intervals + WIDEST_INTERVAL) * len(RATIOS) + ratios
+    return codes.astype(np.int16)
+
+
+def melody_word_name(code: int) -> str:
+    """Such as "+2:1/2", for a tone up to a note half as long."""
+    interval, ratio = divmod(int(code), len(RATIOS))
+    return f"{interval - WIDEST_INTERVAL:+d}:{RATIOS[ratio]}"
