@@ -44,6 +44,8 @@ def read_pieces(
 
 
 def _read(path: Path, sound: bool, named: bool) -> "list[Piece]":
+    from genredesk.readers.lyrics import lyrics_beside  # it brings in numpy
+
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
         raise NotMusicError("not an ordinary file")
@@ -56,6 +58,8 @@ def _read(path: Path, sound: bool, named: bool) -> "list[Piece]":
         else:
             found.size.check(status.st_size)
             pieces = reader.read(head + file.read())
+    if found is not formats.LYRICS and len(pieces) == 1 and not pieces[0].lyrics:
+        pieces[0].lyrics = lyrics_beside(path)
     return pieces
 
 

@@ -6,3 +6,8 @@ def decode_text(data: bytes) -> str:
     from charset_normalizer import from_bytes  # slow to import, and most files hold no text
 
     return str(from_bytes(data).best() or "")
+
+
+def text_lines(data: bytes) -> list[str]:
+    """Lines without their ends, whichever system wrote them."""
+    return decode_text(data).replace("\ufeff", "").splitlines()

@@ -1,0 +1,40 @@
+"""Note names and key signatures."""
+
+from genredesk.piece import Key
+
+STEPS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
+_ORDER_OF_SHARPS = "FCGDAEB"
+
+# By the first three letters of a mode: how many fifths its tonic lies above the major key's.
+MODES = {"lyd": -1, "maj": 0, "ion": 0, "mix": 1, "dor": 2, "min": 3, "aeo": 3, "phr": 4, "loc": 5}
+
+
+def alteration(accidentals: str) -> int:
+    """Semitones by which signs such as "#", "bb" or kern's "-" move a note."""
+    return accidentals.count("#") - accidentals.count("b") - accidentals.count("-")
+
+
+def pitch_class(name: str) -> int:
+    """Of a letter with its accidentals, such as "Bb"."""
+    return (STEPS[name[0].upper()] + alteration(name[1:])) % 12
+
+
+def fifths_of(tonic: str, mode: str) -> int:
+    """The sharps (or, below zero, flats) in the signature of a key such as "F#", "dorian"."""
+    natural = _ORDER_OF_SHARPS.index(tonic[0].upper()) - 1
+    return natural + 7 * alteration(tonic[1:]) - _mode_fifths(mode)
+
+
+def key_of(fifths: int, mode: str = "") -> Key:
+    """A church mode counts as major or minor by its third."""
+    above = _mode_fifths(mode)
+    return Key(7 * (fifths + above) % 12, minor=above >= MODES["dor"])
+
+
+def signature(fifths: int) -> dict[str, int]:
+    """How a key signature alters each letter."""
+    return {letter: (fifths + 6 - place) // 7 for place, letter in enumerate(_ORDER_OF_SHARPS)}
+
+
+def _mode_fifths(mode: str) -> int:
+    return MODES.get(mode.strip()[:3].lower(), 0)
