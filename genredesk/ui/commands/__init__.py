@@ -1,0 +1,1 @@
+"""The menus. Each module adds one family of commands to the window."""

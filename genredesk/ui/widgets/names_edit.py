@@ -1,0 +1,79 @@
+"""A line for one or more names, completed as they are typed."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
+
+# Not a comma, slash or ampersand: real genres have those in their names.
+SEPARATOR = ";"
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+def join_names(names: Iterable[str]) -> str:
+    return f"{SEPARATOR} ".join(names)
+
+
+def split_names(text: str) -> list[str]:
+    return list(dict.fromkeys(name for part in text.split(SEPARATOR) if (name := part.strip())))
+
+
+class NamesEdit(QLineEdit):
+    """Enter takes the highlighted completion, if any, and then emits `entered`."""
+
+    entered = Signal()
+
+    def __init__(
+        self, name: str, known: Callable[[], Sequence[str]], parent: QWidget | None = None
+    ) -> None:
+        super().__init__(parent)
+        self.setAccessibleName(name)
+        self._known = known
+        self._matches = QStringListModel(self)
+        self._completer = QCompleter(self._matches, self)
+        self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        self._completer.setWidget(self)
+        self._completer.activated.connect(self._complete)
+        popup = self._completer.popup()
+        assert popup is not None
+        self.popup = popup
+        popup.setAccessibleName(f"{name}: completions")
+        popup.installEventFilter(self)
+        self.textEdited.connect(self._offer)
+        self.returnPressed.connect(self.entered)
+
+    def names(self) -> list[str]:
+        return split_names(self.text())
+
+    def set_names(self, names: Iterable[str]) -> None:
+        self.setText(join_names(names))
+
+    def _offer(self, text: str) -> None:
+        typed = text.rpartition(SEPARATOR)[2].strip().casefold()
+        matches = [name for name in self._known() if typed and typed in name.casefold()]
+        matches.sort(key=lambda name: (not name.casefold().startswith(typed), len(name)))
+        self._matches.setStringList(matches)
+        if not matches:
+            self.popup.hide()
+            return
+        self._completer.complete()
+        # Only a name that starts as typed is taken unasked: "Bop" must not turn into "Pre-bop".
+        first = 0 if matches[0].casefold().startswith(typed) else -1
+        self.popup.setCurrentIndex(self.popup.model().index(first, 0))
+
+    def _complete(self, name: str) -> None:
+        self.set_names([*split_names(self.text().rpartition(SEPARATOR)[0]), name])
+        self.setModified(True)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
+            return False
+        if event.key() not in (*_ENTER, Qt.Key.Key_Tab):
+            return False
+        if self.popup.currentIndex().isValid():
+            self._complete(self.popup.currentIndex().data())
+        self.popup.hide()
+        if event.key() in _ENTER:
+            self.entered.emit()
+        return True
