@@ -45,10 +45,19 @@ def tags_of(recording: Recording) -> Tags:
         title=" / ".join(_first(blocks, _TITLE)),
         artist="; ".join(_first(blocks, _ARTIST)),
         album=" / ".join(_first(blocks, _ALBUM)),
-        genres=split_genres(_first(blocks, GENRE_KEYS)),
+        genres=next(iter(genres_by_block(recording).values()), []),
         lyrics=max(_first(blocks, _LYRICS), key=len, default=""),
         seconds=recording.info.length or None,
     )
+
+
+def genres_by_block(recording: Recording) -> dict[str, list[str]]:
+    """Leaves out the blocks that name none."""
+    return {
+        kind: genres
+        for kind, block in recording.blocks.items()
+        if (genres := split_genres(_first([block], GENRE_KEYS)))
+    }
 
 
 def split_genres(values: Iterable[str]) -> list[str]:

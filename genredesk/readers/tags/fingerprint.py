@@ -10,7 +10,6 @@ from genredesk.readers.tags.layout import Container, Source
 
 _SAMPLE = 8192
 _OGG_PAGES = 6
-_SOUND_PARTS = {b"data", b"SSND", b"DSD ", b"DST ", b"mdat"}
 
 
 def sound_hash(path: str | os.PathLike[str]) -> str:
@@ -54,5 +53,5 @@ def _sound_span(source: Source, container: Container) -> tuple[int, int]:
         start += source.number(start + 16, 8, "little")
     elif container is Container.DSF:
         start, end = start + 28, source.number(start + 20, 8, "little") or end
-    spans = [(part.body, part.end) for part in parts if part.name in _SOUND_PARTS]
+    spans = [(part.body, part.end) for part in parts if part.name in layout.SOUND_PARTS]
     return max(spans, key=lambda span: span[1] - span[0], default=(start, end))

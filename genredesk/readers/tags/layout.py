@@ -10,6 +10,7 @@ from genredesk.errors import UnreadableError
 ASF_HEADER = bytes.fromhex("3026b2758e66cf11a6d900aa0062ce6c")
 ID3V1_SIZE = 128
 APE_FOOTER_SIZE = 32
+SOUND_PARTS = {b"data", b"SSND", b"DSD ", b"DST ", b"mdat"}
 MAX_PARTS = 100_000  # chunks, blocks or atoms side by side; real files have dozens
 
 

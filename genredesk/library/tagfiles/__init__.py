@@ -1,0 +1,1 @@
+"""Changes the genre of a recording and no other byte, safely, and can take the change back."""

@@ -1,0 +1,221 @@
+"""Makes a retagged copy beside a file, proves it sound, and swaps it in."""
+
+import os
+import shutil
+import stat
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+from genredesk.errors import UnreadableError
+from genredesk.library.tagfiles.genre import Snapshot, TaggedFile
+from genredesk.library.tagfiles.home import Edit, UnwritableError
+from genredesk.readers.tags.blocks import Recording
+from genredesk.readers.tags.fields import GENRE_KEYS
+from genredesk.readers.tags.fingerprint import hash_sound
+from genredesk.readers.tags.layout import Source
+
+_BLOCK = 1 << 18
+_SPARE_BYTES = 1 << 20  # left free, as the library may be on the same disk
+
+
+class Change(NamedTuple):
+    edits: list[Edit]
+    is_done: Callable[[Snapshot], bool]  # whether the copy's genre is what was meant
+
+
+class Staged(NamedTuple):
+    """A finished copy, safely on the disk. With nothing to change there is none."""
+
+    target: Path
+    copy: Path | None
+    seen: os.stat_result
+    before: Snapshot
+    after: Snapshot
+
+
+@contextmanager
+def causes() -> Iterator[None]:
+    """Turns whatever a file or the disk does wrong into an UnwritableError."""
+    try:
+        yield
+    except OSError as error:
+        raise UnwritableError(error.strerror or str(error)) from error
+    except UnreadableError as error:
+        raise UnwritableError(str(error)) from error
+    except OverflowError as error:
+        raise UnwritableError("its tags would outgrow what the format allows") from error
+
+
+def check_writable(target: Path, seen: os.stat_result, *, split_links: bool) -> None:
+    # Renaming over a file ignores its own permissions, and root ignores them all.
+    if not seen.st_mode & 0o222 or not os.access(target, os.W_OK):
+        raise UnwritableError("the file is read-only")
+    if not os.access(target.parent, os.W_OK):
+        raise UnwritableError("its folder is read-only")
+    if seen.st_nlink > 1 and not split_links:
+        raise UnwritableError("it has other hard links, which writing would part it from")
+
+
+def stage(
+    target: Path,
+    copy: Path,
+    change: Callable[[TaggedFile], Change | None],
+    *,
+    keep_dates: bool,
+    split_links: bool,
+) -> Staged:
+    """Reads the file as it is now, and writes `copy`. `target` must not be a symbolic link."""
+    with causes(), target.open("rb") as file:
+        seen = os.fstat(file.fileno())
+        old = TaggedFile(Source(file))
+        wanted = change(old)
+        if not wanted or not wanted.edits:
+            return Staged(target, None, seen, old.snapshot, old.snapshot)
+        check_writable(target, seen, split_links=split_links)
+        if shutil.disk_usage(target.parent).free < seen.st_size + _SPARE_BYTES:
+            raise UnwritableError("the disk has no room for a safe copy")
+        try:
+            with open(copy, "x+b", opener=lambda path, flags: os.open(path, flags, 0o600)) as out:
+                _write(old.source, wanted.edits, out)
+                new = TaggedFile(Source(out))
+                _verify(old, new, wanted)
+                _copy_attributes(target, copy, seen, keep_dates)
+                _sync(out.fileno())
+        except BaseException:
+            discard(copy)
+            raise
+        return Staged(target, copy, seen, old.snapshot, new.snapshot)
+
+
+def swap(staged: Staged) -> None:
+    """Atomic: at any moment the name holds the whole old file or the whole new one."""
+    if not staged.copy:
+        return
+    try:
+        with causes():
+            if _identity(staged.target.stat()) != _identity(staged.seen):
+                raise UnwritableError("another program changed it just now")
+            staged.copy.replace(staged.target)
+    except UnwritableError:
+        discard(staged.copy)
+        raise
+
+
+def discard(copy: Path) -> None:
+    with suppress(OSError):
+        copy.unlink()
+
+
+def sync_folders(folders: Iterable[Path]) -> None:
+    """Makes renames last through a power cut, where the system lets a folder be synced."""
+    for folder in set(folders):
+        with suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                _sync(descriptor)
+            finally:
+                os.close(descriptor)
+
+
+def _identity(seen: os.stat_result) -> tuple[int, ...]:
+    # Not the inode's change time: replacing one of two hard links moves the other's.
+    return seen.st_ino, seen.st_size, seen.st_mtime_ns, seen.st_mode
+
+
+def _write(source: Source, edits: list[Edit], out: BinaryIO) -> None:
+    """Every byte outside the edits is carried over, and read back."""
+    at = 0
+    for edit in [*edits, Edit(source.size, source.size, b"")]:
+        if edit.start < at:
+            raise UnwritableError("its blocks of tags overlap")
+        for start in range(at, edit.start, _BLOCK):
+            end = min(start + _BLOCK, edit.start)
+            block = source.read(start, end)
+            out.write(block)
+            out.flush()
+            out.seek(-len(block), os.SEEK_CUR)
+            if len(block) != end - start or out.read(len(block)) != block:
+                raise UnwritableError("its copy did not read back as written")
+        out.write(edit.data)
+        at = edit.end
+    out.flush()
+
+
+def _verify(old: TaggedFile, new: TaggedFile, wanted: Change) -> None:
+    """By mutagen's reading of both files, which shares no code with the edits."""
+    before, after = _other_tags(old.recording), _other_tags(new.recording)
+    # Only a block that is made or removed whole may differ: it repeats an older block's tags.
+    made = {
+        name
+        for name, fields in old.snapshot.fields.items()
+        if (fields is None) != (new.snapshot.fields.get(name) is None)
+    }
+    for kind in before.keys() | after.keys():
+        is_made = any(name.startswith((kind + "#", kind + "v2")) for name in made)
+        if before.get(kind, {}) != after.get(kind, {}) and not is_made:
+            raise UnwritableError(f"its other {kind} tags would have changed")
+    if _sound(old) != _sound(new):
+        raise UnwritableError("its sound would have changed")
+    if not wanted.is_done(new.snapshot):
+        raise UnwritableError("the genre would not have read back as written")
+
+
+def _other_tags(recording: Recording) -> dict[str, dict[str, Any]]:
+    return {
+        kind: {key: values for key, values in fields.items() if key not in GENRE_KEYS}
+        for kind, fields in recording.blocks.items()
+    }
+
+
+def _sound(file: TaggedFile) -> tuple[object, ...]:
+    info = file.recording.info
+    shape = [getattr(info, name, None) for name in ("sample_rate", "channels")]
+    return file.recording.container, hash_sound(file.source), *shape
+
+
+def _copy_attributes(target: Path, copy: Path, seen: os.stat_result, keep_dates: bool) -> None:
+    made = copy.stat()
+    if sys.platform != "win32" and (made.st_uid, made.st_gid) != (seen.st_uid, seen.st_gid):
+        try:
+            os.chown(copy, seen.st_uid, seen.st_gid)
+        except PermissionError as error:
+            raise UnwritableError("writing would take it from its owner or group") from error
+    _copy_extended_attributes(target, copy)
+    if made.st_mode != seen.st_mode:  # FAT and some shares refuse any chmod, and need none
+        copy.chmod(stat.S_IMODE(seen.st_mode))
+    if keep_dates:
+        os.utime(copy, ns=(seen.st_atime_ns, seen.st_mtime_ns))
+
+
+def _copy_extended_attributes(target: Path, copy: Path) -> None:
+    """Ratings, labels and access lists live in them."""
+    if sys.platform == "linux":
+        try:
+            names, inherited = os.listxattr(target), os.listxattr(copy)
+        except OSError:  # the file system has none
+            return
+        for name in names:
+            value = os.getxattr(target, name)
+            if name not in inherited or os.getxattr(copy, name) != value:
+                os.setxattr(copy, name, value)
+        if "system.posix_acl_access" in set(inherited) - set(names):
+            os.removexattr(copy, "system.posix_acl_access")
+    elif sys.platform == "darwin":
+        import ctypes
+
+        access_lists_and_attributes = 1 | 4
+        copyfile = ctypes.CDLL(None).copyfile
+        if copyfile(os.fsencode(target), os.fsencode(copy), None, access_lists_and_attributes):
+            raise UnwritableError("its extended attributes could not be kept")
+
+
+def _sync(descriptor: int) -> None:
+    if sys.platform == "darwin":  # where fsync stops at the drive's cache
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+    os.fsync(descriptor)
