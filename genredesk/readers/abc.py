@@ -91,13 +91,21 @@ def _read_tune(header: Lines, entries: list[Lines]) -> Piece:
     limits.TUNE_CHARACTERS.check(sum(len(line) for entry in entries for line in entry))
     score = Score()
     for entry in entries:
-        _Tune(score).read(header + entry)
+        _Tune(score, 0.0).read(header + entry)
     return score.to_piece()
 
 
+def append_tune(score: Score, lines: Lines) -> None:
+    """Adds ABC that another format quotes to the end of a score."""
+    score.repeats.divide(score.length)
+    for tune in _split(["X:", *lines])[1]:
+        if any(line.startswith("K:") for line in tune):
+            _Tune(score, score.length).read(tune)
+
+
 class _Tune:
-    def __init__(self, score: Score) -> None:
-        self.score = score
+    def __init__(self, score: Score, start: float) -> None:
+        self.score, self.start = score, start
         self.defaults = Settings()
         self.voices: dict[str, Voice] = {}
         self.declared: list[tuple[str, str]] = []  # header fields that wait for the key
@@ -118,7 +126,7 @@ class _Tune:
             raise UnreadableError("the tune has neither a K: line nor any notes")
         for voice in self.voices.values():
             voice.finish()
-        self.score.lyrics = "\n".join(self.words)
+        self.score.lyrics += "".join(line + "\n" for line in self.words)
 
     @property
     def voice(self) -> Voice:
@@ -166,7 +174,7 @@ class _Tune:
         defaults = self.defaults
         defaults.unit = defaults.unit or (0.25 if defaults.bar_beats < 3 else 0.5)
         if defaults.metre:
-            self.score.set_metre(0.0, *defaults.metre)
+            self.score.set_metre(self.start, *defaults.metre)
         for name, value in self.declared:
             self._field(name, value)
         self.current = next(iter(self.voices.values()), None)
@@ -191,7 +199,7 @@ class _Tune:
             self.score.set_metre(self.voice.now, *metre)
 
     def _tempo(self, value: str) -> None:
-        now = self.current.now if self.current else 0.0
+        now = self.current.now if self.current else self.start
         self.score.set_tempo(now, fields.read_tempo(value, self.defaults.unit))
 
     def _voice(self, value: str) -> None:
@@ -204,7 +212,8 @@ class _Tune:
 
     def _voice_named(self, name: str) -> Voice:
         if name not in self.voices:
-            self.voices[name] = Voice(self.score, self.score.add_staff(), replace(self.defaults))
+            staff, settings = self.score.add_staff(), replace(self.defaults)
+            self.voices[name] = Voice(self.score, staff, settings, self.start, self.start)
         return self.voices[name]
 
     def _direct(self, value: str) -> None:

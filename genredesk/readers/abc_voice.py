@@ -82,7 +82,8 @@ class Voice:
         notes = [_note_parts(each[0].rstrip(" -")) for each in found]
         onset, first_units = self.now, notes[0][3]
         length = self._advance(first_units * _units(after))
-        self._last, held = [], {}
+        held: dict[int, int] = {}
+        self._last = []
         for each, (sign, letter, natural, units) in zip(found, notes, strict=True):
             stretch = units / first_units if first_units else 1
             self._last.append(self._strike(sign, letter, natural, onset, length * stretch))
@@ -200,7 +201,7 @@ def _units(length: str) -> float:
 @lru_cache(maxsize=1024)
 def _symbol(text: str) -> Chord | None:
     text = re.split(r";|\\n", text.strip())[0]
-    if not re.match(r"\(?[A-GLMNRS]|n\.?c", text):  # text beside the staff, or a bass note alone
+    if not re.match(r"\(?[A-GN]|n\.?c", text):  # text beside the staff, or a bass note alone
         return None
     # The Nottingham collection's spellings: D/f+ has F# in the bass, Ed is dim and Ea is aug.
     text = re.sub(r"(?<=/[a-g])\+$", "#", text)

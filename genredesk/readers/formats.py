@@ -6,6 +6,7 @@ from typing import NamedTuple
 from genredesk.readers import limits
 
 HEAD_BYTES = 8192
+_CHORD = r"[A-G][#b]?(?:m|maj|dim|sus|add)?\d?(?:/[A-G][#b]?)?"
 
 
 class Format(NamedTuple):
@@ -36,15 +37,17 @@ FORMATS = (
     MUSICXML,
     MUSESCORE,
     Format("mei", "mei", limits.FILE_BYTES, sign=r"<(?:mei:)?mei(?:Corpus)?[\s>]"),
-    Format("guitarpro", "gp3 gp4 gp5", limits.TEXT_BYTES, rb".FICHIER GUITAR"),
+    Format("guitarpro", "gp3 gp4 gp5", limits.GUITAR_PRO_BYTES, rb".FICHIER GUITAR"),
     Format("ireal", "irealb irealbook", limits.TEXT_BYTES, sign=r"irealb(?:ook)?://"),
     Format("kern", "krn kern", limits.TEXT_BYTES, sign=r"^(?:\*\*\S{1,40}\s{1,8})*\*\*kern\b"),
-    Format("abc", "abc", limits.TEXT_BYTES, sign=r"^%abc|^X: ?\d+\s*?^(?:[A-Z%].*\s*?^){0,40}?K:"),
+    Format("abc", "abc", limits.TEXT_BYTES, sign=r"^%abc|^X: ?\d+[^\0]{0,2000}?^K:"),
     Format(
         "chordpro",
         "cho crd chopro chord chordpro",
         limits.TEXT_BYTES,
-        sign=r"^\{(?:title|t|start_of_\w+|soc)[:}]|(?:\[[A-G][#b]?(?:m|7|m7|maj7)?\][^\[]{1,200}){4}",
+        sign=r"^ ?\{(?i:title|t|start_of_\w+|soc)[:} ]"
+        rf"|(?:\[{_CHORD}\][^\[]{{1,200}}){{4}}"
+        rf"|(?:^ {{0,80}}{_CHORD}(?: {{1,80}}{_CHORD}){{1,20}} {{0,80}}\n.{{0,200}}\n\n?){{2}}",
     ),
 )
 BY_EXTENSION = {extension: known for known in FORMATS for extension in known.extensions.split()}
@@ -82,4 +85,6 @@ def by_magic(head: bytes) -> Format | None:
 def by_text(head: bytes) -> Format | None:
     # Every sign is ASCII, which reads alike in all encodings once UTF-16's zeros are gone.
     text = re.sub(r"\r\n?", "\n", head.replace(b"\0", b"").decode("ascii", "ignore"))
-    return next((f for f in FORMATS if f.sign and re.search(f.sign, text, re.MULTILINE)), None)
+    found = ((f.sign and re.search(f.sign, text, re.MULTILINE), f) for f in FORMATS)
+    # The earliest sign decides, since one format may quote another.
+    return min(((sign.start(), f) for sign, f in found if sign), default=(0, None))[1]

@@ -155,7 +155,7 @@ class _Reader:
 
     def _words_or_chord(self, spine: _Spine, token: str) -> None:
         if spine.kind in ("**text", "**silbe"):
-            spine.staff.add_syllable(spine.verse, read_text(token).replace("|", ""))
+            spine.staff.add_syllable(spine.verse, _syllable(token))
         elif spine.kind in _CHORD_SPINES and (chord := _chord(spine.kind, token, self.key)):
             spine.staff.chords.append(placed(chord, self.now))
 
@@ -227,11 +227,15 @@ class _Reader:
             self.section = token[2:]
 
 
+def _syllable(token: str) -> str:
+    return read_text(re.sub(r"([aouAOU])3", r'\\"\1', token)).replace("|", "")  # u3 is ü
+
+
 @lru_cache(maxsize=16384)
 def _notes(token: str) -> tuple[float, tuple[tuple[float, int, bool], ...]]:
     """How long a token lasts, and the duration, pitch and tie of each of its notes."""
     notes = []
-    lengths = []
+    lengths: list[float] = []
     for note in token.split():
         length = _length(note, lengths[0] if lengths else 0.0)
         lengths.append(length)

@@ -14,6 +14,7 @@ from genredesk.readers import limits
 Element = etree._Element
 
 _CONTAINER = "META-INF/container.xml"
+_PLACEHOLDERS = {"music21", "music21 fragment", "untitled score", "composer / arranger"}
 _MOST_MEMBERS = limits.Limit(10_000, "files in a zipped score")
 
 
@@ -25,6 +26,18 @@ def parse_score(data: bytes, extensions: tuple[str, ...]) -> Element:
 def text_of(element: Element | None) -> str:
     """All the text within an element, whatever marks it up."""
     return "" if element is None else " ".join("".join(element.itertext()).split())
+
+
+def typed(element: Element | None) -> str:
+    """A title or name, unless it is what a program writes where the person typed none."""
+    text = text_of(element)
+    return "" if text.lower() in _PLACEHOLDERS else text
+
+
+def joined_title(work: str, movement: str) -> str:
+    if work in movement or movement in work:
+        return max(work, movement, key=len)
+    return f"{work}: {movement}"
 
 
 @contextmanager

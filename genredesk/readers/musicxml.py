@@ -8,7 +8,14 @@ from lxml import etree
 from genredesk.errors import NotMusicError
 from genredesk.piece import Chord, Piece
 from genredesk.readers import limits
-from genredesk.readers.markup import Element, parse_score, refusing_bad_values, text_of
+from genredesk.readers.markup import (
+    Element,
+    joined_title,
+    parse_score,
+    refusing_bad_values,
+    text_of,
+    typed,
+)
 from genredesk.readers.pitches import STEPS, key_of
 from genredesk.readers.score import SNARE_DRUM, Score, Staff
 from genredesk.readers.symbols import (
@@ -23,8 +30,6 @@ from genredesk.readers.symbols import (
 _STEPS = STEPS | {letter.lower(): step for letter, step in STEPS.items()}
 _BEAT_UNITS = {"whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "16th": 0.25}
 _SILENT = -1
-# What other programs write where the person typed nothing.
-_PLACEHOLDERS = {"music21", "music21 fragment", "untitled score", "composer / arranger"}
 
 
 def read(data: bytes) -> list[Piece]:
@@ -41,25 +46,18 @@ def read(data: bytes) -> list[Piece]:
 
 
 def _title(root: Element) -> str:
-    work, movement = _typed(root.find("work/work-title")), _typed(root.find("movement-title"))
-    if work and movement and movement not in work:
-        return movement if work in movement else f"{work}: {movement}"
-    return work or movement or _credit(root, "title")
+    work, movement = typed(root.find("work/work-title")), typed(root.find("movement-title"))
+    return joined_title(work, movement) or _credit(root, "title")
 
 
 def _composer(root: Element) -> str:
-    creators = {each.get("type"): _typed(each) for each in root.iterfind("identification/creator")}
+    creators = {each.get("type"): typed(each) for each in root.iterfind("identification/creator")}
     named = creators.get("composer") or creators.get("artist") or creators.get(None)
     return named or _credit(root, "composer")
 
 
 def _credit(root: Element, kind: str) -> str:
-    return _typed(root.find(f"credit[credit-type='{kind}']/credit-words"))
-
-
-def _typed(element: Element | None) -> str:
-    text = text_of(element)
-    return "" if text.lower() in _PLACEHOLDERS else text
+    return typed(root.find(f"credit[credit-type='{kind}']/credit-words"))
 
 
 def _partwise(root: Element) -> list[Element]:
@@ -245,7 +243,7 @@ class _PartReader:
             self.bar_beats = 4 * count / unit
 
     def _harmony(self, element: Element, beat: float) -> None:
-        fields = {child.tag: child.text for child in element.iter()}
+        fields: dict[object, str | None] = {child.tag: child.text for child in element.iter()}
         if "offset" in fields:
             beat = max(beat + float(fields["offset"] or 0) / self.divisions, 0.0)
         if chord := _chord(element, fields):

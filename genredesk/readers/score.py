@@ -65,6 +65,7 @@ class Score:
     length: float = 0.0
     timed: bool = True
     _first_bar: float = 0.0
+    _copied: int = 0
     _metres: dict[float, Metre] = field(default_factory=dict)
     _tempos: dict[float, Tempo] = field(default_factory=dict)
     _warnings: dict[str, None] = field(default_factory=dict)
@@ -92,6 +93,14 @@ class Score:
         if beat > self.length:
             self.length = beat
 
+    def copy_bar(self, staff: Staff, first: int, last: int, later_by: float) -> None:
+        """For a bar repeat sign: plays `staff.notes[first:last]` again."""
+        self._copied += (last - first) // 4
+        limits.NOTES.check(self._copied)
+        notes = staff.notes[first:last]
+        notes[::4] = [onset + later_by for onset in notes[::4]]
+        staff.notes += notes
+
     def warn(self, message: str) -> None:
         if len(self._warnings) < _MOST_WARNINGS:
             self._warnings[message] = None
@@ -107,7 +116,7 @@ class Score:
         has_pickup = self._first_bar < min(first_bar, self.length) - _CLOSE
         sung = max((staff.lyrics for staff in self.staves), key=len, default="")
         return Piece(
-            Kind.CHART if chords and not parts else Kind.SCORE,
+            Kind.CHART if (chords or self.lyrics) and not parts else Kind.SCORE,
             title=tidy(self.title),
             artist=tidy(self.artist),
             album=tidy(self.album),

@@ -20,8 +20,6 @@ _SIGNS = str.maketrans(
     | dict.fromkeys("°º˚", "o")
     | dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789", strict=True))
 )
-_SOLFEGE = {"Do": "C", "Re": "D", "Ré": "D", "Mi": "E", "Fa": "F", "Sol": "G", "La": "A", "Si": "B"}
-_SOLFEGE_NAME = re.compile(r"(?:^|(?<=/))(?:Do(?!7|$|/)|R[eé]|Mi|Fa(?!dd|ug|lt)|Sol|La|Si)")
 _SYMBOL = re.compile(r"([A-Ha-g](?:##?|bb?)?)(.*?)(?:/([A-Ha-g](?:##?|bb?)?))?")
 _NO_CHORD = re.compile(r"n\.? ?c\.?|no chord|tacet", re.IGNORECASE)
 _WORD = re.compile(
@@ -92,7 +90,6 @@ def parse_symbol(text: str) -> Chord | None:
         text = text[1:-1]
     if _NO_CHORD.fullmatch(text):
         return NO_CHORD
-    text = _SOLFEGE_NAME.sub(lambda name: _SOLFEGE[name[0]], text)
     found = _SYMBOL.fullmatch(text)
     if not found:
         return None
