@@ -1,11 +1,30 @@
 """What a musician would hear in a score: its beat, keys, chords, melody and bass."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.piece import Chord, Key, Metre, Part
+from genredesk.features.beats import Grid, find_bars, find_grid, pulse_of
+from genredesk.features.chords import (
+    Progression,
+    as_chords,
+    as_progression,
+    has_harmony,
+    merge_repeats,
+    recognise,
+)
+from genredesk.features.chords_changes import change_chances
+from genredesk.features.chords_chroma import Chroma, find_chroma
+from genredesk.features.hearing_networks import Integers
+from genredesk.features.hearing_notes import Notes, gather
+from genredesk.features.key import Evidence, find_keys, gather_evidence
+from genredesk.features.melody import find_bass, find_melody, find_strikes
+from genredesk.piece import Chord, Key, Kind, Metre, Part, Piece
+
+# Past this many, pulses are taken several at a time, which bounds the memory that chords need.
+_MOST_PULSES = 16_000
 
 
 @dataclass(slots=True)
@@ -30,3 +49,117 @@ class Hearing:
 
     def file_beats(self, heard_beats: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.interp(heard_beats, self.heard_grid, self.file_grid)
+
+
+class Texture(NamedTuple):
+    """The pitched notes on heard beats, and which of them are the melody and the bass."""
+
+    grid: Grid
+    notes: Notes
+    melody: Integers | None
+    bass: Integers | None
+
+    @property
+    def pulse(self) -> float:
+        pulse = pulse_of(self.grid.metre)
+        return pulse * (1 + int(self.grid.heard[-1] / pulse / _MOST_PULSES))
+
+    def chroma(self) -> Chroma | None:
+        """None where the notes make no harmony."""
+        if self.melody is None:
+            return None
+        chroma = find_chroma(self.notes, self.melody, self.pulse)
+        return chroma if has_harmony(chroma) else None
+
+
+class Harmony(NamedTuple):
+    grid: Grid  # with its bar lines settled
+    chords: list[Chord]
+    written: bool
+    key_evidence: Evidence
+
+
+def hear(piece: Piece) -> Hearing:
+    """Names, text and key signatures are never evidence, and transposing changes only pitches."""
+    texture = find_texture(piece)
+    grid, chords, written, key_evidence = find_harmony(piece, texture)
+    length = float(grid.heard[-1])
+    keys = find_keys(key_evidence, length)
+    return Hearing(
+        parts=[_placed(part, grid) for part in piece.parts if len(part)],
+        metre=grid.metre,
+        tempo=grid.tempo,
+        length=length,
+        key=_longest_key(keys, length),
+        keys=keys,
+        chords=chords,
+        chords_written=written,
+        melody=None if texture.melody is None else texture.notes.line(texture.melody),
+        bass=None if texture.bass is None else texture.notes.line(texture.bass),
+        heard_grid=np.asarray(grid.heard, dtype=np.float64),
+        file_grid=np.asarray(grid.file, dtype=np.float64),
+    )
+
+
+def notes_and_drums(piece: Piece) -> tuple[Notes, Notes, float]:
+    """Also the length in the file's beats, which covers every note and chord."""
+    notes = gather([part for part in piece.parts if len(part) and not part.is_drum])
+    drums = gather([part for part in piece.parts if len(part) and part.is_drum])
+    ends = [(some.onsets + some.durations).max(initial=0) for some in (notes, drums)]
+    last_chord = piece.chords[-1].beat if piece.chords else 0
+    return notes, drums, float(max(piece.length, last_chord, *ends))
+
+
+def notes_on_grid(piece: Piece) -> tuple[Grid, Notes]:
+    notes, drums, length = notes_and_drums(piece)
+    grid = find_grid(piece, notes, drums, length)
+    notes.onsets, notes.durations = grid.place(notes.onsets, notes.durations)
+    return grid, notes
+
+
+def find_texture(piece: Piece) -> Texture:
+    grid, notes = notes_on_grid(piece)
+    if not len(notes):
+        return Texture(grid, notes, None, None)
+    strikes = find_strikes(notes)
+    melody = find_melody(notes, strikes)
+    return Texture(grid, notes, melody, find_bass(notes, strikes, melody))
+
+
+def find_harmony(piece: Piece, texture: Texture) -> Harmony:
+    """Moves the texture's notes along with the bar lines, if the chords show those to be wrong."""
+    grid = texture.grid
+    written = any(chord.root is not None for chord in piece.chords)
+    if not written and (chroma := texture.chroma()):
+        chances = change_chances(chroma)
+        (pulses, roots, qualities), basses = recognise(chroma, chances)
+        shift = 0.0
+        if piece.kind == Kind.MIDI and texture.pulse == pulse_of(grid.metre):
+            metre, shift = find_bars(grid, chances + 0.3 * chroma.struck_bass.sum(axis=0))
+            grid = grid._replace(heard=grid.heard + shift, metre=metre)
+            texture.notes.onsets += shift
+        progression = Progression(pulses * texture.pulse + shift, roots, qualities)
+        chords = as_chords(progression, basses)
+    else:
+        chords = merge_repeats(piece.chords) if written else []
+        progression = as_progression(chords)
+        beats = grid.place(progression.beats, progression.beats)[0]
+        progression = progression._replace(beats=beats)
+        chords = [Chord(beat, *old[1:]) for beat, old in zip(beats.tolist(), chords, strict=True)]
+    lines = texture.melody, texture.bass
+    evidence = gather_evidence(texture.notes, lines, progression, grid.heard[-1], written=written)
+    return Harmony(grid, chords, written, evidence)
+
+
+def _placed(part: Part, grid: Grid) -> Part:
+    if not grid.tracked and grid.heard[-1] == grid.file[-1]:
+        return part
+    onsets, durations = grid.place(part.onsets, part.durations)
+    return replace(part, onsets=onsets.astype(np.float64), durations=durations.astype(np.float64))
+
+
+def _longest_key(keys: list[tuple[float, Key]], length: float) -> Key:
+    lasting: dict[Key, float] = {}
+    for (start, key), end in zip(keys, [*(start for start, _ in keys[1:]), length], strict=True):
+        lasting[key] = lasting.get(key, 0) + end - start
+    return max(lasting, key=lasting.__getitem__)

@@ -1,0 +1,124 @@
+"""Naming the chord between each two changes, and merging repeats."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from genredesk.features.chords_chroma import Chroma
+from genredesk.features.hearing_networks import Floats, Integers, rotating_network, run_starts
+from genredesk.piece import QUALITIES, Chord
+
+RECOGNISED = (
+    *("maj", "min", "7", "maj7", "min7", "dim", "hdim7", "dim7", "aug", "sus4", "sus2"),
+    *("maj6", "min6", "7sus4", "5"),
+)
+SEGMENT_PROFILES = 11
+QUALITY_NAMES = tuple(QUALITIES)
+# Whether each quality has the note so many semitones above its root.
+CHORD_TONES = np.array([[n in q.intervals for n in range(12)] for q in QUALITIES.values()])
+NO_ROOT = -1
+
+_RECOGNISED_INDEX = np.array([QUALITY_NAMES.index(name) for name in RECOGNISED])
+_LIKELY_CHANGE = 0.4
+_LONG_SILENCE = 4  # pulses; a chord carries on through a shorter rest
+_KEY_REACH = 24  # pulses on each side that show the local key
+_TINY = np.float32(1e-3)
+
+
+class Progression(NamedTuple):
+    """Chords as arrays. Each lasts until the next; qualities are places in QUALITIES."""
+
+    beats: Floats
+    roots: Integers
+    qualities: Integers
+
+
+def as_progression(chords: list[Chord]) -> Progression:
+    return Progression(
+        np.array([chord.beat for chord in chords], dtype=np.float64),
+        np.array([NO_ROOT if c.root is None else c.root for c in chords], dtype=np.intp),
+        np.array([QUALITY_NAMES.index(chord.quality) for chord in chords], dtype=np.intp),
+    )
+
+
+def merge_repeats(chords: list[Chord]) -> list[Chord]:
+    """A change of bass or tension alone is no new chord word."""
+    runs = groupby(chords, lambda chord: chord.root is not None and (chord.root, chord.quality))
+    return [next(run) for _, run in runs]
+
+
+def has_harmony(chroma: Chroma) -> bool:
+    """Chords implied from a lone line would be guesses, so it gets none."""
+    sounding = chroma.harmony**2 + chroma.melody
+    weights = np.minimum(sounding, 1).sum(axis=0)
+    return bool(np.count_nonzero(weights > 1.6) > 0.12 * np.count_nonzero(weights))
+
+
+def segment_starts(chroma: Chroma, chances: Floats) -> tuple[Integers, Integers]:
+    """The pulse on which each segment begins, and whether it is a long silence."""
+    silent = chroma.sounding.sum(axis=0) < 0.2
+    runs = run_starts(silent)
+    lengths = np.diff(runs, append=len(silent))
+    resting = silent[runs] & ((lengths >= _LONG_SILENCE) | (runs == 0))
+    starts = (chances > _LIKELY_CHANGE) & ~silent
+    starts[runs[resting]] = True
+    starts[runs[1:][resting[:-1]]] = True
+    starts[0] = True
+    pulses = starts.nonzero()[0]
+    return pulses, silent[pulses]
+
+
+def segment_traits(chroma: Chroma, starts: Integers) -> Floats:
+    """A row for each segment: pitch-class profiles of it and its surroundings, then numbers."""
+    pulses = chroma.bass.shape[1]
+    lengths = np.diff(starts, append=pulses).astype(np.float32)
+    traits = np.zeros((SEGMENT_PROFILES * 12 + 4, len(starts)), dtype=np.float32)
+    profiles = traits[: SEGMENT_PROFILES * 12].reshape(SEGMENT_PROFILES, 12, -1)
+    for profile, source in zip(profiles, chroma[:3], strict=False):
+        np.divide(np.add.reduceat(source, starts, axis=1), lengths, out=profile)
+    harmony, melody, bass = profiles[:3]
+    sounding = harmony + 0.6 * melody
+    sounding /= sounding.max(axis=0) + _TINY
+    harmony /= harmony.max(axis=0) + np.float32(0.2)
+    profiles[3] = chroma.struck_bass[:, starts] + chroma.bass[:, starts]
+    np.minimum(chroma.struck[:, starts], 1.5, out=profiles[4])
+    np.minimum(3 * harmony, 1, out=profiles[5])
+    profiles[6, :, 1:], profiles[7, :, :-1] = sounding[:, :-1], sounding[:, 1:]
+    profiles[8, :, 1:], profiles[9, :, :-1] = profiles[3, :, :-1], profiles[3, :, 1:]
+    so_far = np.zeros((12, len(starts) + 1), dtype=np.float32)
+    np.cumsum(sounding * lengths, axis=1, out=so_far[:, 1:])
+    around = so_far[:, starts.searchsorted(starts + _KEY_REACH)]
+    around -= so_far[:, starts.searchsorted(starts - _KEY_REACH)]
+    profiles[10] = around / (around.max(axis=0) + _TINY)
+    thickness = harmony.sum(axis=0)
+    traits[-4:-2] = np.log(lengths), thickness
+    traits[-2] = thickness.mean()
+    traits[-1] = np.sqrt(profiles[10]).sum() / len(starts)  # how chromatic the piece is
+    return traits.T
+
+
+def recognise(chroma: Chroma, chances: Floats) -> tuple[Progression, Integers]:
+    """The chords, timed in pulses, and the bass of each where it is another of its notes."""
+    starts, silent = segment_starts(chroma, chances)
+    traits = segment_traits(chroma, starts)
+    labels = rotating_network("chord", SEGMENT_PROFILES)(traits).argmax(axis=1)
+    labels[silent] = -1
+    kept = run_starts(labels)[int(silent[0]) :]
+    roots, qualities = np.divmod(labels[kept], len(RECOGNISED))
+    qualities = np.where(roots == NO_ROOT, 0, _RECOGNISED_INDEX[qualities])
+    low = traits[kept, 24:36] + traits[kept, 36:48]
+    basses = low.argmax(axis=1)
+    inverted = CHORD_TONES[qualities, (basses - roots) % 12] & (basses != roots)
+    inverted &= (low.max(axis=1) > 1) & (roots != NO_ROOT)
+    progression = Progression(starts[kept].astype(np.float64), roots, qualities)
+    return progression, np.where(inverted, basses, NO_ROOT)
+
+
+def as_chords(progression: Progression, basses: Integers) -> list[Chord]:
+    pitch_classes = (*range(12), None)  # NO_ROOT picks the last
+    columns = (column.tolist() for column in (*progression, basses))
+    return [
+        Chord._make((beat, pitch_classes[root], QUALITY_NAMES[quality], pitch_classes[bass], ()))
+        for beat, root, quality, bass in zip(*columns, strict=True)
+    ]
