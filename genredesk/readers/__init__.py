@@ -72,11 +72,11 @@ def _recognise(name: str, head: bytes, named: bool) -> Format:
         raise (UnreadableError if by_name else NotMusicError)("the file is empty")
     if found := formats.by_magic(head):
         return found
-    if by_name is formats.RECORDING:
+    if by_name is formats.RECORDING or (by_name and head.startswith(b"PK\3\4")):
         return by_name
-    if found := formats.by_text(head) or by_name:
+    if found := formats.by_text(head, by_name) or by_name:
         return found
-    if extension in formats.HOW_TO_EXPORT:
+    if extension in formats.HOW_TO_EXPORT and b"<gpx" not in head:  # that is a GPS track
         raise UnreadableError(formats.HOW_TO_EXPORT[extension])
     if extension == "xml" and head.startswith(b"PK"):
         return formats.MUSICXML

@@ -20,7 +20,8 @@ _MIDI = re.compile(r"MIDI[ =]+(program|channel|transpose)(?: +\d+)? +(-?\d{1,3})
 _VOICE_NAME = re.compile(
     r"(?i)superius|(?:dis)?cantus|sopran[oe]?|alt(?:o|us)|contra(?:tenor)?|tenor|quintus|bass(?:us)?"
 )
-_LONGEST_FILE_HEADER = 100  # lines that bear on the music
+_SHARED_FIELDS = ("C:", "L:", "M:", "I:MIDI", "I:propagate-accidentals")
+_LONGEST_FILE_HEADER = 20  # in such fields
 
 
 def read(data: bytes) -> list[Piece]:
@@ -57,7 +58,7 @@ def _split(lines: Lines) -> tuple[Lines, list[Lines]]:
     header, *tunes = sections
     if any(line.startswith("K:") for line in header) and not all(map(_FIELD.match, header)):
         return [], sections  # the first tune lacks its X: line
-    shared = [line[:200] for line in header if line.startswith(("C:", "I:", "L:", "M:"))]
+    shared = [line[:200] for line in header if line.startswith(_SHARED_FIELDS)]
     return shared[-_LONGEST_FILE_HEADER:], tunes
 
 

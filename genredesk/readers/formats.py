@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from genredesk.readers import limits
 
-HEAD_BYTES = 8192
+HEAD_BYTES = 32_768
+_USUAL_SIGN_BYTES = 1024
 _CHORD = r"[A-G][#b]?(?:m|maj|dim|sus|add)?\d?(?:/[A-G][#b]?)?"
 
 
@@ -40,7 +41,9 @@ FORMATS = (
     Format("guitarpro", "gp3 gp4 gp5", limits.GUITAR_PRO_BYTES, rb".FICHIER GUITAR"),
     Format("ireal", "irealb irealbook", limits.TEXT_BYTES, sign=r"irealb(?:ook)?://"),
     Format("kern", "krn kern", limits.TEXT_BYTES, sign=r"^(?:\*\*\S{1,40}\s{1,8})*\*\*kern\b"),
-    Format("abc", "abc", limits.TEXT_BYTES, sign=r"^%abc|^X: ?\d+[^\0]{0,2000}?^K:"),
+    Format(
+        "abc", "abc", limits.TEXT_BYTES, sign=r"^%abc|^ {0,8}X: {0,4}\d.*\n(?:.*\n){0,40}? {0,8}K:"
+    ),
     Format(
         "chordpro",
         "cho crd chopro chord chordpro",
@@ -82,9 +85,20 @@ def by_magic(head: bytes) -> Format | None:
     return next((f for f in FORMATS if f.magic and re.match(f.magic, head, re.DOTALL)), None)
 
 
-def by_text(head: bytes) -> Format | None:
-    # Every sign is ASCII, which reads alike in all encodings once UTF-16's zeros are gone.
-    text = re.sub(r"\r\n?", "\n", head.replace(b"\0", b"").decode("ascii", "ignore"))
-    found = ((f.sign and re.search(f.sign, text, re.MULTILINE), f) for f in FORMATS)
+def by_text(head: bytes, expected: Format | None = None) -> Format | None:
+    if expected and _find_sign(expected, _plain(head[:_USUAL_SIGN_BYTES])):
+        return expected
+    text = _plain(head)
     # The earliest sign decides, since one format may quote another.
-    return min(((sign.start(), f) for sign, f in found if sign), default=(0, None))[1]
+    found = [(sign.start(), known) for known in FORMATS if (sign := _find_sign(known, text))]
+    return min(found)[1] if found else None
+
+
+def _plain(head: bytes) -> str:
+    """Every sign is ASCII, which reads alike in all encodings once UTF-16's zeros are gone."""
+    text = head.replace(b"\0", b"").decode("ascii", "ignore")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\t", " ")
+
+
+def _find_sign(known: Format, text: str) -> re.Match[str] | None:
+    return re.search(known.sign, text, re.MULTILINE) if known.sign else None

@@ -18,7 +18,6 @@ from genredesk.readers.text import decode_text
 
 _BYTES = "latin-1"  # keeps every byte, for `decode_text` to decode
 _TICKS = 960  # to a quarter note
-_BEATS_IN_BAR = limits.Limit(1_000, "notes one after another in a bar")
 
 
 def read(data: bytes) -> list[Piece]:
@@ -68,7 +67,7 @@ def _parse(data: bytes, score: Score) -> Any:
             bar.track.measures.clear()
 
         def getBeat(self, voice: Any, start: int) -> Any:
-            _BEATS_IN_BAR.check(len(voice.beats))
+            limits.GUITAR_PRO_BEATS.check(len(voice.beats))
             return super().getBeat(voice, start)
 
         def getTiedNoteValue(self, _note: Any) -> int:

@@ -17,6 +17,7 @@ from genredesk.readers.text import decode_text
 
 _LINK = re.compile(r"""(?:"irealb(ook)?://([^"]*))|(?:irealb(ook)?://([^\r\n]*))""")
 _SCRAMBLED = "1r34LbKcu7"
+_FIELDS_A_SONG = 12  # with the two empty ones between songs
 _BLOCK = 50
 _SWAPPED = {*range(5), *range(10, 24), *range(26, 40), *range(45, 50)}
 _UNSCRAMBLE = [_BLOCK - 1 - place if place in _SWAPPED else place for place in range(_BLOCK)]
@@ -40,6 +41,7 @@ def read(data: bytes) -> list[Piece]:
     songs: list[_Song] = []
     for link in _LINK.finditer(decode_text(data)):
         address = html.unescape(link[2]) if link[2] else link[4] or ""
+        limits.TUNES.check((address.count("=") + address.count("%3D")) // _FIELDS_A_SONG)
         fields = unquote(address).split("=")
         songs += _old_songs(fields) if link[1] or link[3] else _songs(fields)
         limits.TUNES.check(len(songs))

@@ -26,7 +26,7 @@ _KEY = re.compile(r"\*([A-Ga-g][-#]?):(\w*)")
 _NUMBERED_SECTION = re.compile(r"\*>([A-Za-z]{1,20})(\d)")
 _PROGRAMS = {
     **{"piano": 0, "forte": 0, "cemba": 6, "clavi": 7, "organ": 19, "guitr": 24, "liuto": 24},
-    **{"violn": 40, "vioin": 40, "viola": 41, "cello": 42, "cbass": 43, "arpa": 46, "timpa": 47},
+    **{"violn": 40, "viola": 41, "cello": 42, "cbass": 43, "arpa": 46, "timpa": 47},
     **dict.fromkeys(("vox", "soprn", "mezzo", "alto", "calto", "tenor", "barit", "bass"), 52),
     **{"tromp": 56, "tromt": 57, "tuba": 58, "cor": 60, "oboe": 68, "fagot": 70, "clars": 71},
     **{"clar": 71, "picco": 72, "flt": 73},
@@ -127,6 +127,8 @@ class _Reader:
 
     def finish(self) -> Piece:
         self.score.reach(max([self.now, *(spine.free_at for spine in self.spines)]))
+        if self.spines:
+            self.score.warn("the file stops before its closing *- line, so it may be cut short")
         self.score.staves.reverse()  # Humdrum lists the lowest staff first
         self.score.staves.append(self.others)
         return self.score.to_piece()

@@ -10,12 +10,12 @@ from lxml import etree
 
 from genredesk.errors import UnreadableError
 from genredesk.readers import limits
+from genredesk.readers.score import Score
 
 Element = etree._Element
 
 _CONTAINER = "META-INF/container.xml"
 _PLACEHOLDERS = {"music21", "music21 fragment", "untitled score", "composer / arranger"}
-_MOST_MEMBERS = limits.Limit(10_000, "files in a zipped score")
 
 
 def parse_score(data: bytes, extensions: tuple[str, ...]) -> Element:
@@ -41,14 +41,13 @@ def joined_title(work: str, movement: str) -> str:
 
 
 @contextmanager
-def refusing_bad_values(format_name: str) -> Iterator[None]:
+def refusing_bad_values(score: Score) -> Iterator[None]:
     """Well-formed XML may still hold anything where a number or a note name belongs."""
     try:
         yield
     except (ValueError, TypeError, KeyError, ArithmeticError) as error:
-        raise UnreadableError(
-            f"the {format_name} holds an invalid value: {error!s:.100}"
-        ) from error
+        where = f"near beat {score.length:g}" if score.length else "at the start"
+        raise UnreadableError(f"an invalid number or note {where}: {error!s:.100}") from error
 
 
 def _parse(data: bytes) -> Element:
@@ -74,7 +73,7 @@ def _parse(data: bytes) -> Element:
 
 
 def _unzip(data: bytes, extensions: tuple[str, ...]) -> bytes:
-    _MOST_MEMBERS.check(data.count(b"PK\1\2"))
+    limits.ZIP_MEMBERS.check(data.count(b"PK\1\2"))
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             return _member(archive, _score_name(archive, extensions))

@@ -3,6 +3,8 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from lxml import etree
+
 from genredesk.errors import NotMusicError, UnreadableError
 from genredesk.piece import Piece
 from genredesk.readers.markup import Element, parse_score, refusing_bad_values, text_of
@@ -25,7 +27,7 @@ def read(data: bytes) -> list[Piece]:
         raise UnreadableError("the MEI file has no bars of common notation")
     score = Score(_title(root), _composer(root))
     _keep_one_reading(body)
-    with refusing_bad_values("MEI file"):
+    with refusing_bad_values(score):
         _Reader(score, body).walk(body)
         return [score.to_piece()]
 
@@ -43,6 +45,7 @@ def _composer(root: Element) -> str:
 def _keep_one_reading(body: Element) -> None:
     for choice in list(body.iter("app", "choice", "subst")):
         choice[:] = [each for each in choice if each.tag in _EDITORS_CHOICE][:1] or choice[:1]
+    etree.strip_tags(body, "app", "choice", "subst", "rdg", "supplied", "ossia", *_EDITORS_CHOICE)
 
 
 @dataclass(slots=True)
@@ -61,6 +64,7 @@ class _Reader:
         self.score = score
         self.staves: dict[str, _StaffState] = {}
         self.altered = signature(0)
+        self.staff_keys: dict[str, dict[str, int]] = {}  # where they differ from the score's
         self.start = self.now = 0.0
         self.count, self.unit = 4, 4
         self.onsets: dict[str | None, float] = {}
@@ -69,7 +73,7 @@ class _Reader:
         self.open_tuplet: tuple[str, float] = ("", 1.0)  # where it ends, and its scale
 
     def walk(self, parent: Element) -> None:
-        first_beat = self.start
+        first_beat, has_score = self.start, parent.find("score") is not None
         for element in parent:
             if element.tag == "measure":
                 self._bar(element)
@@ -79,7 +83,7 @@ class _Reader:
                 self.score.repeats.ending(self.start, element.get("n") or element.get("label", ""))
                 self.walk(element)
                 self.score.repeats.divide(self.start)
-            elif element.tag != "parts" or parent.find("score") is None:
+            elif element.tag != "parts" or not has_score:
                 self.start = first_beat if element.tag == "part" else self.start
                 self.walk(element)
 
@@ -95,8 +99,7 @@ class _Reader:
             return
         if (fifths := self._key(element, 0)) is not None:
             self.altered = signature(fifths)
-            for state in self.staves.values():
-                state.altered = self.altered
+            self.staff_keys.clear()
         self._tempo(element, self.start)
         for staff in element.iter("staffDef"):
             self._define(staff)
@@ -110,7 +113,7 @@ class _Reader:
         if (instrument := element.find("instrDef[@midi.instrnum]")) is not None:
             staff.program = int(instrument.get("midi.instrnum", 0))
         if (fifths := self._key(element, state.transposition)) is not None:
-            state.altered = signature(fifths)
+            self.staff_keys[element.get("n", "1")] = signature(fifths)
 
     def _key(self, element: Element, transposition: int) -> int | None:
         written = element.get("keysig") or _setting(element, "key", "sig")
@@ -142,11 +145,13 @@ class _Reader:
         end = self.start
         for definition in bar.iterchildren("staffDef"):
             self._define(definition)
-        for place, staff in enumerate(bar.iter("staff"), 1):
-            state = self._state(staff.get("n", str(place)))
+        for place, staff in enumerate(bar.iterchildren("staff"), 1):
+            number = staff.get("n", str(place))
+            state = self._state(number)
+            state.altered = self.staff_keys.get(number, self.altered)
             state.in_bar.clear()
             first = len(state.staff.notes)
-            for layer in staff.iter("layer"):
+            for layer in staff.iterchildren("layer"):
                 self.now, self.open_tuplet = self.start, ("", 1.0)
                 self._events(layer, state, 1.0)
                 end = max(end, self.now)

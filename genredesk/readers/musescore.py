@@ -45,7 +45,7 @@ def read(data: bytes) -> list[Piece]:
     score = Score(
         title or shown.get("title", ""), tags.get("composer") or shown.get("composer", "")
     )
-    with refusing_bad_values("MuseScore file"):
+    with refusing_bad_values(score):
         division = float(music.findtext("Division") or 480)
         at_concert_pitch = music.findtext("Style/concertPitch") == "1"
         instruments = [
@@ -174,7 +174,8 @@ class _StaffReader:
             self.scales.append(scale * self.scales[-1])
 
     def _end_tuplet(self, _element: Element) -> None:
-        self.scales = self.scales[:-1] or [1.0]
+        if len(self.scales) > 1:
+            self.scales.pop()
 
     def _harmony(self, element: Element) -> None:
         # From version 4.6 these stand in a <harmonyInfo>, and "base" is spelled "bass".

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from lxml import etree
 
-from genredesk.errors import NotMusicError
+from genredesk.errors import NotMusicError, UnreadableError
 from genredesk.piece import Chord, Piece
 from genredesk.readers import limits
 from genredesk.readers.markup import (
@@ -40,7 +40,9 @@ def read(data: bytes) -> list[Piece]:
     listed = {entry.get("id"): entry for entry in root.iterfind("part-list/score-part")}
     parts = root.findall("part") if root.tag == "score-partwise" else _partwise(root)
     limits.PARTS.check(len(parts))
-    with refusing_bad_values("MusicXML"):
+    if not parts:
+        raise UnreadableError("the MusicXML score has no parts")
+    with refusing_bad_values(score):
         _read_bars(score, [_PartReader(score, part, listed.get(part.get("id"))) for part in parts])
         return [score.to_piece()]
 
@@ -149,7 +151,7 @@ class _PartReader:
         for element in self.part.iter(tags):
             tag = element.tag
             if tag == "duration":
-                length = float(element.text) / divisions  # type: ignore[arg-type]
+                length = float(element.text or "") / divisions
                 if in_chord:
                     in_chord = False
                 elif role == "backup":
@@ -169,10 +171,10 @@ class _PartReader:
                     last += (start + onset, length, pitch, 0)
                 pitch = _SILENT
             elif tag == "step":
-                step = _STEPS[element.text.strip()]  # type: ignore[union-attr]
+                step = _STEPS[(element.text or "").strip()]
                 alter = 0
             elif tag == "octave":
-                pitch = 12 * int(element.text) + 12 + step + alter + shift  # type: ignore[arg-type]
+                pitch = 12 * int(element.text or "") + 12 + step + alter + shift
             elif tag == "staff":
                 if last is top and (number := element.text) != "1" and _in_note(element):
                     last = self.staves.get(number or "", self.first).notes

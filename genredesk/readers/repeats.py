@@ -89,7 +89,7 @@ class Repeats:
 
     def _add(self, beat: float, kind: _Kind, numbers: tuple[int, ...] = ()) -> None:
         self._signs.add(_Sign(round(beat, 5), kind, numbers))
-        limits.MARKS.check(len(self._signs))
+        limits.PASSAGES.check(len(self._signs))
 
     def spans(self, length: float) -> list[Span]:
         """The stretches of the written music, in the order in which they are played."""
@@ -105,7 +105,7 @@ class Repeats:
                 spans += passage.spans(stop)
                 passage = _Passage(stop)
             passage = _take(sign, passage, spans)
-            limits.MARKS.check(len(spans))
+            limits.PASSAGES.check(len(spans))
         return _joined(spans)
 
 

@@ -111,7 +111,7 @@ class Score:
         limits.BEATS.check(length)
         parts = self._parts(spans)
         chords = _played_marks(self._chords(), spans, restate=False)
-        metres = _played_marks(sorted(self._metres.values()), spans, restate=True)
+        metres = _played_marks(self._written_metres(), spans, restate=True)
         first_bar = metres[0].bar_beats if metres and metres[0].beat == 0 else 4.0
         has_pickup = self._first_bar < min(first_bar, self.length) - _CLOSE
         sung = max((staff.lyrics for staff in self.staves), key=len, default="")
@@ -144,6 +144,13 @@ class Score:
             if len(notes):
                 parts.append(_part(notes, staff, place))
         return parts
+
+    def _written_metres(self) -> list[Metre]:
+        """A short first bar with a metre of its own is a pickup, as Guitar Pro has to write it."""
+        metres = sorted(self._metres.values())
+        if len(metres) > 1 and metres[1].beat == self._first_bar < metres[1].bar_beats:
+            metres[:2] = [metres[1]._replace(beat=0.0)]
+        return metres
 
     def _chords(self) -> list[Chord]:
         """Where staves give chords for the same beat, the upper one holds."""

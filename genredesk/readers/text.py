@@ -1,13 +1,22 @@
 """Bytes into text, for every format that does not state its own encoding."""
 
+from genredesk.readers import limits
+
+# Given all its code pages, the detector takes short Western texts for Arabic, Baltic or Icelandic.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1250", "cp1251", "cp1252", "koi8_r"]
+_ENCODINGS += ["cp932", "gb18030", "big5", "cp949"]
+_MOST_MESS = 0.6  # notation is full of signs that would be a mess in prose
+
 
 def decode_text(data: bytes) -> str:
     """Gives "" where the bytes are no text at all."""
     from charset_normalizer import from_bytes  # slow to import, and most files hold no text
 
-    return str(from_bytes(data).best() or "")
+    return str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=_MOST_MESS).best() or "")
 
 
 def text_lines(data: bytes) -> list[str]:
     """Lines without their ends, whichever system wrote them."""
-    return decode_text(data).replace("\ufeff", "").splitlines()
+    lines = decode_text(data).replace("\ufeff", "").splitlines()
+    limits.LINES.check(len(lines))
+    return lines

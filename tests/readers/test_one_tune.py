@@ -1,0 +1,40 @@
+"""One tune gives the same piece, the same words and the same genre in every format."""
+
+import pytest
+
+from genredesk.piece import Key, Kind
+from genredesk.readers import read_pieces
+from genredesk.readers.symbols import parse_symbol
+from tests.readers import one_tune
+from tests.readers.one_tune import CHARTS, SCORES
+from tests.readers.reading import notes_of
+
+
+@pytest.fixture(scope="module")
+def pieces(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tune")
+    files = {**SCORES, **CHARTS, "tune.mid": one_tune.midi()}
+    for name, data in files.items():
+        (folder / name).write_bytes(data)
+    return {name: read_pieces(folder / name)[0] for name in files}
+
+
+@pytest.mark.parametrize("name", [*SCORES, *CHARTS])
+def test_the_names_key_and_chords_are_read(pieces, name):
+    piece = pieces[name]
+    assert (piece.title, piece.artist, piece.key) == (one_tune.TITLE, one_tune.COMPOSER, Key(7))
+    assert piece.kind is (Kind.SCORE if name in SCORES else Kind.CHART)
+    assert piece.chords == [
+        parse_symbol(symbol)._replace(beat=piece.pickup + 4 * bar)
+        for bar, symbol in enumerate(one_tune.CHORDS)
+    ]
+    assert piece.timed is (name != "tune.cho")
+
+
+@pytest.mark.parametrize("name", SCORES)
+def test_the_notes_time_and_lyrics_are_read(pieces, name):
+    piece = pieces[name]
+    assert notes_of(piece) == one_tune.played_notes()
+    assert (piece.pickup, piece.length) == (1, 41)
+    assert (piece.metres, piece.tempos) == ([(0, 4, 4)], [(0, 120)])
+    assert piece.lyrics == ("" if name == "tune.gp3" else one_tune.WORDS)
