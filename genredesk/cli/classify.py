@@ -1,0 +1,146 @@
+"""`genredesk classify`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from genredesk.cli import output
+from genredesk.paths import display_path
+
+if TYPE_CHECKING:
+    from genredesk.jobs.analysis import Answer
+    from genredesk.taxonomy import Taxonomy
+
+
+@click.command("classify")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@click.option("--method", type=click.Choice(["best", "paper"]), help="Default: best.")
+@click.option(
+    "--model",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder made by `train`. Default: the library's active model.",
+)
+@click.option("--explain", is_flag=True, help="Give the reasons for each answer.")
+@output.jobs_option
+@output.json_option
+@click.pass_obj
+def classify_command(
+    library: Path,
+    paths: tuple[Path, ...],
+    method: str | None,
+    model: Path | None,
+    explain: bool,
+    jobs: int | None,
+    as_json: bool,
+) -> None:
+    """Predict genres from music and lyrics, not tags. Nothing is stored."""
+    from genredesk.jobs.classify import classify
+    from genredesk.models.active import BUNDLED_MODELS, ModelChoice, active_model
+
+    choice = active_model(library)
+    if model or method == "paper":
+        choice = ModelChoice(model or BUNDLED_MODELS, method or _method_in(model))
+    threshold, taxonomy = _settings(library)
+    answers, failed = [], False
+    with output.progress_bar() as on_progress:
+        for answer in classify(paths, choice, jobs=jobs, explain=explain, on_progress=on_progress):
+            if answer.error:
+                failed = True
+                output.tell(f"{_label(answer, bool(answer.number))}: {answer.error}")
+            if as_json:
+                output.say_json(_fields(answer, threshold, explain))
+            elif not answer.error:
+                answers.append(answer)
+    _show(answers, threshold, taxonomy, explain)
+    raise SystemExit(int(failed))
+
+
+def _method_in(model: Path | None) -> str:
+    """A folder that holds only the paper's method needs no --method."""
+    from genredesk.models.files import judge_file
+
+    def holds(method: str) -> bool:
+        pattern = judge_file(Path(), method, "*")
+        return bool(model and any(model.glob(os.fspath(pattern))))
+
+    return "paper" if holds("paper") and not holds("best") else "best"
+
+
+def _settings(path: Path) -> tuple[float, "Taxonomy"]:
+    from genredesk.models.prediction import DEFAULT_THRESHOLD
+    from genredesk.taxonomy import bundled_taxonomy
+
+    if path.is_file():
+        from genredesk.library.database import Library, LibraryError
+
+        try:
+            with Library(path, check=False) as library:
+                return library.threshold, library.vocabulary.ever
+        except LibraryError as error:
+            output.tell(f"{error}. Going on with the default threshold.")
+    return DEFAULT_THRESHOLD, bundled_taxonomy()
+
+
+def _label(answer: "Answer", among_others: bool) -> str:
+    return output.piece_label(os.fsdecode(answer.path), answer.number, among_others)
+
+
+def _fields(answer: "Answer", threshold: float, explain: bool) -> dict[str, Any]:
+    prediction = answer.prediction
+    fields = {
+        "path": display_path(os.fsdecode(answer.path)),
+        "piece": answer.number or 0,
+        "title": answer.title,
+        "artist": answer.artist,
+        "kind": answer.kind or None,
+        **output.prediction_fields(prediction, prediction.suggestion(threshold)),
+        "votes": {
+            view: {"answer": vote.answer, "confidence": round(vote.confidence, 4)}
+            for view, vote in prediction.votes.items()
+        },
+        "warnings": answer.warnings,
+        "error": answer.error,
+    }
+    if explain:
+        fields["reasons"] = [
+            {"view": view, "text": text, "weight": round(float(weight), 4)}
+            for view, text, weight in answer.reasons
+        ]
+    return fields
+
+
+def _show(answers: list["Answer"], threshold: float, taxonomy: "Taxonomy", explain: bool) -> None:
+    from genredesk.models.prediction import TOO_LITTLE_MUSIC
+
+    def name(slug: str | None) -> str:
+        return taxonomy.name(slug) if slug and slug in taxonomy else slug or ""
+
+    books = {answer.path for answer in answers if answer.number}
+    rows = []
+    for answer in answers:
+        prediction = answer.prediction
+        guess = f"{name(prediction.genre)} {prediction.confidence:.0%}"
+        domain = f"{name(prediction.domain)} {prediction.domain_confidence:.0%}"
+        rows.append(
+            (
+                answer.title,
+                name(prediction.suggestion(threshold)) or "-",
+                guess if prediction.genre else TOO_LITTLE_MUSIC,
+                domain if prediction.genre else "",
+                _label(answer, answer.path in books),
+            )
+        )
+    if not explain:
+        output.say_table(("Title", "Suggestion", "Best guess", "Domain", "File"), rows)
+        return
+    for answer, (title, suggestion, guess, domain, label) in zip(answers, rows, strict=True):
+        output.say(f"{label}  {title}".rstrip())
+        output.say(f"  suggestion: {suggestion}  best guess: {guess}  domain: {domain or '-'}")
+        for view, vote in answer.prediction.votes.items():
+            output.say(f"  {view} votes {name(vote.answer)} {vote.confidence:.0%}")
+        for view, text, weight in answer.reasons:
+            output.say(f"  {'+' if weight >= 0 else '-'} {text} ({view})")
+        for warning in answer.warnings:
+            output.say(f"  ! {warning}")

@@ -1,0 +1,171 @@
+"""`genredesk tag`, `accept` and `threshold`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from genredesk.cli import output
+from genredesk.cli.scan import scan
+from genredesk.paths import display_path
+
+if TYPE_CHECKING:
+    from genredesk.library.accept import Preview
+
+
+def _probability(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
+    from genredesk.library.query import probability
+
+    try:
+        return None if text is None else probability(text)
+    except ValueError:
+        raise click.BadParameter("give a number from 0 to 1, or a percentage") from None
+
+
+@click.command("tag")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@click.option("--genre", "genres", multiple=True, help="A slug or name; a new one adds a genre.")
+@click.option("--tag", "tags", multiple=True, help="A free tag.")
+@click.option("--note", help="A note; an empty one clears it.")
+@click.option("--piece", type=click.IntRange(min=0), help="One tune of a book, counted from 0.")
+@click.option("--add", "mode", flag_value="add", help="Add to the genres and tags decided before.")
+@click.option("--remove", "mode", flag_value="remove", help="Take these genres and tags away.")
+@click.option("--clear", is_flag=True, help="Withdraw the decided genres.")
+@output.json_option
+@click.pass_obj
+def tag_command(
+    path: Path,
+    paths: tuple[Path, ...],
+    genres: tuple[str, ...],
+    tags: tuple[str, ...],
+    note: str | None,
+    piece: int | None,
+    mode: str | None,
+    clear: bool,
+    as_json: bool,
+) -> None:
+    """Record your decision on files or folders. The files are not changed."""
+    from genredesk.library import decisions
+    from genredesk.library.database import Library
+
+    if not (genres or tags or clear) and note is None:
+        raise click.UsageError("Give --genre, --tag, --note or --clear.")
+    if clear and (genres or mode):
+        raise click.UsageError("--clear goes with neither --genre, --add nor --remove.")
+    if not all(map(str.strip, genres)):
+        raise click.UsageError("--genre needs a name; --clear withdraws a decision.")
+    ids, failed = _pieces(path, paths, piece)
+    if not ids:
+        raise SystemExit(1)
+    with Library(path) as library:
+        before = library.taxonomy
+        changed = decisions.decide(
+            library,
+            ids,
+            genres if genres or clear else None,
+            tags=tags or None,
+            note=note,
+            mode=decisions.Mode(mode or "set"),
+        )
+        after = library.taxonomy
+    for genre in after.genres.values():
+        if genre.slug not in before:
+            output.tell(f"New genre {genre.name}, under {after.name(genre.domain)}")
+    if as_json:
+        output.say_json({"pieces": len(ids), "changed": changed})
+    else:
+        already = f" ({len(ids) - changed:,} already so)" if changed < len(ids) else ""
+        output.say(f"Tagged {output.counted(len(ids), 'piece')}{already}")
+    raise SystemExit(int(failed))
+
+
+def _pieces(path: Path, paths: Sequence[Path], number: int | None) -> tuple[list[int], bool]:
+    """Scans first, so that the numbers of a book's tunes are those of the file as it is now."""
+    from genredesk.library.database import Library
+    from genredesk.library.places import ids_at
+
+    report = scan(path, paths)
+    ids: list[int] = []
+    failed = False
+    with Library(path) as library:
+        for failure in report.failures:
+            # A piece that is offline or unreadable is in the library all the same.
+            is_kept = len(ids_at(library, failure.path)) > 0
+            output.tell(f"{failure}{' (a decision on it is kept all the same)' * is_kept}")
+            failed |= not is_kept
+        for given in paths:
+            found = ids_at(library, given, number).tolist()
+            ids += found
+            if not found and (count := len(ids_at(library, given))):
+                cause = f"has no piece {number}; its pieces count from 0 to {count - 1}"
+                output.tell(f"{display_path(given)}: {cause}")
+            elif not found and not failed:
+                output.tell(f"{display_path(given)}: no music found")
+            failed |= not found
+    return list(dict.fromkeys(ids)), failed
+
+
+@click.command("accept")
+@output.query_argument
+@click.option(
+    "--min-confidence",
+    metavar="P",
+    callback=_probability,
+    help="Such as 0.9 or 90%. Default: the library's threshold.",
+)
+@click.option("--dry-run", is_flag=True, help="Only show what would be accepted.")
+@output.yes_option
+@output.json_option
+@click.pass_obj
+def accept_command(
+    path: Path, query: str, min_confidence: float | None, dry_run: bool, yes: bool, as_json: bool
+) -> None:
+    """Turn sure suggestions into decisions. Doubtful ones are left for review."""
+    from genredesk.library import accept, browse, suggestions
+    from genredesk.library.database import Library
+
+    with Library(path, create=False) as library:
+        suggestions.settle(library)
+        ids = browse.find(library, query)
+        preview = accept.preview(library, ids, min_confidence)
+        output.tell(_summary(preview))
+        accepted = 0
+        if preview.count and not dry_run and output.agreed("Accept them?", yes):
+            accepted = accept.accept(library, ids, min_confidence)
+        if as_json:
+            output.say_json({"accepted": accepted, **preview._asdict(), "left": preview.left})
+        elif dry_run:
+            rows = [(library.taxonomy.name(slug), n) for slug, n in preview.by_genre.items()]
+            output.say_table(("Genre", "Pieces"), rows)
+        else:
+            output.say(f"Accepted {output.counted(accepted, 'suggestion')}")
+
+
+def _summary(preview: "Preview") -> str:
+    causes = {
+        "not sure enough": preview.unsure,
+        'only "Popular"': preview.too_broad,
+        "at odds with their tag": preview.disagreeing,
+        "tagged with a genre the model was not taught": preview.unknown_tag,
+    }
+    left = ", ".join(f"{count:,} {cause}" for cause, count in causes.items() if count)
+    return (
+        f"{output.counted(preview.count, 'piece')} to accept, of which about"
+        f" {preview.expected_wrong:,.1f} are expected to be wrong."
+        + (f" Left for review: {left}." if left else "")
+    )
+
+
+@click.command("threshold")
+@click.argument("confidence", required=False, callback=_probability)
+@click.pass_obj
+def threshold_command(path: Path, confidence: float | None) -> None:
+    """Show or set the confidence from which an answer is suggested."""
+    from genredesk.library import suggestions
+    from genredesk.library.database import Library
+
+    with Library(path, create=confidence is not None) as library:
+        if confidence is not None:
+            suggestions.set_threshold(library, confidence)
+        output.say(f"{library.threshold:g}")

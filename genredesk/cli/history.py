@@ -1,0 +1,81 @@
+"""`genredesk undo`, `redo` and `history`."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from genredesk.cli import output
+
+if TYPE_CHECKING:
+    from genredesk.library.history import Batch
+
+batch_argument = click.argument("batch", required=False, type=click.IntRange(1, 2**62))
+
+
+@click.command("undo")
+@batch_argument
+@output.json_option
+@click.pass_obj
+def undo_command(path: Path, batch: int | None, as_json: bool) -> None:
+    """Undo the last batch, or BATCH of the history; file writes too."""
+    _replay(path, batch, as_json, undo=True)
+
+
+@click.command("redo")
+@batch_argument
+@output.json_option
+@click.pass_obj
+def redo_command(path: Path, batch: int | None, as_json: bool) -> None:
+    """Redo the batch undone last, or BATCH of the history."""
+    _replay(path, batch, as_json, undo=False)
+
+
+@click.command("history")
+@click.option("--limit", type=click.IntRange(0, 2**62), help="Show at most so many batches.")
+@output.json_option
+@click.pass_obj
+def history_command(path: Path, limit: int | None, as_json: bool) -> None:
+    """Show the batches of changes, the newest first."""
+    from genredesk.library import history
+    from genredesk.library.database import Library
+
+    with Library(path, create=False) as library:
+        batches = history.batches(library, -1 if limit is None else limit)
+    if as_json:
+        for batch in batches:
+            output.say_json(_fields(batch))
+        return
+    rows = [
+        (b.id, f"{_time(b):%Y-%m-%d %H:%M}", b.count or "", b.text + " (undone)" * b.undone)
+        for b in batches
+    ]
+    output.say_table(("Batch", "When", "Pieces", "What"), rows)
+
+
+def _replay(path: Path, batch_id: int | None, as_json: bool, *, undo: bool) -> None:
+    from genredesk.library import history
+    from genredesk.library.database import Library
+
+    with Library(path, create=False) as library:
+        replayed = (history.undo if undo else history.redo)(library, batch_id)
+    if replayed is None:
+        output.tell(f"Nothing to {'undo' if undo else 'redo'}.")
+        return
+    batch, problems = replayed
+    for problem in problems:
+        output.tell(problem)
+    if as_json:
+        output.say_json(_fields(batch) | {"problems": problems})
+    else:
+        output.say(f"{'Undid' if undo else 'Redid'} batch {batch.id}: {batch.text}")
+    raise SystemExit(int(bool(problems)))
+
+
+def _time(batch: "Batch") -> datetime:
+    return datetime.fromtimestamp(batch.time).astimezone()
+
+
+def _fields(batch: "Batch") -> dict[str, Any]:
+    return vars(batch) | {"time": _time(batch).isoformat(timespec="seconds")}

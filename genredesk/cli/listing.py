@@ -1,0 +1,104 @@
+"""`genredesk list`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from genredesk.cli import output
+from genredesk.paths import display_path
+
+if TYPE_CHECKING:
+    from genredesk.library.browse import Row
+    from genredesk.models.prediction import Prediction
+    from genredesk.taxonomy import Taxonomy
+
+PAGE = 2000
+
+
+@click.command("list")
+@output.query_argument
+@click.option(
+    "--sort",
+    default="path",
+    metavar="KEY",
+    help="path (the default), title, artist, album, kind, filegenre, suggestion, confidence, "
+    "decision, added or review.",
+)
+@click.option("--reverse", is_flag=True, help="Sort from last to first.")
+@click.option("--limit", type=click.IntRange(min=0), help="Show at most so many pieces.")
+@click.option("--count", is_flag=True, help="Print only how many pieces match.")
+@output.json_option
+@click.pass_obj
+def list_command(
+    path: Path, query: str, sort: str, reverse: bool, limit: int | None, count: bool, as_json: bool
+) -> None:
+    """Show the library, or the pieces that match QUERY.
+
+    \b
+    Every term must match; ^ before one excludes it:
+      monk "round midnight"          words in title, artist, album, file name or tags
+      genre:bop  domain:jazz         the decision, else the best guess
+      'confidence:<0.6'              also >=90% and 0.5..0.8
+      list:review                    disagrees, confirmed, unwritten, unreadable, offline
+      artist: album: title: tag: note: kind: folder: path:
+      decided: suggestion: filegenre: origin: has:
+    """
+    from genredesk.library import browse, suggestions
+    from genredesk.library.database import Library
+    from genredesk.models.prediction import Prediction
+
+    order = click.Choice([str(key) for key in browse.Sort]).convert(sort, None, None)
+    with Library(path, create=False) as library:
+        suggestions.settle(library)
+        ids = browse.find(library, query, sort=browse.Sort(order), descending=reverse)[:limit]
+        if count:
+            output.say(str(len(ids)))
+            return
+        taxonomy = library.taxonomy
+        lines = []
+        for start in range(0, len(ids), PAGE):
+            rows = browse.rows(library, ids[start : start + PAGE])
+            if as_json:
+                shown = browse.shown_predictions(library, ids[start : start + PAGE])
+                for row in rows:
+                    output.say_json(_fields(row, shown.get(row.id) or Prediction()))
+            else:
+                lines += [_line(row, taxonomy) for row in rows]
+    output.say_table(("Title", "Artist", "File's genre", "Suggestion", "Decided", "File"), lines)
+    if not len(ids) and not as_json:
+        output.tell("No piece matches." if query else "The library is empty: `scan` adds files.")
+
+
+def _fields(row: "Row", prediction: "Prediction") -> dict[str, Any]:
+    return {
+        "path": display_path(row.path),
+        "piece": row.number,
+        "title": row.title,
+        "artist": row.artist,
+        "album": row.album,
+        "kind": row.kind or None,
+        **output.prediction_fields(prediction, row.suggestion),
+        "file_genres": row.file_genres,
+        "genres": row.genres,
+        "origin": row.origin,
+        "tags": row.tags,
+        "note": row.note,
+        "offline": row.offline,
+        "warnings": row.warnings,
+        "write_error": row.write_error,
+        "error": row.error,
+    }
+
+
+def _line(row: "Row", taxonomy: "Taxonomy") -> tuple[str, ...]:
+    if row.error:
+        suggestion = f"unreadable: {row.error}"
+    elif row.genre:
+        name = taxonomy.name(row.suggestion) if row.suggestion else f"{taxonomy.name(row.genre)}?"
+        suggestion = f"{name} {row.suggestion_confidence:.0%}"
+    else:
+        suggestion = "not analysed yet" if row.waiting else "-"
+    decided = [*map(taxonomy.name, row.genres), *(f"#{tag}" for tag in row.tags)]
+    place = output.piece_label(row.path, row.number, row.number > 0) + " (offline)" * row.offline
+    return row.title, row.artist, "; ".join(row.file_genres), suggestion, ", ".join(decided), place

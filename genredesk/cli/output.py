@@ -1,0 +1,133 @@
+"""What all commands share: results on standard output, the rest on standard error."""
+
+import io
+import json
+import os
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from genredesk.paths import display_path
+
+if TYPE_CHECKING:
+    from genredesk.jobs.progress import Progress
+    from genredesk.models.prediction import Prediction
+
+json_option = click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(min=1), help="Worker processes. Default: one a core."
+)
+query_argument = click.argument(
+    "query", nargs=-1, metavar="[QUERY]", callback=lambda _, __, words: _query(words)
+)
+
+# Control characters drive a terminal, and direction marks reorder the rest of the line.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_FIELD_WITH_SPACES = re.compile(r'([-^]?[a-z]+):([^":]* [^":]*)')
+
+
+def plain(text: object) -> str:
+    """Anyone's text, made harmless on a terminal."""
+    return _UNPRINTABLE.sub(" ", str(text))
+
+
+def say(line: str) -> None:
+    """A line of results."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors != "backslashreplace":
+        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.stdout.write(plain(line) + "\n")
+
+
+def say_json(fields: Mapping[str, Any]) -> None:
+    sys.stdout.write(json.dumps(fields) + "\n")
+
+
+def tell(line: object) -> None:
+    """A line about the work: a summary, a warning or an error."""
+    sys.stderr.write(plain(line) + "\n")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
+def agreed(question: str, yes: bool = False) -> bool:
+    """Only a person at a terminal is asked. A script has said what it wants."""
+    return yes or not sys.stdin.isatty() or click.confirm(plain(question), err=True)
+
+
+def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Columns in line. On a terminal the widest are cut to fit, but never the last."""
+    from rich.cells import cell_len, set_cell_size
+
+    lines = [list(header), *([plain(cell) for cell in row] for row in rows)]
+    if len(lines) == 1:
+        return
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)][:-1]
+    on_terminal = sys.stdout.isatty()
+    most = max(shutil.get_terminal_size().columns // 4, 20) if on_terminal else 60
+    for *cells, last in lines:
+        fitted = []
+        for cell, width in zip(cells, widths, strict=True):
+            room = min(width, most) - cell_len(cell)
+            too_long = room < 0 and on_terminal
+            fitted.append(set_cell_size(cell, most - 1) + "…" if too_long else cell + " " * room)
+        say("  ".join([*fitted, last]).rstrip())
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[["Progress"], None] | None]:
+    """Gives a job's `on_progress`, which draws on standard error if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import console, progress
+
+    columns = progress.TextColumn("{task.description}"), progress.BarColumn()
+    counts = progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
+    screen = console.Console(stderr=True, markup=False, emoji=False, highlight=False)
+    with progress.Progress(
+        *columns, *counts, console=screen, transient=True, redirect_stdout=sys.stdout.isatty()
+    ) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda now: bar.update(
+            task, description=now.stage, completed=now.done, total=now.total or None
+        )
+
+
+def prediction_fields(prediction: "Prediction", suggestion: str | None) -> dict[str, Any]:
+    ranked = sorted(prediction.probabilities.items(), key=lambda pair: -pair[1])
+    return {
+        "domain": prediction.domain,
+        "domain_confidence": round(prediction.domain_confidence, 6),
+        "genre": prediction.genre,
+        "confidence": round(prediction.confidence, 6),
+        "suggestion": suggestion,
+        "probabilities": {slug: round(probability, 9) for slug, probability in ranked},
+    }
+
+
+def piece_label(path: str | os.PathLike[str], number: int | None, among_others: bool) -> str:
+    return display_path(path) + (f" #{number}" if among_others else "")
+
+
+def _query(words: Sequence[str]) -> str:
+    """Puts back the quotes that the shell took off, and lets a path stand for its pieces."""
+    from genredesk.library.query import term
+
+    terms = []
+    for word in words:
+        spaced = _FIELD_WITH_SPACES.fullmatch(word)
+        if os.path.exists(word) and re.search(r"[/\\.]", word):  # noqa: PTH110
+            terms.append(term("folder", word))
+        elif spaced and (len(words) > 1 or os.path.exists(spaced[2])):  # noqa: PTH110
+            terms.append(term(*spaced.groups()))
+        else:
+            terms.append(word)
+    return " ".join(terms)

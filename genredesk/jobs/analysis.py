@@ -1,0 +1,232 @@
+"""The work done in workers: pure functions from files, or stored features, to predictions.
+
+Heavy imports wait until the work is called, since the parent needs only to name it.
+"""
+
+import hashlib
+import logging
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from genredesk.errors import GenreDeskError, NotMusicError, UnreadableError
+from genredesk.jobs.pool import WHOLE_BATCH, Beat
+from genredesk.library.locations import to_path
+from genredesk.library.readings import FileReading, PieceReading, encode
+from genredesk.models.active import ModelChoice
+from genredesk.models.prediction import Prediction
+from genredesk.readers import read_pieces
+
+if TYPE_CHECKING:
+    from genredesk.features.stored import Features
+    from genredesk.piece import Piece
+
+RECORDING = "recording"
+
+log = logging.getLogger(__name__)
+
+
+class Source(NamedTuple):
+    path: bytes
+    named: bool = False  # by a person, rather than found in a folder
+    stamp: str = ""
+
+
+class Answer(NamedTuple):
+    """About one piece, or with no `number` about a file that cannot be read."""
+
+    path: bytes
+    number: int | None
+    title: str = ""
+    artist: str = ""
+    kind: str = ""
+    prediction: Prediction = Prediction()
+    error: str | None = None
+    warnings: Sequence[str] = ()
+    reasons: Sequence[tuple[str, str, float]] = ()  # view, text and weight
+
+
+@dataclass(frozen=True)
+class Classify:
+    """Sources to lists of answers."""
+
+    model: ModelChoice
+    explain: bool = False
+
+    def __call__(self, sources: Sequence[Source], beat: Beat) -> list[list[Answer]]:
+        classifier = self.model.load()
+        files: list[list[Answer]] = []
+        evidence: list[Features] = []
+        for index, source in enumerate(sources):
+            files.append([])
+            try:
+                for number, (piece, features) in enumerate(_analysed(source, index, beat)):
+                    files[-1].append(self._answer(source.path, number, piece, features))
+                    evidence.append(features)
+            except UnreadableError as error:
+                if source.named or not isinstance(error, NotMusicError):
+                    files[-1].append(Answer(source.path, None, error=str(error)))
+                    evidence.append({})
+        beat(WHOLE_BATCH)
+        predictions = iter(classifier.predict(evidence))
+        return [[one._replace(prediction=next(predictions)) for one in file] for file in files]
+
+    def _answer(self, path: bytes, number: int, piece: "Piece", features: "Features") -> Answer:
+        reasons = []
+        if self.explain and features:
+            from genredesk.jobs.explain import explain
+
+            reasons = [reason[:3] for reason in explain(piece, self.model.load()).reasons]
+        return Answer(
+            path,
+            number,
+            piece.title,
+            piece.artist,
+            str(piece.kind),
+            error=piece.error,
+            warnings=piece.warnings,
+            reasons=reasons,
+        )
+
+
+@dataclass(frozen=True)
+class Read:
+    """Sources to readings for the library. Without `sound`, recordings give only their tags."""
+
+    model: ModelChoice
+    sound: bool = True
+
+    def __call__(self, sources: Sequence[Source], beat: Beat) -> list[FileReading]:
+        from genredesk.features.stored import pack
+
+        files = []
+        judged: list[tuple[PieceReading, Features]] = []
+        for index, source in enumerate(sources):
+            file = FileReading(source.path, source.stamp, [])
+            try:
+                for piece, features in _analysed(source, index, beat, sound=self.sound):
+                    file.pieces.append(reading := _reading(source.path, piece))
+                    if self.sound or piece.kind != RECORDING:
+                        reading.analysis = analysis_version(piece.kind)
+                        if not piece.error:
+                            judged.append((reading, features))
+            except UnreadableError as error:
+                # Trouble with the disk or with permissions may pass with the file unchanged.
+                file = unreadable(source, str(error), isinstance(error.__cause__, OSError))
+                file.not_music = isinstance(error, NotMusicError)
+                file.pieces[0].music_hash = _opening_hash(to_path(source.path))
+            files.append(file)
+        beat(WHOLE_BATCH)
+        if judged:
+            classifier = self.model.load()
+            predictions = classifier.predict([features for _, features in judged])
+            for (reading, features), prediction in zip(judged, predictions, strict=True):
+                reading.packed, reading.prediction = pack(features), encode(prediction)
+                reading.model = classifier.version
+        return files
+
+
+@dataclass(frozen=True)
+class Rescore:
+    """Pairs of an id and packed features to encoded predictions."""
+
+    model: ModelChoice
+
+    def __call__(self, pieces: Sequence[tuple[int, bytes]], beat: Beat) -> list[str]:
+        from genredesk.features.stored import unpack
+
+        predictions = self.model.load().predict([unpack(packed) for _, packed in pieces])
+        return [encode(prediction) for prediction in predictions]
+
+
+def analysis_version(kind: str) -> str:
+    """A piece analysed under another version is analysed again."""
+    from genredesk.features.encoder_files import encoder_installed
+    from genredesk.features.stored import FEATURES_VERSION
+
+    return str(FEATURES_VERSION) + ("+encoder" if kind == RECORDING and encoder_installed() else "")
+
+
+def unreadable(source: Source, cause: str, try_again: bool) -> FileReading:
+    piece = PieceReading(error=cause, analysis=analysis_version(""))
+    return FileReading(source.path, "" if try_again else source.stamp, [piece], unreadable=True)
+
+
+def _analysed(
+    source: Source, index: int, beat: Beat, *, sound: bool = True
+) -> Iterator[tuple["Piece", "Features"]]:
+    """A fault of ours that one file brings out is that file's error, and the job goes on."""
+    from genredesk.features.extract import extract
+
+    beat(index)
+    try:
+        pieces = read_pieces(to_path(source.path), sound=sound, named=source.named)
+    except GenreDeskError:
+        raise
+    except Exception as error:
+        raise UnreadableError(_fault(error)) from None
+    if not pieces:
+        raise NotMusicError("it holds no piece")
+    for piece in pieces:
+        beat(index)
+        features: Features = {}
+        try:
+            if not piece.error and (sound or piece.kind != RECORDING):
+                features = extract(piece)
+        except UnreadableError as error:
+            piece.error = str(error)
+        except GenreDeskError:
+            raise
+        except Exception as error:
+            piece.error = _fault(error)
+        yield piece, features
+
+
+def _fault(error: Exception) -> str:
+    log.debug("analysis failed", exc_info=error)
+    return f"GenreDesk failed on it ({type(error).__name__}: {error})"
+
+
+def _reading(path: bytes, piece: "Piece") -> PieceReading:
+    return PieceReading(
+        str(piece.kind),
+        piece.title,
+        piece.artist,
+        piece.album,
+        piece.seconds,
+        piece.file_genres,
+        piece.warnings,
+        piece.error,
+        _music_hash(path, piece),
+        zlib.crc32(piece.lyrics.encode(errors="replace")),
+    )
+
+
+def _music_hash(path: bytes, piece: "Piece") -> bytes | None:
+    if piece.kind == RECORDING:
+        from genredesk.readers.tags import sound_hash
+
+        try:
+            return bytes.fromhex(sound_hash(to_path(path)))
+        except (OSError, UnreadableError):
+            return _opening_hash(to_path(path))
+    content = [array.tobytes() for part in piece.parts for array in (part.onsets, part.pitches)]
+    if piece.chords:
+        content.append(repr([chord[:3] for chord in piece.chords]).encode())
+    return _digest(b"".join(content) or piece.lyrics.encode(errors="replace"))
+
+
+def _opening_hash(path: Path) -> bytes | None:
+    """Lets a decision follow even a file whose music cannot be read."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return _digest(file.read(1 << 16))
+    return None
+
+
+def _digest(content: bytes) -> bytes | None:
+    return hashlib.sha256(content).digest()[:16] if content else None

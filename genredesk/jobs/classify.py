@@ -1,0 +1,60 @@
+"""Predicts for files and folders, and stores nothing."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from genredesk.jobs.analysis import Answer, Classify, Source
+from genredesk.jobs.pool import Lost, Pool
+from genredesk.jobs.progress import Meter, OnProgress
+from genredesk.jobs.walk import Walk
+from genredesk.models.active import ModelChoice
+
+
+def classify(
+    paths: Sequence[Path],
+    model: ModelChoice,
+    *,
+    jobs: int | None = None,
+    explain: bool = False,
+    on_progress: OnProgress | None = None,
+) -> Iterator[Answer]:
+    """Answers come in the order of the paths, and of the names within a folder."""
+    work = Classify(model, explain)
+    sources: list[Source] = []
+    for found in _sources(paths):
+        if isinstance(found, Source):
+            sources.append(found)
+        else:
+            yield found
+    if len(sources) <= 1:  # a worker would take longer to start, and has no other file to protect
+        for answers in work(sources, lambda _: None):
+            yield from answers
+        return
+    meter = Meter(on_progress)
+    finished: dict[Source, list[Answer]] = {}
+    position = 0
+    with Pool(jobs) as pool:
+        pool.submit(work, sources)
+        while position < len(sources):
+            for _, _, source, result in pool.collect(0.2):
+                is_lost = isinstance(result, Lost)
+                finished[source] = (
+                    [Answer(source.path, None, error=result.cause)] if is_lost else result
+                )
+            while position < len(sources) and sources[position] in finished:
+                yield from finished.pop(sources[position])
+                position += 1
+            meter.report("Classifying", len(sources) - pool.unfinished, len(sources))
+
+
+def _sources(paths: Sequence[Path]) -> Iterator[Source | Answer]:
+    walk = Walk()
+    for path in map(os.fsencode, dict.fromkeys(paths)):
+        if not os.path.isdir(path):  # noqa: PTH112
+            yield Source(path, named=True)
+            continue
+        for folder in walk.folders(path):
+            if folder.error:
+                yield Answer(folder.path, None, error=folder.error)
+            yield from (Source(folder.path + name) for name in folder.candidates)

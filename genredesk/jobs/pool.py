@@ -1,0 +1,216 @@
+"""Worker processes that can be lost: one that crashes or hangs costs the item it was on.
+
+An executor from concurrent.futures fails all its work when one worker dies, cannot stop a call
+that hangs, and takes no priorities.
+"""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection, wait
+from typing import Any, NamedTuple, Self
+
+from genredesk.errors import GenreDeskError
+
+HANG_SECONDS = 60
+BATCH_SECONDS = 0.2  # so long, at most, does an urgent item wait for a worker
+LARGEST_BATCH = 128
+ITEMS_PER_WORKER = 4  # fewer do not repay starting another
+WHOLE_BATCH = -1
+
+# Work takes a batch and gives a result for each item. It calls its second argument with the
+# index of each item as it starts on it, again now and then if that is long, and with WHOLE_BATCH
+# for steps that concern them all. It is pickled, and is compared to tell one work from another.
+Beat = Callable[[int], None]
+Work = Callable[[Sequence[Any], Beat], Sequence[Any]]
+
+
+class Lost(NamedTuple):
+    """Stands for the result of an item that took its worker down."""
+
+    hung: bool
+
+    @property
+    def cause(self) -> str:
+        if self.hung:
+            return f"reading it made no progress for {HANG_SECONDS} seconds"
+        return "the process that was reading it crashed"
+
+
+class Done(NamedTuple):
+    work: Work
+    priority: int
+    item: Any
+    result: Any
+
+
+@dataclass
+class _Queue:
+    work: Work
+    priority: int
+    items: deque[Any] = field(default_factory=deque)
+    batch_size: int = 2
+    suspects: int = 0  # at its head, to be tried one by one
+
+
+def available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class _Worker:
+    def __init__(self, nice: bool) -> None:
+        # Never fork: the parent may be the window, with Qt's threads.
+        context = multiprocessing.get_context("spawn")
+        self.pipe, theirs = context.Pipe()
+        self.pulse = context.RawArray("q", 2)  # beats so far, and the index of the item in hand
+        self.process = context.Process(target=_serve, args=(theirs, self.pulse, nice), daemon=True)
+        self.process.start()
+        theirs.close()
+        self.queue: _Queue | None = None
+        self.batch: list[Any] = []
+        self.beats = 0
+        self.silence = 0.0
+
+    def give(self, queue: _Queue, batch: list[Any]) -> None:
+        self.queue, self.batch, self.silence = queue, batch, 0
+        self.pulse[1] = WHOLE_BATCH
+        with suppress(OSError):  # its death is found out on receiving
+            self.pipe.send((queue.work, batch))
+
+    def hangs(self, waited: float) -> bool:
+        self.silence = self.silence + waited if self.pulse[0] == self.beats else 0
+        self.beats = self.pulse[0]
+        return self.silence > HANG_SECONDS
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.join(1)  # one stuck on a dead network drive may outlast even this
+        self.pipe.close()
+
+
+class Pool:
+    """Starts workers as they are needed. The highest priority is served first."""
+
+    def __init__(self, jobs: int | None = None, *, nice: bool = False) -> None:
+        self._most = min(jobs or available_cores(), 60)  # Windows waits on 63 handles at most
+        self._nice = nice
+        self._workers: list[_Worker] = []
+        self._queues: dict[tuple[int, Work], _Queue] = {}
+        self._stillborn = 0
+        self._looked = time.monotonic()
+        self.unfinished = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        while self._workers:
+            self._workers.pop().stop()
+
+    def submit(self, work: Work, items: Iterable[Any], priority: int = 0) -> None:
+        if items := list(items):
+            self._queues.setdefault((priority, work), _Queue(work, priority)).items.extend(items)
+            self.unfinished += len(items)
+
+    def collect(self, timeout: float) -> list[Done]:
+        """Keeps the workers busy, and gives what they finish within the time."""
+        self._dispatch()
+        busy = [worker for worker in self._workers if worker.queue]
+        ready = wait([worker.pipe for worker in busy], timeout) if busy else []
+        # Time in which this process was paused or asleep is not held against a worker.
+        waited = min(time.monotonic() - self._looked, 1)
+        self._looked = time.monotonic()
+        done = []
+        for worker in busy:
+            if worker.pipe in ready:
+                done += self._receive(worker)
+            elif worker.hangs(waited):
+                done += self._bury(worker, Lost(hung=True))
+        self.unfinished -= len(done)
+        self._dispatch()
+        return done
+
+    def _dispatch(self) -> None:
+        while waiting := [queue for queue in self._queues.values() if queue.items]:
+            worker = next((worker for worker in self._workers if not worker.queue), None)
+            if worker is None:
+                count = len(self._workers)
+                if count >= self._most or self.unfinished <= count * ITEMS_PER_WORKER:
+                    return
+                self._workers.append(worker := _Worker(self._nice))
+            queue = max(waiting, key=lambda queue: queue.priority)
+            size = (
+                1 if queue.suspects else min(queue.batch_size, -(-len(queue.items) // self._most))
+            )
+            queue.suspects = max(queue.suspects - 1, 0)
+            worker.give(queue, [queue.items.popleft() for _ in range(size)])
+
+    def _receive(self, worker: _Worker) -> list[Done]:
+        try:
+            seconds, results = worker.pipe.recv()
+        except (EOFError, OSError):
+            return self._bury(worker, Lost(hung=False))
+        if isinstance(results, GenreDeskError):
+            raise results
+        queue, worker.queue = worker.queue, None
+        assert queue
+        fitting = int(len(results) * BATCH_SECONDS / max(seconds, 1e-6))
+        queue.batch_size = max(1, min(fitting, 4 * queue.batch_size, LARGEST_BATCH))
+        pairs = zip(worker.batch, results, strict=True)
+        return [Done(queue.work, queue.priority, item, result) for item, result in pairs]
+
+    def _bury(self, worker: _Worker, lost: Lost) -> list[Done]:
+        worker.stop()
+        self._workers.remove(worker)
+        queue, batch, (beats, index) = worker.queue, worker.batch, worker.pulse
+        assert queue
+        done = []
+        if not beats:
+            self._stillborn += 1
+            if self._stillborn > 2 * self._most:
+                raise GenreDeskError("The worker processes stop as soon as they start")
+        elif index != WHOLE_BATCH or len(batch) == 1:
+            done.append(Done(queue.work, queue.priority, batch.pop(index), lost))
+        else:
+            queue.suspects += len(batch)
+        queue.items.extendleft(reversed(batch))
+        return done
+
+
+def _serve(pipe: Connection, pulse: Any, nice: bool) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    if nice and hasattr(os, "nice"):
+        os.nice(10)
+
+    def beat(index: int) -> None:
+        pulse[0] += 1
+        pulse[1] = index
+
+    with suppress(EOFError, ConnectionError):
+        while True:
+            work, batch = pipe.recv()
+            beat(WHOLE_BATCH)
+            started = time.monotonic()
+            results: Sequence[Any] | GenreDeskError
+            try:
+                results = work(batch, beat)
+            except GenreDeskError as error:  # about the job, such as a damaged model
+                results = GenreDeskError(str(error))
+            except Exception:
+                os._exit(1)  # quietly; the parent finds the item at fault
+            pipe.send((time.monotonic() - started, results))
+
+
+def _die_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,230 @@
+"""Opening a library: its checks, migrations, transactions and settings."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import sqlite_utils
+from numpy.typing import NDArray
+
+from genredesk.errors import GenreDeskError
+from genredesk.library.schema import APPLICATION_ID, MIGRATIONS
+from genredesk.library.values import covers, fold
+from genredesk.models.prediction import DEFAULT_THRESHOLD
+from genredesk.paths import display_path
+from genredesk.taxonomy import Genre, Taxonomy, bundled_taxonomy
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+BUSY_SECONDS = 60
+CHECKED_WHOLE_BYTES = 32 << 20  # a larger library has only its decisions checked on opening
+
+_DAMAGED = (
+    "is damaged or is not a GenreDesk library, and was left as it is. Put back a copy from a "
+    "backup, or move it aside to start a new one; `sqlite3 FILE .recover` may save its contents"
+)
+_CAUSES = {
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_FULL: "cannot grow, as the disk is full. Nothing saved earlier is lost",
+    sqlite3.SQLITE_IOERR: "cannot be read or written. Is its disk full, or unplugged?",
+    sqlite3.SQLITE_BUSY: "is held by another program. Try again when that has finished",
+    sqlite3.SQLITE_READONLY: "is read-only",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check that it and its folder can be written",
+}
+
+
+class LibraryError(GenreDeskError):
+    """The library file, its disk or another program is at fault."""
+
+
+class Vocabulary(NamedTuple):
+    taxonomy: Taxonomy  # the genres that can be chosen
+    ever: Taxonomy  # with those since merged or withdrawn, which models and tags may still name
+    successors: dict[str, str]  # for each of those, what now stands for it
+
+
+class Library:
+    """One connection, for one thread. Any number of them may share a file."""
+
+    def __init__(self, path: Path, *, create: bool = True, check: bool = True) -> None:
+        """With `create=False` a library that does not exist reads as empty, and is not made.
+
+        `check=False` skips the search for damage, where another connection has just made it.
+        """
+        self.path = path
+        self._check = check
+        self.open_batch: Any = None  # kept by history.batch, so that batches nest
+        self._vocabulary: tuple[list[Any], Vocabulary] | None = None
+        on_disk = create or path.exists()
+        if on_disk:
+            with suppress(OSError):  # connecting then fails, with advice
+                path.parent.mkdir(parents=True, exist_ok=True)
+        with self._worded_errors():
+            self._connection = sqlite3.connect(
+                path if on_disk else ":memory:", timeout=BUSY_SECONDS, isolation_level=None
+            )
+            try:
+                self.db = sqlite_utils.Database(self._connection, execute_plugins=False)
+                self._prepare()
+            except BaseException:
+                self._connection.close()
+                raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing. It takes the write lock at once, so what is read in it stays true."""
+        with self._worded_errors():
+            if self._connection.in_transaction:
+                yield
+                return
+            self._connection.execute("BEGIN IMMEDIATE")
+            with self._connection:
+                yield
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> int:
+        """Runs a statement and gives the number of rows it changed."""
+        return self._run(sql, parameters)[0].rowcount
+
+    def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None:
+        with self.transaction():
+            self._connection.executemany(sql, rows)
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        return self._run(sql, parameters)[1]
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        rows = self.rows(sql, parameters)
+        return rows[0][0] if rows else None
+
+    def ids(self, select: str, parameters: Parameters = ()) -> NDArray[np.int64]:
+        """The `id` column of a query, in its order. One string is far quicker than many rows."""
+        joined = self.value(f"SELECT group_concat(id) FROM ({select})", parameters)
+        return np.fromstring(joined or "", np.int64, sep=",")
+
+    def define(self, name: str, function: Any) -> None:
+        """Lets SQL call a pure Python function."""
+        self._connection.create_function(name, -1, function, deterministic=True)
+
+    def revision(self) -> tuple[int, int]:
+        """Differs from the last one seen whenever any connection has changed the library."""
+        return self.value("PRAGMA data_version"), self._connection.total_changes
+
+    def setting(self, name: str, default: Any = None) -> Any:
+        value = self.value("SELECT value FROM settings WHERE name = ?", [name])
+        return default if value is None else value
+
+    def set_setting(self, name: str, value: str | float | None) -> None:
+        self.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, value])
+
+    @property
+    def threshold(self) -> float:
+        """The confidence from which an answer is suggested; see suggestions.set_threshold."""
+        return float(self.setting("threshold", DEFAULT_THRESHOLD))
+
+    @property
+    def taxonomy(self) -> Taxonomy:
+        """The bundled genres as this library has renamed, moved, merged and added to them."""
+        return self.vocabulary.taxonomy
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        rows = self.rows(
+            "SELECT slug, name, coalesce(domain, heard_domain), merged_into, active FROM genres"
+        )
+        if self._vocabulary is None or self._vocabulary[0] != rows:
+            self._vocabulary = rows, _vocabulary(rows)
+        return self._vocabulary[1]
+
+    def _run(self, sql: str, parameters: Parameters) -> tuple[sqlite3.Cursor, list[Any]]:
+        try:
+            cursor = self._connection.execute(sql, parameters)
+            return cursor, cursor.fetchall()
+        except sqlite3.Error:
+            with self._worded_errors():
+                raise
+
+    @contextmanager
+    def _worded_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            if cause is None:
+                raise
+            raise self._error(cause) from error
+
+    def _error(self, cause: str) -> LibraryError:
+        return LibraryError(f"The library {display_path(self.path)} {cause}")
+
+    def _prepare(self) -> None:
+        version = self._checked_version()
+        self.execute("PRAGMA page_size = 16384")  # several pieces' features to a page
+        self.execute("PRAGMA synchronous = FULL")
+        self.execute("PRAGMA cache_size = -32000")
+        self.execute("PRAGMA mmap_size = 0")  # a drive pulled out must be an error, not a crash
+        self.execute("PRAGMA temp_store = MEMORY")
+        self.execute(f"PRAGMA journal_size_limit = {32 << 20}")
+        self.define("fold", fold)
+        self.define("covers", covers)
+        if version < len(MIGRATIONS):
+            self._migrate(version)
+
+    def _checked_version(self) -> int:
+        application, version, tables, size = self.rows(
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema),"
+            " page_count * page_size FROM pragma_application_id, pragma_user_version,"
+            " pragma_page_count, pragma_page_size"
+        )[0]
+        if not tables:
+            return 0
+        if application != APPLICATION_ID:
+            raise self._error(_DAMAGED)
+        if version > len(MIGRATIONS):
+            raise self._error(
+                "comes from a newer GenreDesk, and was left as it is. Update GenreDesk to open it"
+            )
+        part = "1" if size <= CHECKED_WHOLE_BYTES else "decisions"
+        if self._check and self.value(f"PRAGMA quick_check({part})") != "ok":
+            raise self._error(_DAMAGED)
+        return int(version)
+
+    def _migrate(self, version: int) -> None:
+        if version:
+            backup = self.path.with_name(f"{self.path.name}.version-{version}.backup")
+            with closing(sqlite3.connect(backup)) as copy:
+                self._connection.backup(copy)
+        self.db.enable_wal()
+        with self.transaction():
+            # Another process may have done it while this one waited for the lock.
+            for script in MIGRATIONS[self.value("PRAGMA user_version") :]:
+                self.db.executescript(script)
+            self.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            self.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def _vocabulary(rows: list[Any]) -> Vocabulary:
+    bundled = bundled_taxonomy()
+    ever = bundled.with_genres(Genre(*row[:3]) for row in rows)
+    steps = {slug: into or domain for slug, _, domain, into, active in rows if into or not active}
+    successors = {}
+    for slug, successor in steps.items():
+        for _ in steps:
+            successor = steps.get(successor, successor)
+        # Merges undone out of order can form a ring, whose members then stand for themselves.
+        if successor not in steps:
+            successors[slug] = successor
+    current = {slug: genre for slug, genre in ever.genres.items() if slug not in successors}
+    return Vocabulary(Taxonomy(ever.domains, current), ever, successors)

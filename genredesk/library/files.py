@@ -1,0 +1,259 @@
+"""Keeps the library's rows true to the files, without ever losing a decision."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from genredesk.library import predictions, suggestions
+from genredesk.library.database import Library
+from genredesk.library.locations import SEPARATOR, split_path
+from genredesk.library.meanings import meaning
+from genredesk.library.offline import LEFT_ITS_FILE, MISSING, look_again
+from genredesk.library.places import folder_id
+from genredesk.library.readings import FileReading, PieceReading
+from genredesk.library.values import IN_IDS, fold, id_list, storable, text_list
+from genredesk.paths import display_path
+
+
+class _Known(NamedTuple):
+    id: int
+    number: int
+    offline: int
+    kind: str
+    title: str
+    music_hash: bytes | None
+    lyrics_hash: int
+    analysis: str
+    suggested_genres: str
+    error: str | None
+    warnings: str
+
+
+_KNOWN = ", ".join(f"p.{column}" for column in _Known._fields)
+
+
+class Writer:
+    """Stores what one scan reads."""
+
+    def __init__(self, library: Library) -> None:
+        self.added = self.moved = self.updated = 0  # pieces
+        self._library = library
+        self._sought: set[bytes] = set()  # hashes whose files were looked for on the disk
+
+    def store(self, readings: Iterable[FileReading]) -> list[FileReading]:
+        """In one transaction. Gives back the readings whose sound is yet to be analysed."""
+        library = self._library
+        waiting, stored = [], []
+        with library.transaction():
+            vocabulary = library.vocabulary
+            self._meaning = cache(lambda spelled, ours: meaning(spelled, ours, vocabulary))
+            self._folder_id = cache(lambda folder: folder_id(library, folder))
+            for reading in readings:
+                analysed = self._store_file(reading)
+                stored += analysed
+                if not all(analysed.values()):
+                    waiting.append(reading)
+            suggestions.show(library, stored)
+        return waiting
+
+    def _store_file(self, file: FileReading) -> dict[int, bool]:
+        library = self._library
+        folder, name = split_path(file.path)
+        place = self._folder_id(folder), name
+        known = self._known(
+            "p.folder_id = ? AND p.name = ? ORDER BY removed, offline, number", *place
+        )
+        if file.not_music and not known:
+            library.execute("REPLACE INTO passed_over VALUES (?, ?, ?)", [*place, file.stamp])
+            return {}
+        if file.unreadable and known:
+            # It may be half copied, or locked for a moment: what was known of it stays.
+            library.execute(
+                "UPDATE pieces SET error = ?, analysis = ?, stamp = ?, offline = 0"
+                f" WHERE folder_id = ? AND name = ? AND offline != {LEFT_ITS_FILE}",
+                [storable(file.pieces[0].error or ""), file.pieces[0].analysis, file.stamp, *place],
+            )
+            return {}
+        rows = _match(known, file.pieces)
+        if gone := {row.id for row in known} - {row.id for row in rows.values()}:
+            library.execute(
+                f"UPDATE pieces SET offline = {LEFT_ITS_FILE} WHERE id {IN_IDS}", [id_list(gone)]
+            )
+        return dict(
+            self._store_piece(file, number, rows.get(number)) for number in range(len(file.pieces))
+        )
+
+    def _store_piece(self, file: FileReading, number: int, row: _Known | None) -> tuple[int, bool]:
+        library, piece = self._library, file.pieces[number]
+        folder, name = split_path(file.path)
+        # The second reading of a recording, for its sound, is no news.
+        self.updated += bool(row and row.analysis)
+        row = row or self._vanished(file.path, piece.music_hash)
+        same_music = row and (row.music_hash, row.lyrics_hash) == (
+            piece.music_hash,
+            piece.lyrics_hash,
+        )
+        analysis, warnings = piece.analysis, text_list(piece.warnings)
+        if row and same_music and row.analysis and not row.error and not analysis:
+            analysis, warnings = row.analysis, row.warnings  # only its tags changed
+        ours = tuple(json.loads(row.suggested_genres)) if row else ()
+        spelled = tuple(map(storable, piece.file_genres))
+        stem = display_path(os.fsdecode(name.rpartition(b".")[0] or name))
+        title = storable(piece.title).strip() or stem
+        values = {
+            "folder_id": self._folder_id(folder),
+            "name": name,
+            "number": number,
+            "offline": 0,
+            "stamp": file.stamp,
+            "analysis": analysis,
+            "kind": piece.kind,
+            "title": title,
+            "artist": storable(piece.artist),
+            "album": storable(piece.album),
+            "title_key": fold(title),
+            "artist_key": fold(piece.artist).strip(),
+            "album_key": fold(piece.album).strip(),
+            "name_key": fold(display_path(os.fsdecode(name))),
+            "seconds": piece.seconds,
+            "error": piece.error and storable(piece.error),
+            "warnings": warnings,
+            "music_hash": piece.music_hash,
+            "lyrics_hash": piece.lyrics_hash,
+            **_genre_columns(spelled, ours),
+            **self._meaning(spelled, ours)._asdict(),
+        }
+        id = _update(library, row.id, values) if row else self._insert(file.path, values)
+        if piece.prediction is not None:
+            library.execute("REPLACE INTO features VALUES (?, ?)", [id, piece.packed])
+            predictions.store(library, piece.model, [(id, piece.prediction)])
+        elif row and (piece.error or not same_music):
+            library.execute("DELETE FROM features WHERE id = ?", [id])
+            library.execute("DELETE FROM predictions WHERE id = ?", [id])
+        return id, bool(analysis)
+
+    def _insert(self, path: bytes, values: dict[str, Any]) -> int:
+        library = self._library
+        self.added += 1
+        marks = ", ".join("?" * len(values))
+        library.execute(
+            f"INSERT INTO pieces ({', '.join(values)}) VALUES ({marks})", [*values.values()]
+        )
+        id: int = library.value("SELECT last_insert_rowid()")
+        # What seemed a move was a copy, made while this file's drive was unplugged.
+        twin = library.value(
+            "SELECT id FROM pieces WHERE former_path = ? AND +music_hash = ?",
+            [path, values["music_hash"]],
+        )
+        if twin:
+            columns = "genres, origin, words, tags, note"
+            library.execute(
+                f"UPDATE decisions SET ({columns}) = (SELECT {columns} FROM decisions WHERE id = ?)"
+                " WHERE id = ?",
+                [twin, id],
+            )
+        return id
+
+    def _known(self, condition: str, *parameters: Any) -> list[_Known]:
+        rows = self._library.rows(f"SELECT {_KNOWN} FROM pieces p WHERE {condition}", parameters)
+        return [_Known(*row) for row in rows]
+
+    def _vanished(self, path: bytes, music_hash: bytes | None) -> _Known | None:
+        """The row of the same music whose file is gone: this file, before it moved."""
+        if music_hash is None or not self._look_for_copies(music_hash):
+            return None
+        gone = f"music_hash = ? AND offline IN ({MISSING}, {LEFT_ITS_FILE}) AND NOT removed"
+        found = self._library.rows(
+            f"SELECT p.id, path FROM pieces p JOIN folders f ON f.id = folder_id WHERE {gone}"
+            " AND name = ? LIMIT 200",
+            [music_hash, split_path(path)[1]],
+        )
+        if found:
+            parts = set(path.split(SEPARATOR))
+            id = max(found, key=lambda row: len(parts.intersection(row[1].split(SEPARATOR))))[0]
+            rows = self._known("id = ?", id)
+        else:
+            rows = self._known(f"{gone} LIMIT 1", music_hash)
+        if not rows:
+            return None
+        self.moved += 1
+        self._library.execute(
+            "UPDATE pieces SET former_path = (SELECT CAST(path || name AS BLOB) FROM folders f"
+            " WHERE f.id = folder_id) WHERE id = ?",
+            [rows[0].id],
+        )
+        return rows[0]
+
+    def _look_for_copies(self, music_hash: bytes) -> bool:
+        """Marks as missing the files of this music that are gone. False if it is new music."""
+        if music_hash in self._sought:
+            return True
+        copies = self._library.rows("SELECT id FROM pieces WHERE music_hash = ?", [music_hash])
+        if copies:
+            look_again(self._library, [id for (id,) in copies])
+            self._sought.add(music_hash)
+        return bool(copies)
+
+
+def record_write(
+    library: Library, id: int, genres: Sequence[str], suggested: Sequence[str] = ()
+) -> None:
+    """The file's genre tag now holds `genres`, of which `suggested` are GenreDesk's own opinion."""
+    with library.transaction():
+        meant = meaning(genres, suggested, library.vocabulary)._asdict()
+        _update(library, int(id), _genre_columns(genres, suggested) | meant | {"write_error": None})
+        library.execute("INSERT OR IGNORE INTO changed VALUES (?)", [int(id)])
+
+
+def record_write_failure(library: Library, id: int, cause: str) -> None:
+    _update(library, int(id), {"write_error": storable(cause)})
+
+
+def _genre_columns(spelled: Sequence[str], suggested: Sequence[str]) -> dict[str, Any]:
+    return {
+        "file_genres": text_list(spelled),
+        "file_genres_key": fold("; ".join(spelled)),
+        "suggested_genres": text_list(text for text in suggested if text in spelled),
+    }
+
+
+def _update(library: Library, id: int, values: dict[str, Any]) -> int:
+    settings = ", ".join(f"{column} = ?" for column in values)
+    library.execute(f"UPDATE pieces SET {settings} WHERE id = ?", [*values.values(), id])
+    return id
+
+
+def _match(known: list[_Known], pieces: list[PieceReading]) -> dict[int, _Known]:
+    """Pairs a file's tunes, by number, with the rows it had: by content first, then by title."""
+    if not known:
+        return {}
+    titles = {row.title for row in known} & {piece.title for piece in pieces}
+    only_one = len(pieces) == 1 and sum(row.offline != LEFT_ITS_FILE for row in known) == 1
+    keys: list[Callable[[Any], Hashable]] = [
+        lambda tune: tune.music_hash and (tune.music_hash, tune.title),
+        lambda tune: tune.music_hash,
+        lambda tune: tune.title in titles and tune.title,
+    ]
+    matched: dict[int, _Known] = {}
+    left = list(known)
+    for key in keys:
+        by_key: dict[Hashable, list[_Known]] = defaultdict(list)
+        for row in reversed(left):
+            by_key[key(row)].append(row)
+        for number, piece in enumerate(pieces):
+            if number not in matched and key(piece) and by_key[key(piece)]:
+                matched[number] = by_key[key(piece)].pop()
+        taken = {row.id for row in matched.values()}
+        left = [row for row in left if row.id not in taken]
+    # Place alone decides for a file of one piece, for the row that stood for an unreadable
+    # file, and for an edited tune that has no title in a book of unchanged length.
+    present = [row for row in known if row.offline != LEFT_ITS_FILE]
+    for row in left:
+        if row.offline != LEFT_ITS_FILE and row.number < len(pieces) and row.number not in matched:
+            untitled = len(present) == len(pieces) and not pieces[row.number].title
+            if only_one or untitled or not row.kind:
+                matched[row.number] = row
+    return matched

@@ -1,0 +1,59 @@
+"""Paths as the library stores them: absolute, and as bytes, since a name need not be UTF-8."""
+
+# ruff: noqa: PTH100, PTH112 (pathlib takes no bytes, and raises where it may not look)
+
+import os
+from pathlib import Path
+
+SEPARATOR = os.fsencode(os.sep)
+
+_LONG = "\\\\?\\"
+_LONG_UNC = _LONG + "UNC\\"
+_LONGEST_PLAIN = 230  # Windows stops at 259, and a temporary name must fit beside the file
+
+
+def absolute(path: str | bytes | os.PathLike[str]) -> bytes:
+    """The path as stored. Links among its folders are resolved, so that a file has one name."""
+    given = Path(os.fsdecode(path))
+    if os.path.isdir(given):
+        real = os.path.realpath(given)
+    else:
+        real = os.fspath(Path(os.path.realpath(given.parent), given.name))
+    return os.fsencode(without_long_prefix(real))
+
+
+def to_path(path: bytes) -> Path:
+    """The path as the system takes it."""
+    return Path(os.fsdecode(reachable(path)))
+
+
+def reachable(path: bytes) -> bytes:
+    if os.name == "nt" and len(path) > _LONGEST_PLAIN:
+        return os.fsencode(with_long_prefix(os.path.abspath(os.fsdecode(path))))
+    return path
+
+
+def with_long_prefix(path: str) -> str:
+    path = without_long_prefix(path)
+    return _LONG_UNC + path[2:] if path.startswith("\\\\") else _LONG + path
+
+
+def without_long_prefix(path: str) -> str:
+    if path.startswith(_LONG_UNC):
+        return "\\\\" + path.removeprefix(_LONG_UNC)
+    return path.removeprefix(_LONG)
+
+
+def as_folder(path: bytes) -> bytes:
+    return path.removesuffix(SEPARATOR) + SEPARATOR
+
+
+def split_path(path: bytes) -> tuple[bytes, bytes]:
+    folder, separator, name = path.rpartition(SEPARATOR)
+    return folder + separator, name
+
+
+def span(folder: bytes) -> tuple[bytes, bytes]:
+    """Bounds between which lie the stored paths of a folder and of all below it."""
+    start = as_folder(folder)
+    return start, start[:-1] + bytes([start[-1] + 1])

@@ -1,0 +1,67 @@
+"""Stored features, and what a model makes of them from the content alone."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genredesk.features.stored import FEATURES_VERSION, Features, unpack
+from genredesk.library.database import Library, Vocabulary
+from genredesk.library.values import IN_IDS, Ids, id_list
+from genredesk.models.prediction import Prediction, Vote
+
+# A piece's `analysis` is FEATURES_VERSION, with a suffix where the encoder took part.
+CURRENT_FEATURES = f"CAST(p.analysis AS INTEGER) = {FEATURES_VERSION}"
+
+
+def decode(encoded: str | None, vocabulary: Vocabulary) -> Prediction:
+    """The prediction in the library's present genres: merged ones pool their probability."""
+    genre, given, votes = json.loads(encoded or "[null, {}, {}]")
+    if genre is None:
+        return Prediction()
+    taxonomy, ever, successors = vocabulary
+    probabilities: dict[str, float] = given
+    if successors or not given.keys() <= ever.genres.keys() | ever.domains.keys():
+        probabilities = {}
+        for slug, probability in given.items():
+            if (answer := successors.get(slug, slug)) in taxonomy:
+                probabilities[answer] = probabilities.get(answer, 0) + probability
+    if not probabilities:
+        return Prediction()
+    votes = {view: Vote(successors.get(slug, slug), p) for view, (slug, p) in votes.items()}
+    return Prediction.of(probabilities, taxonomy, votes)
+
+
+def store(library: Library, model: str, encoded: Sequence[tuple[int, str]]) -> None:
+    """Keeps predictions by piece id. suggestions.weigh then shows them."""
+    with library.transaction():
+        library.execute_many(
+            "INSERT OR REPLACE INTO predictions (id, model, own) VALUES (?, ?, ?)",
+            [(id, model, prediction) for id, prediction in encoded],
+        )
+
+
+def features(library: Library, ids: Ids) -> Iterator[tuple[int, Features]]:
+    """The stored features of those pieces that have any of the present version."""
+    wanted = np.fromiter(ids, np.int64)
+    for start in range(0, len(wanted), 1000):
+        for id, packed in packed_features(library, wanted[start : start + 1000]):
+            yield id, unpack(packed)
+
+
+def packed_features(library: Library, ids: Ids) -> list[tuple[int, bytes]]:
+    return library.rows(
+        "SELECT id, packed FROM pieces p JOIN features USING (id)"
+        f" WHERE id {IN_IDS} AND {CURRENT_FEATURES}",
+        [id_list(ids)],
+    )
+
+
+def outdated(library: Library, model: str) -> NDArray[np.int64]:
+    """Pieces whose stored features this version of the model has yet to judge."""
+    return library.ids(
+        "SELECT id FROM predictions JOIN pieces p USING (id)"
+        f" WHERE (model < ?1 OR model > ?1) AND {CURRENT_FEATURES} ORDER BY id",
+        [model],
+    )

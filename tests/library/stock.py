@@ -1,0 +1,52 @@
+"""Fills a library with made-up pieces whose predictions are given, reading no file."""
+
+import hashlib
+import os
+
+from genredesk.features.stored import FEATURES_VERSION, pack
+from genredesk.library import browse, suggestions
+from genredesk.library.files import Writer
+from genredesk.library.locations import absolute
+from genredesk.library.readings import FileReading, PieceReading, encode
+from genredesk.models.prediction import Prediction
+from genredesk.taxonomy import bundled_taxonomy
+
+
+def heard_as(**given):
+    """A prediction with these probabilities, and the rest spread evenly."""
+    taxonomy = bundled_taxonomy()
+    others = [slug for slug in taxonomy.genres if slug not in given]
+    rest = dict.fromkeys(others, (1 - sum(given.values())) / len(others))
+    return Prediction.of(given | rest, taxonomy)
+
+
+def piece(title="", heard=None, *, music=None, kind="recording", **fields):
+    defaults = {
+        "music_hash": hashlib.sha256((music or title).encode()).digest()[:16],
+        "analysis": str(FEATURES_VERSION),
+        "packed": pack({}),
+        "prediction": encode(heard_as(**heard) if heard else Prediction()),
+        "model": "made-up",
+    }
+    return PieceReading(kind, title, **defaults | fields)
+
+
+def put(library, path, *pieces):
+    """Stores one file, and gives the ids of its pieces."""
+    Writer(library).store([FileReading(absolute(path), "stamp", list(pieces))])
+    suggestions.settle(library)
+    ids = browse.find(library, "^list:offline", folder=os.fspath(path), sort=browse.Sort.PATH)
+    return ids.tolist()
+
+
+def add(library, title, heard=None, **fields):
+    """Stores a recording of this title beside the library, and gives its id."""
+    return put(library, library.path.parent / f"{title}.mp3", piece(title, heard, **fields))[0]
+
+
+def row(library, id):
+    return browse.rows(library, [id])[0]
+
+
+def titles(library, query="", **options):
+    return [one.title for one in browse.rows(library, browse.find(library, query, **options))]
