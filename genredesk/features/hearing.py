@@ -50,6 +50,9 @@ class Hearing:
     def file_beats(self, heard_beats: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.interp(heard_beats, self.heard_grid, self.file_grid)
 
+    def key_at(self, heard_beat: float) -> Key:
+        return next((key for beat, key in reversed(self.keys) if beat <= heard_beat), self.key)
+
 
 class Texture(NamedTuple):
     """The pitched notes on heard beats, and which of them are the melody and the bass."""
