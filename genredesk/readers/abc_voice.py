@@ -32,6 +32,7 @@ TOKEN = re.compile(
     | \{{[^{{}}|]{{0,200}}\}} | ![^!|:\s]{{1,30}}! | \+[^+|:\s]{{1,30}}\+""",
     re.VERBOSE,
 )
+_LARGEST_CHORD = 24
 _TUPLET_TIMES = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
 
 
@@ -76,7 +77,7 @@ class Voice:
 
     def chord(self, token: str) -> None:
         inside, _, after = token[1:].rpartition("]")
-        found = [each for each in _CHORD_NOTE.finditer(inside) if each[2]]
+        found = [each for each in _CHORD_NOTE.finditer(inside) if each[2]][:_LARGEST_CHORD]
         if not found:
             return
         notes = [_note_parts(each[0].rstrip(" -")) for each in found]

@@ -5,12 +5,13 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 
 from lxml import etree
 
 from genredesk.errors import UnreadableError
 from genredesk.readers import limits
-from genredesk.readers.score import Score
+from genredesk.readers.score import Score, tidy
 
 Element = etree._Element
 
@@ -24,8 +25,9 @@ def parse_score(data: bytes, extensions: tuple[str, ...]) -> Element:
 
 
 def text_of(element: Element | None) -> str:
-    """All the text within an element, whatever marks it up."""
-    return "" if element is None else " ".join("".join(element.itertext()).split())
+    """A name or a syllable, whatever marks it up, cut off where no real one goes on."""
+    pieces = () if element is None else islice(element.itertext(), 100)
+    return tidy("".join(piece[:1000] for piece in pieces))[:1000]
 
 
 def typed(element: Element | None) -> str:

@@ -156,7 +156,7 @@ class _Reader:
                 self._events(layer, state, 1.0)
                 end = max(end, self.now)
             state.last_bar = (first, len(state.staff.notes), self.start)
-        for mark in bar.iter("harm", "tempo"):
+        for mark in bar.iterchildren("harm", "tempo"):
             self._mark(mark)
         self.start = end if end > self.start else self.start + 4 * self.count / self.unit
         self.score.bar_line(self.start)

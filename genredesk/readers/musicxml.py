@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import suppress
+from itertools import islice
 
 from lxml import etree
 
@@ -30,6 +31,7 @@ from genredesk.readers.symbols import (
 _STEPS = STEPS | {letter.lower(): step for letter, step in STEPS.items()}
 _BEAT_UNITS = {"whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "16th": 0.25}
 _SILENT = -1
+_LARGEST_HARMONY = 100  # elements, a fretboard diagram included
 
 
 def read(data: bytes) -> list[Piece]:
@@ -43,7 +45,9 @@ def read(data: bytes) -> list[Piece]:
     if not parts:
         raise UnreadableError("the MusicXML score has no parts")
     with refusing_bad_values(score):
-        _read_bars(score, [_PartReader(score, part, listed.get(part.get("id"))) for part in parts])
+        _read_bars(
+            score, [_PartReader(score, part, listed.pop(part.get("id"), None)) for part in parts]
+        )
         return [score.to_piece()]
 
 
@@ -245,7 +249,9 @@ class _PartReader:
             self.bar_beats = 4 * count / unit
 
     def _harmony(self, element: Element, beat: float) -> None:
-        fields: dict[object, str | None] = {child.tag: child.text for child in element.iter()}
+        fields: dict[object, str | None] = {
+            child.tag: child.text for child in islice(element.iter(), _LARGEST_HARMONY)
+        }
         if "offset" in fields:
             beat = max(beat + float(fields["offset"] or 0) / self.divisions, 0.0)
         if chord := _chord(element, fields):
@@ -275,7 +281,7 @@ class _PartReader:
             self.score.set_tempo(beat, count * unit * (1.5 if dotted else 1))
 
     def _barline(self, element: Element, beat: float) -> None:
-        for sign in element.iter("repeat", "ending"):
+        for sign in element.iterchildren("repeat", "ending"):
             if sign.get("direction") == "forward":
                 self.score.repeats.start(beat)
             elif sign.get("type") == "start":
@@ -305,7 +311,7 @@ def _chord(element: Element, fields: dict[object, str | None]) -> Chord | None:
             return NO_CHORD
         suffix = shown if kind == "other" else (fields["kind"] or "")
     if "degree" in fields:
-        suffix += "".join(map(_degree, element.iter("degree")))
+        suffix += "".join(map(_degree, element.iterchildren("degree")))
     return make_chord(root, suffix, _pitch_class(fields.get("bass-step"), fields.get("bass-alter")))
 
 

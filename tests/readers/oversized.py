@@ -81,7 +81,7 @@ OVERSIZED = [
     ("lines.abc", limits.LINES, lambda: abc("C\n" * 7_000_000)),
     ("tunes.abc", limits.TUNES, lambda: abc("C") * 30_001),
     ("book.abc", limits.BOOK_NOTES, lambda: abc("C" * 9000 + "|1-99C:|100C|]") * 10),
-    ("book-chords.abc", limits.BOOK_CHORDS, lambda: abc('"C"C' * 1900 + "|1-99C:|100C|]") * 11),
+    ("book-chords.abc", limits.BOOK_CHORDS, lambda: abc('"C"C' * 1900 + "|1-99C:|100C|]") * 3),
     ("fields.krn", limits.HUMDRUM_FIELDS, lambda: "**kern\n" + "4c " * 1_000_001),
     (
         "splits.krn",
