@@ -2,10 +2,10 @@
 
 import html
 import re
-import unicodedata
 
 from genredesk.piece import Key
 from genredesk.readers.pitches import fifths_of, key_of, signature
+from genredesk.readers.text import plain_text
 
 ACCIDENTALS = {"^": 1, "^^": 2, "_": -1, "__": -2, "=": 0}
 
@@ -81,7 +81,7 @@ def read_tempo(value: str, unit: float) -> float:
 def read_text(value: str) -> str:
     """Resolves escapes such as \\'e and &eacute;."""
     if "\\" in value:
-        value = unicodedata.normalize("NFC", _ESCAPE.sub(_unescape, value))
+        value = plain_text(_ESCAPE.sub(_unescape, value))
     return re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), value)
 
 

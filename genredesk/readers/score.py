@@ -17,6 +17,7 @@ from genredesk.errors import UnreadableError
 from genredesk.piece import DEFAULT_VELOCITY, Chord, Key, Kind, Metre, Part, Piece, Tempo
 from genredesk.readers import limits
 from genredesk.readers.repeats import Repeats, Span
+from genredesk.readers.text import plain_text
 
 # Times are rounded to this many steps a beat, so that sums of tuplets meet the bar line exactly.
 _GRID = 80640
@@ -161,7 +162,7 @@ class Score:
 
 
 def tidy(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join(plain_text(text).split())
 
 
 def _on_grid(beat: float) -> float:

@@ -1,11 +1,15 @@
 """Bytes into text, for every format that does not state its own encoding."""
 
+import re
+import unicodedata
+
 from genredesk.readers import limits
 
 # Given all its code pages, the detector takes short Western texts for Arabic, Baltic or Icelandic.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1250", "cp1251", "cp1252", "koi8_r"]
 _ENCODINGS += ["cp932", "gb18030", "big5", "cp949"]
 _MOST_MESS = 0.6  # notation is full of signs that would be a mess in prose
+_UNSEEN = re.compile(r"\x1b\[[\d;]{0,20}m|[\0-\x08\x0e-\x1f\x7f\ufeff]")
 
 
 def decode_text(data: bytes) -> str:
@@ -15,8 +19,17 @@ def decode_text(data: bytes) -> str:
     return str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=_MOST_MESS).best() or "")
 
 
+def plain_text(text: str) -> str:
+    """With accents composed, and without control characters or a terminal's colour codes."""
+    text = _UNSEEN.sub("", text)
+    if text.isascii():
+        return text
+    # A stretch at a time, since composing takes quadratic time on a long run of accents.
+    return re.sub(r".{1,200}", lambda found: unicodedata.normalize("NFC", found[0]), text)
+
+
 def text_lines(data: bytes) -> list[str]:
     """Lines without their ends, whichever system wrote them."""
-    lines = decode_text(data).replace("\ufeff", "").splitlines()
+    lines = plain_text(decode_text(data)).splitlines()
     limits.LINES.check(len(lines))
     return lines

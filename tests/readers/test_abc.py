@@ -142,6 +142,11 @@ def test_a_tune_as_people_save_it(data):
     assert [notes_of(piece) for piece in abc.read(data)] == [played_notes()]
 
 
+def test_accents_are_composed_and_control_codes_dropped():
+    piece = tune("C\nw:\x1b[32mcafe\u0301\x1b[0m\0")
+    assert (piece.lyrics, pitches_of(piece)) == ("caf\u00e9", [60])
+
+
 def test_prose_is_refused():
     with pytest.raises(UnreadableError, match="no ABC tune"):
         abc.read(b"Dear Ed, a bad cabbage.")

@@ -2,6 +2,8 @@
 
 import pytest
 
+from genredesk.features.hearing import hear
+from genredesk.features.words import chord_word_name, chord_words, melody_words
 from genredesk.piece import Key, Kind
 from genredesk.readers import read_pieces
 from genredesk.readers.symbols import parse_symbol
@@ -38,3 +40,13 @@ def test_the_notes_time_and_lyrics_are_read(pieces, name):
     assert (piece.pickup, piece.length) == (1, 41)
     assert (piece.metres, piece.tempos) == ([(0, 4, 4)], [(0, 120)])
     assert piece.lyrics == ("" if name == "tune.gp3" else one_tune.WORDS)
+
+
+def test_the_chord_words_are_the_same(pieces):
+    words = {" ".join(map(chord_word_name, chord_words(hear(each)))) for each in pieces.values()}
+    assert words == {"I VIm7 IV V7 I VIm7 IV II7 V7 I"}
+
+
+def test_the_melody_words_are_the_same(pieces):
+    (words,) = {tuple(melody_words(hear(pieces[name]).melody)) for name in (*SCORES, "tune.mid")}
+    assert len(words) == len(one_tune.played_notes()) - 1
