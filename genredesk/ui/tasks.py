@@ -21,7 +21,7 @@ class Lane(QObject):
         self._failed = failed
         self._waiting: dict[Future[Any], tuple[Callable[[Any], object] | None, Failed]] = {}
         self._latest: dict[Hashable, Future[Any]] = {}
-        self._is_closed = False
+        self.is_closed = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -37,7 +37,7 @@ class Lane(QObject):
         latest: Hashable = None,
     ) -> None:
         """Of the tasks with one `latest` key, only the newest is sure to run and to report."""
-        if self._is_closed:
+        if self.is_closed:
             return
         self.forget(latest)
         future = self._thread.submit(work)
@@ -51,16 +51,19 @@ class Lane(QObject):
             self._waiting.pop(future, None)
             future.cancel()
 
-    def close(self, last: Callable[[], object] = lambda: None) -> None:
+    def close(self) -> None:
         """Wait for what was asked, so that no edit is lost, and report nothing more."""
-        if self._is_closed:
+        if self.is_closed:
             return
-        self._is_closed = True
+        self.is_closed = True
         for latest in list(self._latest):
             self.forget(latest)
-        self._thread.submit(last)
+        self._thread.submit(self.last_task)
         self._thread.shutdown()
         self._waiting.clear()
+
+    def last_task(self) -> None:
+        """Lets go, on the lane's thread, of whatever its tasks shared."""
 
     def _deliver(self, future: Future[Any]) -> None:
         if future not in self._waiting:

@@ -95,6 +95,7 @@ def apply_theme(appearance: str = "system") -> None:
         asdict(_current),
         icons=ICONS.as_posix(),
         small=f"{points * 0.86:.1f}pt",
+        medium=f"{points * 1.12:.1f}pt",
         large=f"{points * 1.35:.1f}pt",
         huge=f"{points * 1.9:.1f}pt",
     )

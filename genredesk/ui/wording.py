@@ -1,6 +1,8 @@
-"""Numbers as the window words them."""
+"""Numbers and steps of history, as the window words them."""
 
 import math
+
+from genredesk.library.history import WRITE, Batch
 
 
 def counted(number: int, noun: str) -> str:
@@ -29,3 +31,8 @@ def time_left(seconds: float) -> str:
 
 def joined(*parts: str | None) -> str:
     return " · ".join(part for part in parts if part)
+
+
+def batch_words(batch: Batch) -> str:
+    changed = counted(batch.count, "file" if batch.kind == WRITE else "piece")
+    return f"{batch.text} ({changed})" if batch.count else batch.text

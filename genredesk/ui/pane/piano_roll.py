@@ -40,7 +40,7 @@ class PianoRoll(Timeline):
         self._beat = beat_seconds(hearing)
         self._parts = [part for part in played_parts(hearing) if not part.is_drum and len(part)]
         self.marks = ()
-        self.playhead = 0.0
+        self.is_empty = False
         if self._parts:
             pitches = np.concatenate([part.pitches for part in self._parts])
             low, high = np.percentile(pitches, [0.5, 99.5]).astype(int).tolist()

@@ -18,8 +18,8 @@ def probability_bars(prediction: Prediction, taxonomy: Taxonomy) -> list[Bar]:
     totals = dict.fromkeys(taxonomy.domains, 0.0)
     for slug, share in answers:
         totals[taxonomy.domain_of(slug)] += share
-    bars = []
-    for domain, total in sorted(totals.items(), key=lambda item: -item[1]):
+    bars: list[Bar] = []
+    for domain, total in sorted(totals.items() if answers else (), key=lambda item: -item[1]):
         bars.append(Bar(taxonomy.name(domain), total, percent(total), domain, bold=True))
         bars += [
             Bar(taxonomy.name(slug), share, percent(share), domain, indented=True)

@@ -32,8 +32,8 @@ BASS = Timbre((1.4, 0.7, 0.25), 0.006, 1.5)
 BOWED = Timbre((0.5, 0.3, 0.2, 0.15, 0.1, 0.08), 0.05, 0.15)
 BLOWN = Timbre((0.7, 0.25, 0.35, 0.1, 0.15), 0.02, 0.3)
 # By General MIDI family, eight programs each.
-FAMILIES = (STRUCK, STRUCK, BLOWN, PLUCKED, BASS, BOWED, BOWED, BLOWN)
-FAMILIES += (BLOWN, BLOWN, BLOWN, BOWED, BOWED, PLUCKED, STRUCK, STRUCK)
+FAMILIES = [STRUCK, STRUCK, BLOWN, PLUCKED, BASS, BOWED, BOWED, BLOWN]
+FAMILIES += [BLOWN, BLOWN, BLOWN, BOWED, BOWED, PLUCKED, STRUCK, STRUCK]
 
 KICKS, SNARES = (35, 36), (37, 38, 39, 40)
 TOMS = (41, 43, 45, 47, 48, 50, 60, 61, 62, 63, 64, 65, 66)
@@ -95,7 +95,7 @@ def render(hearing: Hearing) -> Samples:
 def _tone(timbre: Timbre, pitch: float) -> Samples:
     time = np.arange(int(LONGEST_NOTE * RATE), dtype=np.float32) / RATE
     frequency = 440 * 2 ** ((pitch - 69) / 12)
-    tone = np.zeros_like(time)
+    tone = np.zeros(len(time), np.float32)
     for number, level in enumerate(timbre.harmonics, 1):
         if number * frequency < RATE / 2:
             tone += level * np.sin(2 * np.pi * number * frequency * time)
@@ -117,7 +117,8 @@ def _drum(key: int) -> Samples:
     return np.asarray(sound, np.float32)
 
 
-def as_wav(samples: Samples) -> bytes:
+def as_wav(hearing: Hearing) -> bytes:
+    samples = render(hearing)
     file = io.BytesIO()
     with wave.open(file, "wb") as writer:
         writer.setparams((1, 2, RATE, len(samples), "NONE", ""))

@@ -22,6 +22,12 @@ class Timeline(QWidget):
         self.domain: str | None = None
         self.seconds = self.shown = 1.0
         self.start = self.playhead = 0.0
+        self.is_empty = True
+
+    def clear(self) -> None:
+        self.is_empty = True
+        self.start = self.playhead = 0.0
+        self.update()
 
     def draw(self, painter: QPainter) -> None:
         raise NotImplementedError
@@ -47,6 +53,8 @@ class Timeline(QWidget):
             painter.setBrush(QColor(colours().base))
             painter.drawRoundedRect(border, 6, 6)
             painter.setClipRect(border.adjusted(2, 1, -2, -1))
+            if self.is_empty:
+                return
             self.draw(painter)
             if self.playhead > 0:
                 x = self.x_of(self.playhead)

@@ -19,7 +19,8 @@ class Waveform(Timeline):
     def show_peaks(self, peaks: NDArray[np.float32], seconds: float) -> None:
         self._peaks = peaks / max(float(peaks.max()), 1e-6)
         self.seconds = self.shown = max(seconds, 0.1)
-        self.move_playhead(0.0)
+        self.is_empty = False
+        self.update()
 
     def draw(self, painter: QPainter) -> None:
         lefts = np.arange(0, self.width(), PIXELS_PER_STROKE)

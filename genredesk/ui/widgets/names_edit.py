@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
 
 # Not a comma, slash or ampersand: real genres have those in their names.
@@ -41,7 +41,6 @@ class NamesEdit(QLineEdit):
         popup.setAccessibleName(f"{name}: completions")
         popup.installEventFilter(self)
         self.textEdited.connect(self._offer)
-        self.returnPressed.connect(self.entered)
 
     def names(self) -> list[str]:
         return split_names(self.text())
@@ -65,6 +64,19 @@ class NamesEdit(QLineEdit):
     def _complete(self, name: str) -> None:
         self.set_names([*split_names(self.text().rpartition(SEPARATOR)[0]), name])
         self.setModified(True)
+
+    def event(self, event: QEvent) -> bool:
+        # Once what was typed has been saved, Undo is the library's and not the line's.
+        is_undo = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Undo)
+        if is_undo and event.type() == QEvent.Type.ShortcutOverride and not self.isModified():
+            return False
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _ENTER:
+            self.entered.emit()
+        else:
+            super().keyPressEvent(event)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:

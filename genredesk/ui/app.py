@@ -1,0 +1,73 @@
+"""Starts the window."""
+
+import gc
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QApplication
+
+from genredesk.errors import GenreDeskError
+from genredesk.library.database import Library
+from genredesk.paths import data_folder
+from genredesk.ui.commands import editing, files, model, reviewing, undoing, viewing
+from genredesk.ui.dialogs.base import tell
+from genredesk.ui.failures import start_log
+from genredesk.ui.layout import remember_layout
+from genredesk.ui.theme import apply_theme, icon
+from genredesk.ui.window import MainWindow
+
+# In the order in which they fill the menus and the toolbar.
+COMMANDS = (
+    undoing.add_commands,
+    editing.add_commands,
+    files.add_commands,
+    reviewing.add_commands,
+    model.add_commands,
+    viewing.add_commands,
+)
+RESCAN_AFTER = 1000  # milliseconds: the rows come first
+# The window needs the interpreter for every cell it paints, and waits this long for it each time
+# while a job's thread is busy. Python's own 5 ms would add up to a stall.
+SWITCH_SECONDS = 0.0002
+
+
+def open_window(library: Path) -> MainWindow:
+    settings = QSettings(str(data_folder() / "window.ini"), QSettings.Format.IniFormat)
+    window = MainWindow(Library(library), settings)
+    remember_layout(window)
+    for add_commands in COMMANDS:
+        add_commands(window)
+    window.desk.look()
+    window.menus.refresh()
+    window.show()
+    window.browser.setFocus()
+    return window
+
+
+def run(library: Path, paths: Sequence[Path]) -> int:
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("GenreDesk")
+    application.setApplicationDisplayName("GenreDesk")
+    application.setDesktopFileName("genredesk")
+    application.setWindowIcon(icon("genredesk"))
+    sys.setswitchinterval(SWITCH_SECONDS)
+    start_log()
+    try:
+        window = open_window(library)
+    except GenreDeskError as error:
+        apply_theme()
+        print(f"Error: {error}", file=sys.stderr)
+        tell(None, "The library cannot be opened", f"{error}.")
+        application.exec()
+        return 1
+    sys.excepthook = lambda _kind, error, _trace: window.failures.report(error)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: QTimer.singleShot(0, window, application.closeAllWindows))
+    if paths:
+        window.add_paths(paths)
+    QTimer.singleShot(RESCAN_AFTER, window, lambda: window.scanner.rescan(asked=False))
+    gc.freeze()  # a full collection of all that start-up made would be a stall
+    return application.exec()

@@ -1,0 +1,70 @@
+"""Importing decisions and exporting pieces."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from genredesk.library import suggestions
+from genredesk.library.database import Library
+from genredesk.paths import display_path
+from genredesk.ui.desk import Job
+from genredesk.ui.dialogs.base import pick_file, pick_new_file, tell
+from genredesk.ui.window import MainWindow
+from genredesk.ui.wording import counted
+
+if TYPE_CHECKING:
+    from genredesk.library.exchange.importing import Report
+
+EXPORTS = (
+    ("Spreadsheet", "csv"),
+    ("JSON Lines", "jsonl"),
+    ("Playlist", "m3u8"),
+    ("MARCXML for a catalogue", "xml"),
+)
+
+
+def add_commands(window: MainWindow) -> None:
+    menus = window.menus
+    menus.add(
+        "File", "&Import decisions…", lambda: _import(window), "Ctrl+I", when=window.has_pieces
+    )
+    menus.add("File", "&Export…", lambda: _export(window), "Ctrl+E", when=window.has_pieces)
+
+
+def _import(window: MainWindow) -> None:
+    from genredesk.library.exchange.importing import import_csv
+
+    kinds = "Spreadsheets (*.csv *.tsv *.txt);;All files (*)"
+    if file := pick_file(window, "Import decisions", kinds):
+        window.desk.start(
+            Job("Importing", can_stop=False),
+            lambda library: import_csv(library, file),
+            lambda report: _tell_import(window, file, report),
+        )
+
+
+def _tell_import(window: MainWindow, file: Path, report: "Report") -> None:
+    words = f"{counted(report.matched, 'piece')} matched, and {report.changed:,} changed."
+    if report.new_genres:
+        words += f" New genres: {', '.join(report.new_genres[:20])}."
+    if report.problems:
+        words += f" Left out: {counted(len(report.problems), 'row')}."
+    problems = (f"Line {line}: {cause}" for line, cause in report.problems)
+    tell(window, f"Imported {display_path(file.name)}", words, problems)
+
+
+def _export(window: MainWindow) -> None:
+    from genredesk.library.exchange.exporting import export
+
+    ids, which = window.browser.target()
+    file = pick_new_file(window, f"Export {which}", EXPORTS)
+    if file is None:
+        return
+
+    def work(library: Library) -> None:
+        suggestions.settle(library)
+        export(library, ids, file)
+
+    words = f"Exported {counted(len(ids), 'piece')} to {display_path(file)}"
+    window.desk.start(
+        Job("Exporting", can_stop=False), work, lambda _: window.desk.said.emit(words)
+    )

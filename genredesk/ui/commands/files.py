@@ -1,0 +1,109 @@
+"""Bringing files in, keeping up with the disk, and import and export."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QFileDialog
+
+from genredesk.library import places
+from genredesk.library.query import Shelf
+from genredesk.paths import display_path
+from genredesk.ui.commands import exchange
+from genredesk.ui.dialogs.base import ask, pick_folder, tell
+from genredesk.ui.widgets.notice import Notice
+from genredesk.ui.window import MainWindow
+from genredesk.ui.wording import counted
+
+if TYPE_CHECKING:
+    from genredesk.jobs.scan import ScanReport
+
+
+def add_commands(window: MainWindow) -> None:
+    menus, scanner = window.menus, window.scanner
+
+    def has_folder() -> bool:
+        return window.browser.scope.folder is not None
+
+    add = menus.add("File", "Add &folder…", window.add_folder, "Ctrl+O")
+    menus.add_to_toolbar(add, "add-folder", "Add folder", "Add a folder of music")
+    menus.toolbar.addSeparator()
+    menus.add("File", "&Add files…", lambda: _add_files(window), "Ctrl+Shift+O")
+    menus.add("File", "Try the &samples", window.try_samples)
+    menus["File"].addSeparator()
+    exchange.add_commands(window)
+    menus["File"].addSeparator()
+    menus.add("File", "&Quit", window.close, "Ctrl+Q")
+
+    menus.add("Library", "Re&scan", scanner.rescan, "F5", when=window.has_pieces)
+    menus.add(
+        "Library",
+        "Read &every file again",
+        lambda: scanner.rescan(full=True),
+        when=window.has_pieces,
+    )
+    menus["Library"].addSeparator()
+    show = menus.add(
+        "Library", "&Open containing folder", lambda: _reveal(window), when=window.folder_in_hand
+    )
+    relocate = menus.add(
+        "Library", "Re&locate folder…", lambda: _relocate(window), when=window.folder_in_hand
+    )
+    remove = menus.add("Library", "Re&move folder…", lambda: _remove(window), when=has_folder)
+    menus["Library"].addSeparator()
+    window.browser.table.addAction(show)
+    window.sidebar.addActions([show, relocate, remove])
+    window.sidebar.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+    scanner.finished.connect(lambda report: _tell_troubles(window, report))
+
+
+def _add_files(window: MainWindow) -> None:
+    chosen, _ = QFileDialog.getOpenFileNames(window, "Add music files")
+    window.add_paths([Path(name) for name in chosen])
+
+
+def _reveal(window: MainWindow) -> None:
+    if folder := window.folder_in_hand():
+        QDesktopServices.openUrl(QUrl.fromLocalFile(folder))
+
+
+def _relocate(window: MainWindow) -> None:
+    old = window.folder_in_hand()
+    if old and window.browser.scope.folder is None:
+        # A piece's folder seldom moves alone: it is the one that was added that did.
+        old = next(
+            (root for root in places.roots(window.desk.library) if old.is_relative_to(root)), old
+        )
+    if old and (new := pick_folder(window, f"Where is {display_path(old)} now?")):
+        window.desk.edit(
+            lambda library: places.relocate(library, old, new), lambda _: window.scanner.add([new])
+        )
+
+
+def _remove(window: MainWindow) -> None:
+    if folder := window.browser.scope.folder:
+        ask(
+            window,
+            "Remove this folder from the library?",
+            f"The files in {display_path(folder)} stay where they are, and this can be undone.",
+            "Remove",
+            lambda: window.desk.edit(lambda library: places.remove_folder(library, folder)),
+        )
+
+
+def _tell_troubles(window: MainWindow, report: "ScanReport") -> None:
+    parts = []
+    if report.failures:
+        parts.append(f"{counted(len(report.failures), 'file')} could not be read.")
+    if report.skipped:
+        parts.append(f"{counted(len(report.skipped), 'link')} could not be followed.")
+    if not parts:
+        return
+    words = " ".join(parts)
+    advice = f"{words} Unreadable files are kept in the list “{Shelf.UNREADABLE.label}”."
+
+    def show_causes() -> None:
+        tell(window, "Not everything was read", advice, map(str, report.failures + report.skipped))
+
+    window.show_notice(Notice(words, "Show the causes", show_causes), "scan")

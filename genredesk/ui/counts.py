@@ -1,0 +1,32 @@
+"""The figures that the sidebar and the overview show, read in one go."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from genredesk.library import browse, decisions
+from genredesk.library.database import Library
+from genredesk.library.query import Shelf
+from genredesk.taxonomy import Taxonomy
+
+
+class Counts(NamedTuple):
+    taxonomy: Taxonomy
+    shelves: dict[Shelf, int]
+    genres: dict[str, int]
+    folders: dict[Path | None, dict[Path, int]]  # by the folder they are in; None has the roots
+    confidence: list[int]  # in ten steps
+    free_tags: list[str]
+    has_recordings: bool
+
+
+def count(library: Library, opened_folders: Iterable[Path]) -> Counts:
+    return Counts(
+        library.taxonomy,
+        browse.shelf_counts(library),
+        browse.genre_counts(library),
+        {within: browse.folder_counts(library, within) for within in (None, *opened_folders)},
+        browse.confidence_histogram(library),
+        sorted(decisions.free_tags(library)),
+        len(browse.find(library, "kind:recording")) > 0,
+    )

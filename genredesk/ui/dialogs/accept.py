@@ -1,0 +1,77 @@
+"""Accepting every sure suggestion, after seeing how many that is and how many will be wrong."""
+
+from PySide6.QtWidgets import QWidget
+
+from genredesk.library import accept
+from genredesk.ui.desk import Desk
+from genredesk.ui.dialogs.base import Dialog
+from genredesk.ui.table.scope import IdArray
+from genredesk.ui.widgets.bars import Bar, BarList
+from genredesk.ui.widgets.percent_slider import PercentSlider
+from genredesk.ui.widgets.plain import STRETCH, Label, column, row
+from genredesk.ui.wording import counted
+
+FIRST_OFFER = 0.9
+CAUSES = {
+    "unsure": "not sure enough",
+    "too_broad": "sure only of “Popular”",
+    "disagreeing": "whose own tag disagrees",
+    "unknown_tag": "tagged with a genre that GenreDesk was never taught",
+}
+
+
+class AcceptDialog(Dialog):
+    def __init__(self, parent: QWidget, desk: Desk, ids: IdArray, which: str) -> None:
+        super().__init__(parent, "Accept suggestions", "Accept")
+        self._desk, self._ids = desk, ids
+        self.least = PercentSlider("Accept everything from", FIRST_OFFER)
+        self.outcome, self._wrong = Label("Counting…", "verdict"), Label()
+        self._genres = BarList("Genres to accept", scrolls=True, bar_share=0.3)
+        self._genres.setFixedHeight(7 * self._genres.row_height)
+        self._genres.setSelectionMode(self._genres.SelectionMode.NoSelection)
+        self._left_heading, self._left = Label(role="heading"), Label()
+        sides = row(spacing=24)
+        sides.addLayout(column(Label("To accept", "heading"), self._genres, spacing=2), 1)
+        sides.addLayout(column(self._left_heading, self._left, STRETCH, spacing=4), 1)
+        words = f"Among {which}. Your own decisions stay, no file changes, and it can be undone."
+        self.set_body(Label(words, "muted"), 4, self.least, 4, self.outcome, self._wrong, 4, sides)
+        self.setMinimumWidth(600)
+        self.least.changed.connect(self._count)
+        self.accepted.connect(self._accept)
+        self.finished.connect(lambda: desk.forget(self))
+        self.least.setFocus()
+        self._count()
+
+    def _count(self) -> None:
+        least = self.least.share
+        self.default.setEnabled(False)
+        self._desk.read(
+            lambda library: accept.preview(library, self._ids, least), self._show, latest=self
+        )
+
+    def _show(self, preview: accept.Preview) -> None:
+        pieces, wrong = counted(preview.count, "piece"), round(preview.expected_wrong)
+        if preview.count:
+            self.outcome.setText(f"{pieces} will be given their suggested genre")
+            expected = f"about {wrong:,}" if wrong else "fewer than one"
+            self._wrong.setText(f"Expect {expected} of them to be wrong.")
+        else:
+            self.outcome.setText("There is nothing to accept")
+            advice = "Lower the confidence, or review the pieces one by one."
+            self._wrong.setText(advice if preview.left else "These all have a genre of yours.")
+        taxonomy, most = self._desk.library.vocabulary.ever, max([1, *preview.by_genre.values()])
+        self._genres.show_bars(
+            [
+                Bar(taxonomy.name(slug), count / most, f"{count:,}", taxonomy.domain_of(slug))
+                for slug, count in preview.by_genre.items()
+            ]
+        )
+        self._left_heading.setText(f"Left for review: {preview.left:,}")
+        left = ((getattr(preview, cause), words) for cause, words in CAUSES.items())
+        self._left.setText("\n".join(f"{count:,} {words}" for count, words in left if count))
+        self.default.setText(f"Accept {preview.count:,}" if preview.count else "Accept")
+        self.default.setEnabled(preview.count > 0)
+
+    def _accept(self) -> None:
+        ids, least = self._ids, self.least.share
+        self._desk.edit(lambda library: accept.accept(library, ids, least))

@@ -1,0 +1,119 @@
+"""Adding, renaming, moving and merging the library's genres."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
+
+from genredesk.library import genres
+from genredesk.library.database import Library
+from genredesk.taxonomy import Genre
+from genredesk.ui.desk import Desk
+from genredesk.ui.dialogs.base import Dialog
+from genredesk.ui.widgets.grid import Grid
+from genredesk.ui.widgets.plain import STRETCH, Label, button, column, row
+
+
+class GenresDialog(Dialog):
+    def __init__(self, parent: QWidget, desk: Desk) -> None:
+        super().__init__(parent, "Genres")
+        self._desk = desk
+        self.genres: Grid[Genre] = Grid(
+            "Genres", {"Genre": 0, "Domain": 14, "Pieces": 10}, self._cells
+        )
+        self.add = button("&Add…", lambda: GenreDialog(self, desk, None).open())
+        self.change = button("&Rename or move…", lambda: self._open(GenreDialog))
+        self.merge = button("&Merge into…", lambda: self._open(MergeDialog))
+        words = "A change holds across the whole library, and can be undone."
+        actions = column(self.add, self.change, self.merge, STRETCH)
+        self.set_body(Label(words, "muted"), row(self.genres, actions, spacing=12))
+        self.resize(620, 540)
+        self.genres.doubleClicked.connect(self.change.click)
+        desk.counted.connect(self._refresh)
+        self._refresh()
+        self.genres.setFocus()
+
+    def _refresh(self) -> None:
+        taxonomy = self._desk.library.taxonomy
+        listed = sorted(
+            taxonomy.genres.values(), key=lambda genre: (genre.domain, genre.name.casefold())
+        )
+        chosen = self.genres.current
+        self.genres.show_records(listed)
+        slugs = [genre.slug for genre in listed]
+        if chosen and chosen.slug in slugs:
+            self.genres.selectRow(slugs.index(chosen.slug))
+
+    def _cells(self, genre: Genre) -> tuple[str, ...]:
+        counts = self._desk.counts
+        count = counts.genres.get(genre.slug, 0) if counts else 0
+        return genre.name, self._desk.library.taxonomy.name(genre.domain), f"{count:,}"
+
+    def _open(self, kind: Callable[[QWidget, Desk, Genre], Dialog]) -> None:
+        if genre := self.genres.current:
+            kind(self, self._desk, genre).open()
+
+
+class GenreDialog(Dialog):
+    """A genre's name and domain. It stays open until the library has taken them."""
+
+    def __init__(self, parent: QWidget, desk: Desk, genre: Genre | None) -> None:
+        super().__init__(parent, *(("Change genre", "Change") if genre else ("Add genre", "Add")))
+        self._desk, self._genre = desk, genre
+        self.name, self.domain = QLineEdit(genre.name if genre else ""), QComboBox()
+        self.name.setAccessibleName("Name")
+        self.domain.setAccessibleName("Domain")
+        if genre is None:
+            self.domain.addItem("Wherever its pieces are heard to belong", None)
+        for slug, name in desk.library.taxonomy.domains.items():
+            self.domain.addItem(name, slug)
+        self.domain.setCurrentIndex(self.domain.findData(genre.domain) if genre else 0)
+        self.refusal = Label(role="warning")
+        form = QFormLayout()
+        form.addRow("&Name", self.name)
+        form.addRow("&Domain", self.domain)
+        self.set_body(form, self.refusal)
+        self.name.setFocus()
+        self.name.selectAll()
+
+    def accept(self) -> None:
+        genre, name, domain = self._genre, self.name.text(), self.domain.currentData()
+
+        def change(library: Library) -> None:
+            if genre is None:
+                genres.add(library, name, domain)
+                return
+            if name != genre.name:
+                genres.rename(library, genre.slug, name)
+            if domain != genre.domain:
+                genres.move(library, genre.slug, domain)
+
+        self.setEnabled(False)
+        self._desk.edit(change, lambda _: self.done(self.DialogCode.Accepted), failed=self._refuse)
+
+    def reject(self) -> None:
+        if self.isEnabled():
+            super().reject()
+
+    def _refuse(self, error: BaseException) -> None:
+        self.setEnabled(True)
+        self.refusal.setText(str(error))
+        self.name.setFocus()
+
+
+class MergeDialog(Dialog):
+    def __init__(self, parent: QWidget, desk: Desk, genre: Genre) -> None:
+        super().__init__(parent, "Merge genres", "Merge")
+        self._desk, self._genre = desk, genre
+        self.target = QComboBox()
+        self.target.setAccessibleName("Genre to merge into")
+        for other in sorted(desk.library.taxonomy.genres.values(), key=lambda other: other.name):
+            if other.slug != genre.slug:
+                self.target.addItem(other.name, other.slug)
+        words = f"Every decision and suggestion of {genre.name} becomes:"
+        self.set_body(Label(words), self.target)
+        self.accepted.connect(self._merge)
+        self.target.setFocus()
+
+    def _merge(self) -> None:
+        slug, target = self._genre.slug, self.target.currentData()
+        self._desk.edit(lambda library: genres.merge(library, slug, target))

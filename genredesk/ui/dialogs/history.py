@@ -1,0 +1,82 @@
+"""The steps of history, any of which can be undone or done again."""
+
+import time
+
+from genredesk.library import history
+from genredesk.library.database import Library
+from genredesk.library.history import WRITE, Batch, Replayed
+from genredesk.ui.desk import Desk, Job
+from genredesk.ui.dialogs.base import Dialog, tell
+from genredesk.ui.widgets.grid import Grid
+from genredesk.ui.widgets.plain import Label
+from genredesk.ui.window import MainWindow
+from genredesk.ui.wording import batch_words
+
+
+class FileJob(Job):
+    """A job that changes files. Only one runs at a time."""
+
+
+def is_writing(desk: Desk) -> bool:
+    return any(isinstance(job, FileJob) for job in desk.jobs)
+
+
+def replay(window: MainWindow, *, undo: bool, batch: Batch | None = None) -> None:
+    """Undoes or redoes a step; by default, the last one once all pending edits are in."""
+    desk = window.desk
+
+    def work(library: Library, chosen: Batch) -> Replayed | None:
+        return (history.undo if undo else history.redo)(library, chosen.id)
+
+    def unless_files(library: Library) -> Replayed | Batch | None:
+        chosen = batch or (history.next_undo if undo else history.next_redo)(library)
+        return chosen if chosen is None or chosen.kind == WRITE else work(library, chosen)
+
+    def finish(outcome: Replayed | Batch | None) -> None:
+        if outcome is None:
+            desk.said.emit(f"There is nothing to {'undo' if undo else 'redo'}")
+        elif isinstance(outcome, Replayed):
+            desk.said.emit(f"{'Undone' if undo else 'Redone'}: {batch_words(outcome.batch)}")
+            if outcome.problems:
+                text = "The rest was " + ("undone." if undo else "done again.")
+                tell(window, "Some things were left as they are", text, outcome.problems)
+        elif not is_writing(desk):
+            window.pane.listening.stop()
+            job = FileJob("Restoring tags" if undo else "Writing tags", can_stop=False)
+            desk.start(job, lambda library: work(library, outcome), finish)
+
+    desk.edit(unless_files, finish)
+
+
+class HistoryDialog(Dialog):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window, "History")
+        self._window = window
+        self.steps: Grid[Batch] = Grid("Steps", {"When": 18, "What": 0, "State": 10}, _cells)
+        self.turn = self.add_button("&Undo this step", self._turn)
+        words = "Any step can be undone, written tags too. What has changed again since stays."
+        self.set_body(Label(words, "muted"), self.steps)
+        self.resize(720, 460)
+        self.steps.selectionModel().selectionChanged.connect(self._label_button)
+        window.desk.changed.connect(self._refresh)
+        window.desk.jobs_changed.connect(self._label_button)
+        self._refresh()
+        self.steps.setFocus()
+
+    def _refresh(self) -> None:
+        self.steps.show_records(history.batches(self._window.desk.library, 2000))
+        self._label_button()
+
+    def _label_button(self) -> None:
+        step = self.steps.current
+        self.turn.setEnabled(step is not None and not is_writing(self._window.desk))
+        self.turn.setText("&Redo this step" if step and step.undone else "&Undo this step")
+
+    def _turn(self) -> None:
+        if step := self.steps.current:
+            replay(self._window, undo=not step.undone, batch=step)
+
+
+def _cells(batch: Batch) -> tuple[str, ...]:
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(batch.time))
+    return when, batch_words(batch), "Undone" if batch.undone else ""

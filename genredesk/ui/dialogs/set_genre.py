@@ -1,0 +1,44 @@
+"""Genres and tags for a selection, an album or a folder at once."""
+
+from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
+
+from genredesk.library.decisions import Decision, Mode
+from genredesk.ui.desk import Desk
+from genredesk.ui.dialogs.base import Dialog
+from genredesk.ui.table.columns import known_genres
+from genredesk.ui.table.scope import IdArray
+from genredesk.ui.widgets.names_edit import NamesEdit
+from genredesk.ui.widgets.plain import Label
+
+MODES = {
+    "Replace what they have": Mode.SET,
+    "Add to what they have": Mode.ADD,
+    "Remove from what they have": Mode.REMOVE,
+}
+
+
+class SetGenreDialog(Dialog):
+    def __init__(self, parent: QWidget, desk: Desk, ids: IdArray, which: str) -> None:
+        super().__init__(parent, "Set genre and tags", "Apply")
+        self._desk, self._ids = desk, ids
+        self.genres = NamesEdit("Genres", lambda: known_genres(desk.library))
+        self.genres.setPlaceholderText("Separate several with ;")
+        self.tags = NamesEdit("Tags", lambda: desk.free_tags)
+        self.mode = QComboBox()
+        self.mode.setAccessibleName("How")
+        self.mode.addItems(list(MODES))
+        form = QFormLayout()
+        form.addRow("&Genres", self.genres)
+        form.addRow("&Tags", self.tags)
+        form.addRow("&How", self.mode)
+        hint = "An empty line changes nothing. A name that is new becomes a genre of your own."
+        self.set_body(Label(f"For {which}."), form, Label(hint, "hint"))
+        for line in (self.genres, self.tags):
+            line.entered.connect(self.accept)
+        self.accepted.connect(self._apply)
+        self.genres.setFocus()
+
+    def _apply(self) -> None:
+        decision = Decision(self.genres.names() or None, self.tags.names() or None)
+        if any(decision):
+            self._desk.decide(self._ids, decision, MODES[self.mode.currentText()])

@@ -1,0 +1,29 @@
+"""How sure an answer must be to be suggested."""
+
+from PySide6.QtWidgets import QWidget
+
+from genredesk.library import suggestions
+from genredesk.models.prediction import DEFAULT_THRESHOLD
+from genredesk.ui.desk import Desk
+from genredesk.ui.dialogs.base import Dialog
+from genredesk.ui.widgets.percent_slider import PercentSlider
+from genredesk.ui.widgets.plain import Label
+
+
+class ThresholdDialog(Dialog):
+    def __init__(self, parent: QWidget, desk: Desk) -> None:
+        super().__init__(parent, "Confidence threshold", "Apply")
+        self._desk = desk
+        self.threshold = PercentSlider("Suggest from", desk.library.threshold)
+        words = (
+            "GenreDesk suggests a genre when it is at least this sure of it, else a domain, else "
+            "nothing. Lower gives more suggestions, and more of them wrong. The default is "
+            f"{DEFAULT_THRESHOLD:.0%}."
+        )
+        self.set_body(Label(words, "muted"), 4, self.threshold)
+        self.accepted.connect(self._apply)
+        self.threshold.setFocus()
+
+    def _apply(self) -> None:
+        share = self.threshold.share
+        self._desk.edit(lambda library: suggestions.set_threshold(library, share))

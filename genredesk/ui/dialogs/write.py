@@ -1,0 +1,147 @@
+"""Writing genres to files, after a preview of each file's old and new value."""
+
+from collections import Counter
+
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QRadioButton
+
+from genredesk.jobs import write
+from genredesk.jobs.write import Entry, Mode, Options, Plan, Result, Status
+from genredesk.paths import display_path
+from genredesk.ui.desk import Job
+from genredesk.ui.dialogs.base import Dialog, tell
+from genredesk.ui.dialogs.history import FileJob
+from genredesk.ui.table.scope import IdArray
+from genredesk.ui.widgets.grid import Grid
+from genredesk.ui.widgets.names_edit import join_names
+from genredesk.ui.widgets.plain import STRETCH, Label, row
+from genredesk.ui.window import MainWindow
+from genredesk.ui.wording import counted, joined
+
+MODES = {
+    Mode.FILL: "&Fill empty tags only",
+    Mode.ADD: "&Add to the file’s genres",
+    Mode.REPLACE: "&Replace the file’s genres",
+}
+# In the order listed.
+OUTCOMES = {
+    Status.BLOCKED: "Cannot be written",
+    Status.WRITE: "Will be written",
+    Status.KEPT: "Keeps its own genre",
+    Status.SAME: "Already right",
+}
+SEPARATORS = (Options().separator, ",", "/", "|")
+
+
+class WriteDialog(Dialog):
+    def __init__(self, window: MainWindow, ids: IdArray, which: str) -> None:
+        super().__init__(window, "Write genres to files", "Write")
+        self._window, self._ids = window, ids
+        self._planning: Job | None = None
+        self._plan: Plan | None = None
+        self.modes = {mode: QRadioButton(text) for mode, text in MODES.items()}
+        self.modes[Mode.FILL].setChecked(True)
+        group = QButtonGroup(self)
+        for choice in self.modes.values():
+            group.addButton(choice)
+        self.keep_dates = QCheckBox("&Keep the files’ dates")
+        self.split_links = QCheckBox("Write &hard-linked files too")
+        self.split_links.setToolTip("This parts each from its twin, which keeps the old tag")
+        self.separator = QComboBox()
+        self.separator.addItems(SEPARATORS)
+        self.separator.setAccessibleName("Separator")
+        self.separator.setToolTip("Between several genres, in formats that have no lists")
+        widths = {"File": 0, "Now": 18, "After": 20, "Outcome": 28}
+        self.files: Grid[Entry] = Grid("Preview", widths, _cells)
+        self.outcome, self._others = Label(role="verdict"), Label(role="muted")
+        words = f"For {which}. Only the genre tag changes, and it can be undone."
+        separator = (Label("Separator", wrap=False), self.separator)
+        self.set_body(
+            Label(words, "muted"),
+            row(*self.modes.values(), STRETCH, spacing=20),
+            self.files,
+            row(self.keep_dates, 12, self.split_links, STRETCH, *separator),
+            self.outcome,
+            self._others,
+        )
+        self.resize(880, 600)
+        group.buttonToggled.connect(lambda _, is_checked: is_checked and self._preview())
+        self.keep_dates.toggled.connect(self._preview)
+        self.split_links.toggled.connect(self._preview)
+        self.separator.currentIndexChanged.connect(self._preview)
+        self.accepted.connect(self._write)
+        self.finished.connect(self._stop_planning)
+        self.modes[Mode.FILL].setFocus()
+        self._preview()
+
+    def _stop_planning(self) -> None:
+        if self._planning:
+            self._planning.control.cancel()
+        self._planning = None
+
+    def _preview(self) -> None:
+        self._stop_planning()
+        self._plan = None
+        self.default.setEnabled(False)
+        self.outcome.setText("Reading the files’ tags…")
+        ids, job = self._ids, Job("Previewing", can_stop=False)
+        options = Options(
+            next(mode for mode, choice in self.modes.items() if choice.isChecked()),
+            self.keep_dates.isChecked(),
+            self.separator.currentText(),
+            self.split_links.isChecked(),
+        )
+        self._planning = job
+        self._window.desk.start(
+            job,
+            lambda library: write.plan(library, ids, options, job.control, job.report),
+            lambda plan: self._show(plan) if job is self._planning else None,
+        )
+
+    def _show(self, plan: Plan) -> None:
+        self._plan = plan
+        self.files.show_records([entry for status in OUTCOMES for entry in plan.having(status)])
+        counts = Counter(entry.status for entry in plan.entries)
+        files = counted(counts[Status.WRITE], "file")
+        self.outcome.setText(
+            f"{files} will change" if counts[Status.WRITE] else "No file will change"
+        )
+        others = {
+            "Cannot be written": counts[Status.BLOCKED],
+            "Keep their own genre": counts[Status.KEPT],
+            "Already right": counts[Status.SAME],
+            "Scores and MIDI files, which are never changed": plan.scores,
+        }
+        words = joined(*(f"{label}: {count:,}" for label, count in others.items() if count))
+        advice = "Only your own genres are written. Accept or review some suggestions first."
+        self._others.setText(words if plan.entries or plan.scores else advice)
+        self.default.setText(f"Write {files}" if counts[Status.WRITE] else "Write")
+        self.default.setEnabled(counts[Status.WRITE] > 0)
+
+    def _write(self) -> None:
+        window, plan, job = self._window, self._plan, FileJob("Writing")
+        assert plan is not None
+        window.pane.listening.stop()
+        window.desk.start(
+            job,
+            lambda library: write.write(library, plan, job.control, job.report),
+            lambda result: _tell_result(window, result),
+        )
+
+
+def _cells(entry: Entry) -> tuple[str, ...]:
+    outcome = f"Cannot: {entry.cause}" if entry.cause else OUTCOMES[entry.status]
+    after = join_names(entry.new) if entry.status == Status.WRITE else ""
+    name = display_path(entry.path.relative_to(entry.path.parent.parent))
+    return name, join_names(entry.old) or "–", after, outcome
+
+
+def _tell_result(window: MainWindow, result: Result) -> None:
+    words = f"Wrote the genre of {counted(len(result.written), 'file')}"
+    window.desk.said.emit(f"Stopped. {words}" if result.cancelled else words)
+    if result.failures:
+        tell(
+            window,
+            f"{counted(len(result.failures), 'file')} could not be written",
+            f"{words}. The others are unchanged, and wait in the list “Not yet written”.",
+            map(str, result.failures),
+        )

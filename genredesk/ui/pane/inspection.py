@@ -1,0 +1,51 @@
+"""What the pane asks of a file. This runs in a worker, and so imports no Qt."""
+
+import traceback
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genredesk.errors import GenreDeskError
+from genredesk.models.active import ModelChoice
+from genredesk.models.prediction import Reason
+
+if TYPE_CHECKING:
+    from genredesk.features.hearing import Hearing
+
+
+class Inspection(NamedTuple):
+    genre: str | None  # that the reasons speak of
+    reasons: list[Reason]
+    hearing: "Hearing | None"
+    peaks: NDArray[np.float32] | None
+    seconds: float
+
+
+def inspect(path: Path, number: int, model: ModelChoice) -> Inspection:
+    from genredesk.jobs.explain import explain_piece
+
+    insight = explain_piece(path, number, model)
+    peaks = None
+    if insight.piece.sound is not None:
+        from genredesk.readers.sound import waveform_peaks
+
+        peaks = waveform_peaks(path)
+    genre, seconds = insight.prediction.genre, insight.piece.seconds or 0
+    return Inspection(genre, insight.reasons, insight.hearing, peaks, seconds)
+
+
+def call_each(calls: Sequence[Callable[[], Any]], beat: Callable[[int], None]) -> list[Any]:
+    """Each call's result, or its error in a form that can be sent back."""
+    results = []
+    for place, call in enumerate(calls):
+        beat(place)
+        try:
+            results.append(call())
+        except GenreDeskError as error:
+            results.append(GenreDeskError(str(error)))
+        except Exception:
+            results.append(RuntimeError(traceback.format_exc()))
+    return results

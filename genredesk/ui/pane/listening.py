@@ -1,0 +1,118 @@
+"""The piece to see and hear: its piano roll or waveform, and the play button."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from genredesk.library.browse import Row
+from genredesk.piece import Kind
+from genredesk.ui.pane import synth
+from genredesk.ui.pane.inspection import Inspection
+from genredesk.ui.pane.piano_roll import PianoRoll
+from genredesk.ui.pane.player import Player
+from genredesk.ui.pane.timeline import Timeline
+from genredesk.ui.pane.waveform import Waveform
+from genredesk.ui.pane.worker import Worker
+from genredesk.ui.tasks import Failed
+from genredesk.ui.widgets.plain import Label, Line, column, icon_button, relabel, row
+from genredesk.ui.wording import clock, joined
+
+
+class Listening(QWidget):
+    said = Signal(str)
+
+    def __init__(self, worker: Worker, failed: Failed) -> None:
+        super().__init__()
+        self._worker, self._failed = worker, failed
+        self._piece: Row | None = None
+        self._inspection: Inspection | None = None
+        self._is_about_to_play = False
+        self.roll, self.waveform = PianoRoll(), Waveform()
+        self.play = icon_button("play", "Play", self.play_or_pause)
+        self._clock, self._facts = Label(role="hint", wrap=False), Line(role="hint")
+        self.player = Player(self)
+        self.player.moved.connect(self._move_playhead)
+        self.player.playing_changed.connect(self._show_state)
+        self.player.failed.connect(self.said)
+        for timeline in (self.roll, self.waveform):
+            timeline.sought.connect(self._seek)
+        controls = row(self.play, self._clock, 6, self._facts, spacing=2)
+        self.setLayout(column(self.roll, self.waveform, controls, spacing=2))
+
+    @property
+    def _timeline(self) -> Timeline:
+        return self.waveform if self._piece and self._piece.kind == Kind.RECORDING else self.roll
+
+    def show_piece(self, piece: Row | None) -> None:
+        """Shows an empty frame until the inspection comes."""
+        self.stop()
+        self._piece, self._inspection = piece, None
+        for timeline in (self.roll, self.waveform):
+            timeline.clear()
+            timeline.setVisible(timeline is self._timeline)
+        self._clock.setText("")
+        self._facts.setText("")
+        can_sound = piece is not None and piece.kind not in ("", Kind.LYRICS)
+        self.setVisible(can_sound and piece is not None and not (piece.offline or piece.error))
+
+    def show_domain(self, domain: str | None) -> None:
+        self._timeline.domain = domain
+        self._timeline.update()
+
+    def show_inspection(self, inspection: Inspection) -> None:
+        is_first, self._inspection = self._inspection is None, inspection
+        if not is_first:
+            return
+        if hearing := inspection.hearing:
+            self.roll.show_hearing(hearing)
+            metre = f"{hearing.metre.numerator}/{hearing.metre.denominator}"
+            tempo = f"{hearing.tempo:.0f} bpm" if hearing.tempo else ""
+            self._facts.setText(joined(str(hearing.key), metre, tempo))
+        elif inspection.peaks is not None:
+            self.waveform.show_peaks(inspection.peaks, inspection.seconds)
+        else:
+            self.hide()
+        self._show_clock()
+        if self._is_about_to_play:
+            self._start()
+
+    def play_or_pause(self) -> None:
+        if self.player.is_loaded:
+            self.player.pause_or_resume()
+        elif self._is_about_to_play:
+            self.stop()
+        elif not self.isHidden():
+            self._start()
+
+    def stop(self) -> None:
+        self._is_about_to_play = False
+        self.player.unload()
+
+    def _start(self) -> None:
+        if self._piece and self._piece.kind == Kind.RECORDING:
+            self.player.play(self._piece.path, self.waveform.playhead)
+            return
+        self._is_about_to_play = True
+        if self._inspection and self._inspection.hearing:
+            render = partial(synth.as_wav, self._inspection.hearing)
+            self._worker.call(render, self._play_rendered, self._failed)
+
+    def _play_rendered(self, wav: bytes) -> None:
+        if self._is_about_to_play:
+            self._is_about_to_play = False
+            self.player.play(wav, self.roll.playhead or self.roll.start)
+
+    def _seek(self, seconds: float) -> None:
+        self.player.seek(seconds)
+        self._show_clock()
+
+    def _move_playhead(self, seconds: float) -> None:
+        self._timeline.move_playhead(seconds)
+        self._show_clock()
+
+    def _show_clock(self) -> None:
+        self._clock.setText(f"{clock(self._timeline.playhead)} / {clock(self._timeline.seconds)}")
+
+    def _show_state(self, is_playing: bool) -> None:
+        relabel(self.play, *(("pause", "Pause") if is_playing else ("play", "Play")))

@@ -1,0 +1,91 @@
+"""The person's own genres, tags and note, for one piece or for many."""
+
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+
+from genredesk.library import decisions
+from genredesk.library.browse import Row
+from genredesk.library.decisions import Decision, Mode, Origin
+from genredesk.ui.desk import Desk
+from genredesk.ui.table.columns import genre_names, known_genres
+from genredesk.ui.table.scope import NO_IDS, IdArray
+from genredesk.ui.widgets.names_edit import NamesEdit, join_names
+from genredesk.ui.widgets.plain import button, row
+
+
+class TagEditor(QWidget):
+    """What is typed is saved on Enter, on leaving the line, and before another piece is shown."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self._ids = NO_IDS
+        self.genres = NamesEdit("Your genre", lambda: known_genres(desk.library))
+        self.tags = NamesEdit("Tags", lambda: desk.free_tags)
+        self.note = QLineEdit()
+        self.note.setAccessibleName("Note")
+        self.confirm = button("Confirm", self._confirm)
+        self.confirm.setToolTip("Make the best guess your genre")
+        self._form = QFormLayout(self)
+        self._form.setContentsMargins(14, 10, 14, 10)
+        self._form.setVerticalSpacing(5)
+        self._form.addRow("Your genre", row(self.genres, self.confirm, spacing=5))
+        self._form.addRow("Tags", self.tags)
+        self._form.addRow("Note", self.note)
+        for line in (self.genres, self.tags):
+            line.entered.connect(self.save)
+        for each in (self.genres, self.tags, self.note):
+            each.editingFinished.connect(self._left)
+
+    def show_pieces(self, ids: IdArray, only: Row | None) -> None:
+        if only is None or self._ids.tolist() != [only.id]:
+            self._turn_to(ids)
+        self.confirm.setVisible(only is not None and only.genre is not None and _can_confirm(only))
+        self._form.setRowVisible(self.note, only is not None)
+        if only is None:
+            self.genres.setPlaceholderText(f"Set for all {len(ids):,}")
+            self.tags.setPlaceholderText(f"Add to all {len(ids):,}")
+            return
+        taxonomy = self._desk.library.vocabulary.ever
+        self.genres.setPlaceholderText(f"{taxonomy.name(only.genre)}?" if only.genre else "")
+        self.tags.setPlaceholderText("Separate with ;")
+        for line, text in (
+            (self.genres, join_names(genre_names(only.genres, taxonomy))),
+            (self.tags, join_names(only.tags)),
+            (self.note, only.note),
+        ):
+            if not line.isModified() and line.text() != text:
+                line.setText(text)
+                line.setCursorPosition(0)
+
+    def _turn_to(self, ids: IdArray) -> None:
+        if len(ids) != len(self._ids) or (ids != self._ids).any():
+            self.save()
+            self._ids = ids
+            for line in (self.genres, self.tags, self.note):
+                line.clear()
+
+    def save(self) -> None:
+        is_one = len(self._ids) == 1
+        # An emptied line clears one piece's genres, but never those of many.
+        if self.genres.isModified() and (is_one or self.genres.names()):
+            self._desk.decide(self._ids, Decision(self.genres.names()))
+        if self.tags.isModified():
+            mode = Mode.SET if is_one else Mode.ADD
+            self._desk.decide(self._ids, Decision(tags=self.tags.names()), mode)
+        if self.note.isModified():
+            self._desk.decide(self._ids, Decision(note=self.note.text()))
+        for line in (self.genres, self.tags, self.note):
+            line.setModified(False)
+
+    def _left(self) -> None:
+        # Looking something up in another window does not finish a half-typed name.
+        if self.isActiveWindow():
+            self.save()
+
+    def _confirm(self) -> None:
+        ids = self._ids
+        self._desk.edit(lambda library: decisions.confirm(library, ids))
+
+
+def _can_confirm(piece: Row) -> bool:
+    return not piece.genres or (piece.origin == Origin.ACCEPTED and piece.genres == (piece.genre,))

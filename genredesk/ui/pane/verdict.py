@@ -1,0 +1,42 @@
+"""The pane's opening lines: what GenreDesk says of a piece, and what is amiss with it."""
+
+from genredesk.library.browse import Details, Row
+from genredesk.taxonomy import Taxonomy
+from genredesk.ui.wording import percent
+
+
+def verdict(piece: Row, taxonomy: Taxonomy) -> tuple[str, str]:
+    """A headline, and a sentence on how far to trust it."""
+    if piece.error:
+        return "Unreadable", ""
+    if piece.genre is None:
+        if piece.waiting:
+            return "Waiting to be analysed", ""
+        return "Too little music to judge", "You can still give it a genre below."
+    guess = f"{taxonomy.name(piece.genre)}, at {percent(piece.confidence)}"
+    if piece.suggestion is None:
+        return "Not sure", f"The best guess is {guess}."
+    headline = f"{taxonomy.name(piece.suggestion)}, {percent(piece.suggestion_confidence)} sure"
+    if piece.suggestion == piece.genre:
+        return headline, ""
+    return headline, f"Less sure of the genre: the best guess is {guess}."
+
+
+def own_opinion(details: Details, taxonomy: Taxonomy) -> list[str]:
+    """Where tags, album or artist have moved the answer, what the content alone says."""
+    own = details.own
+    if own.genre is None or own.probabilities == details.shown.probabilities:
+        return []
+    return [f"From the music alone: {taxonomy.name(own.genre)}, {percent(own.confidence)}"]
+
+
+def troubles(piece: Row) -> list[str]:
+    lines = [f"This file could not be read: {piece.error}."] if piece.error else []
+    if piece.offline:
+        lines.append(
+            "The file is not where it was. Connect its drive and rescan, or relocate its folder "
+            "from the Library menu. Your decision is kept."
+        )
+    if piece.write_error:
+        lines.append(f"Its genre was not written: {piece.write_error}.")
+    return lines

@@ -1,0 +1,195 @@
+"""The lists, the genre tree and the folders, with live counts."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtGui import QIcon, QPainter
+from PySide6.QtWidgets import (
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeWidget,
+    QTreeWidgetItem,
+)
+
+from genredesk.library.query import Shelf
+from genredesk.paths import display_path
+from genredesk.ui.counts import Counts
+from genredesk.ui.desk import Desk
+from genredesk.ui.table.scope import Scope
+from genredesk.ui.theme import colours, domain_dot, font_like, icon
+from genredesk.ui.widgets.bars import RIGHT, Index, paint_highlight, paint_text
+from genredesk.ui.widgets.plain import tooltip
+
+MOST_SUBFOLDERS = 500  # of one folder; the rest are a search away
+SHELF_ICONS = {Shelf.UNWRITTEN: "write"}
+INDENT = 14
+
+
+class Entry(NamedTuple):
+    scope: Scope
+    pieces: int | None  # None for a heading
+    children: Sequence["Entry"] = ()
+
+
+class _Item(QTreeWidgetItem):
+    entry: Entry
+
+
+class Sidebar(QTreeWidget):
+    chosen = Signal(object)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self.setAccessibleName("Lists, genres and folders")
+        self.setProperty("role", "flat")
+        self.setHeaderHidden(True)
+        self.setIndentation(0)
+        self.setUniformRowHeights(True)
+        self.setViewportMargins(6, 6, 4, 6)
+        self.setItemDelegate(_EntryDelegate(self))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setExpandsOnDoubleClick(False)
+        self.itemSelectionChanged.connect(self._choose)
+        self.itemClicked.connect(self._open_or_close)
+        self.itemExpanded.connect(self._expanded)
+        self._was_current: QTreeWidgetItem | None = None
+        desk.counted.connect(self._show_counts)
+
+    def show_shelf(self, shelf: Shelf) -> None:
+        if item := self.topLevelItem(list(Shelf).index(shelf)):
+            self.setCurrentItem(item)
+
+    def _choose(self) -> None:
+        for item in self.selectedItems():
+            assert isinstance(item, _Item)
+            self.chosen.emit(item.entry.scope)
+
+    def _open_or_close(self, item: QTreeWidgetItem) -> None:
+        """The first click on an open branch only chooses it."""
+        item.setExpanded(not item.isExpanded() or item is not self._was_current)
+        self._was_current = item
+
+    def _expanded(self, item: _Item) -> None:
+        if item.entry.scope.folder:
+            self._desk.count_within(item.entry.scope.folder)
+
+    def _show_counts(self) -> None:
+        counts = self._desk.counts
+        assert counts is not None
+        entries = [Entry(Scope(shelf.label, shelf), counts.shelves[shelf]) for shelf in Shelf]
+        entries += [Entry(Scope("Genres"), None), *_genres(counts)]
+        entries += [Entry(Scope("Folders"), None), *_folders(counts, None)]
+        current = self.currentItem()
+        self.blockSignals(True)
+        self._fill(self.invisibleRootItem(), entries)
+        self.blockSignals(False)
+        if current is None or current.treeWidget() is None:
+            self.clearSelection()
+            self.show_shelf(Shelf.ALL)
+        self.viewport().update()
+
+    def _fill(self, parent: QTreeWidgetItem, entries: Sequence[Entry]) -> None:
+        """Items are kept where they can be, and with them what is open and what is chosen."""
+        wanted = {_identity(entry) for entry in entries}
+        items = {}
+        for place in reversed(range(parent.childCount())):
+            item = parent.child(place)
+            assert isinstance(item, _Item)
+            if _identity(item.entry) in wanted:
+                items[_identity(item.entry)] = item
+            else:
+                parent.takeChild(place)
+        for place, entry in enumerate(entries):
+            item = items.get(_identity(entry))
+            if item is None:
+                item = _new_item(entry)
+                parent.insertChild(place, item)
+                item.setExpanded(entry.scope.genre is not None)
+            elif item.entry == entry:
+                continue
+            item.entry = entry
+            item.setText(0, entry.scope.title)
+            if entry.pieces is not None:
+                spoken = f"{entry.scope.title}, {entry.pieces}"
+                item.setData(0, Qt.ItemDataRole.AccessibleTextRole, spoken)
+            self._fill(item, entry.children)
+
+
+def _identity(entry: Entry) -> object:
+    return entry.scope.genre or entry.scope.folder or entry.scope.title
+
+
+def _new_item(entry: Entry) -> _Item:
+    item = _Item()
+    item.entry = entry
+    if entry.pieces is None:
+        item.setFlags(Qt.ItemFlag.NoItemFlags)
+    if entry.scope.folder:
+        item.setToolTip(0, tooltip(display_path(entry.scope.folder)))
+        item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
+    return item
+
+
+def _genres(counts: Counts) -> list[Entry]:
+    def entry(slug: str) -> Entry:
+        within = filter(counts.genres.get, counts.taxonomy.genres_of(slug))
+        scope = Scope(counts.taxonomy.name(slug), genre=slug)
+        return Entry(scope, counts.genres.get(slug, 0), [entry(genre) for genre in within])
+
+    return [entry(domain) for domain in counts.taxonomy.domains]
+
+
+def _folders(counts: Counts, within: Path | None) -> list[Entry]:
+    return [
+        Entry(Scope(display_path(path.name or path), folder=path), count, _folders(counts, path))
+        for path, count in list(counts.folders.get(within, {}).items())[:MOST_SUBFOLDERS]
+    ]
+
+
+class _EntryDelegate(QStyledItemDelegate):
+    def __init__(self, sidebar: Sidebar) -> None:
+        super().__init__(sidebar)
+        self._sidebar = sidebar
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(60, option.fontMetrics.height() + 8)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        item = self._sidebar.itemFromIndex(index)
+        assert isinstance(item, _Item)
+        scope, count, children = item.entry
+        area = option.rect.adjusted(6, 0, -6, 0)
+        if count is None:
+            painter.setFont(font_like(option.font, scale=0.86, bold=True))
+            paint_text(painter, area.adjusted(0, 8, 0, 0), scope.title, colours().muted)
+            return
+        paint_highlight(painter, option.rect, option.state)
+        depth = _depth(index)
+        if picture := self._icon(scope, depth):
+            picture.paint(
+                painter, QRect(area.left() + INDENT * depth, area.top(), 16, area.height())
+            )
+        area.setLeft(area.left() + 23 + (INDENT * depth if scope.folder else 0))
+        painter.setFont(font_like(option.font, scale=0.9))
+        figure = f"{count:,}" if count else ""
+        paint_text(painter, area, figure, colours().muted, RIGHT)
+        area.setRight(area.right() - painter.fontMetrics().horizontalAdvance(figure) - 4)
+        is_bold = option.state & QStyle.StateFlag.State_Selected or (scope.genre and not depth)
+        painter.setFont(font_like(option.font, bold=bool(is_bold)))
+        paint_text(painter, area, scope.title, colours().text if count else colours().muted)
+        after = area.left() + painter.fontMetrics().horizontalAdvance(scope.title) + 3
+        if children and not item.isExpanded() and after + 12 < area.right():
+            icon("right").paint(painter, QRect(after, area.top() + 1, 12, area.height()))
+
+    def _icon(self, scope: Scope, depth: int) -> QIcon | None:
+        if scope.genre:
+            return None if depth else domain_dot(scope.genre)
+        return icon("folder" if scope.folder else SHELF_ICONS.get(scope.shelf, scope.shelf))
+
+
+def _depth(index: Index) -> int:
+    return 1 + _depth(index.parent()) if index.parent().isValid() else 0

@@ -1,0 +1,122 @@
+"""The centre of the window: a search box over the table, and the overview between them."""
+
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QFrame, QLineEdit
+
+from genredesk.library.query import QueryError, Shelf
+from genredesk.ui.desk import Desk
+from genredesk.ui.table.overview import Overview
+from genredesk.ui.table.scope import IdArray, Listing, Scope
+from genredesk.ui.table.view import PieceTable
+from genredesk.ui.theme import icon
+from genredesk.ui.widgets.plain import Label, Line, column, row
+from genredesk.ui.wording import counted
+
+TYPING_PAUSE = 30  # milliseconds
+NOTHING_ON = {
+    Shelf.REVIEW: "Nothing needs review: every piece has a genre of yours.",
+    Shelf.DISAGREES: "No file’s own tag disagrees with what GenreDesk hears.",
+    Shelf.CONFIRMED: "No piece has a genre of yours yet.\nAccept the sure suggestions, or review.",
+    Shelf.UNWRITTEN: "No recording is waiting for its genre to be written.\n"
+    "Scores and MIDI files are never changed: their genres stay in the library.",
+    Shelf.UNREADABLE: "Every file could be read.",
+    Shelf.OFFLINE: "Every file is where it was last seen.",
+}
+
+
+class Browser(QFrame):
+    """`listed` follows each answer of the library, once the table shows it."""
+
+    listed = Signal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.setProperty("role", "page")
+        self._desk = desk
+        self._shown: Listing | None = None
+        self.scope = Scope()
+        self.table = PieceTable(desk)
+        self.overview = Overview(desk)
+        self.search = self._search_box()
+        self._title, self._count = Line(role="title"), Label(role="muted", wrap=False)
+        self._nothing = Label(role="muted")
+        self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.table.viewport().setLayout(column(self._nothing, margin=40))
+        top = row(self._title, self._count, self.search, spacing=12)
+        top.setContentsMargins(10, 8, 10, 6)
+        top.setStretch(0, 2)
+        top.setStretch(2, 3)
+        self.setLayout(column(top, self.overview, self.table, spacing=0))
+        self.setFocusProxy(self.table)
+        self.overview.hide()
+        self.overview.chosen.connect(self._toggle_term)
+        self.table.header.sortIndicatorChanged.connect(self.refresh)
+        desk.changed.connect(self.refresh)
+
+    @property
+    def listing(self) -> Listing:
+        return Listing(self.scope, self.search.text().strip(), *self.table.header.order())
+
+    def show_scope(self, scope: Scope) -> None:
+        self.scope = scope
+        self.refresh()
+
+    def target(self) -> tuple[IdArray, str]:
+        """What a bulk command acts on, and its words: several selected pieces, else all shown."""
+        selected = self.table.selected_ids()
+        if len(selected) > 1:
+            return selected, f"the {counted(len(selected), 'selected piece')}"
+        ids, listing = self.table.pieces.ids, self._shown or self.listing
+        where = "the library" if listing.scope == Scope() else f"“{listing.scope.title}”"
+        matching = " found by the search" if listing.query else ""
+        return ids, f"the {counted(len(ids), 'piece')} in {where}{matching}"
+
+    def refresh(self) -> None:
+        listing = self.listing
+        self._desk.read(
+            listing.find, lambda ids: self._show(listing, ids), failed=self._refuse, latest=self
+        )
+
+    def _show(self, listing: Listing, ids: IdArray) -> None:
+        is_refresh, self._shown = listing == self._shown, listing
+        self.table.show_ids(ids, is_refresh=is_refresh)
+        self._title.setText(listing.scope.title)
+        self._count.setText(counted(len(ids), "piece"))
+        if listing.query:
+            nothing = f"Nothing in “{listing.scope.title}” matches the search."
+        else:
+            nothing = NOTHING_ON.get(listing.scope.shelf, "There are no pieces here.")
+        self._nothing.say("" if len(ids) else nothing)
+        self.listed.emit()
+
+    def _refuse(self, error: BaseException) -> None:
+        if not isinstance(error, QueryError):
+            raise error
+        self._show(self.listing, self.table.pieces.ids[:0])
+        self._nothing.say(str(error))
+
+    def _toggle_term(self, term: str) -> None:
+        """A bar's term takes the place of any other of its field; chosen again, it goes."""
+        field = term.partition(":")[0] + ":"
+        words = self.search.text().split()
+        others = [word for word in words if not word.startswith(field)]
+        self.search.setText(" ".join(others if term in words else [*others, term]))
+
+    def _search_box(self) -> QLineEdit:
+        search = QLineEdit(clearButtonEnabled=True)
+        search.setAccessibleName("Search")
+        search.setPlaceholderText("Search, or genre:bop confidence:<0.6")
+        search.setToolTip(
+            "Words, or terms such as title: artist: album: genre: filegenre: tag: kind: path: "
+            "confidence:\nA minus before a term leaves its pieces out."
+        )
+        search.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        search.setMaximumSize(QSize(420, 100))
+        pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE)
+        pause.timeout.connect(self.refresh)
+        search.textChanged.connect(lambda: pause.start())
+        search.returnPressed.connect(self.table.setFocus)
+        for key, pressed in (("Esc", search.clear), ("Down", self.table.setFocus)):
+            QShortcut(QKeySequence(key), search, pressed, context=Qt.ShortcutContext.WidgetShortcut)
+        return search

@@ -1,0 +1,78 @@
+"""The table's columns, and the words in which a piece is shown."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from genredesk.library.browse import Row, Sort
+from genredesk.library.database import Library
+from genredesk.paths import display_path
+from genredesk.piece import Kind
+from genredesk.taxonomy import Taxonomy
+from genredesk.ui.widgets.names_edit import join_names
+from genredesk.ui.wording import percent
+
+
+def genre_names(slugs: Iterable[str], taxonomy: Taxonomy) -> list[str]:
+    return [taxonomy.name(slug) if slug in taxonomy else slug for slug in slugs]
+
+
+def known_genres(library: Library) -> list[str]:
+    taxonomy = library.taxonomy
+    return genre_names([*taxonomy.genres, *taxonomy.domains], taxonomy)
+
+
+def kind_name(row: Row) -> str:
+    return "MIDI" if row.kind == Kind.MIDI else row.kind.capitalize()
+
+
+def no_answer(row: Row) -> str:
+    """Why a piece has no best guess."""
+    if row.error:
+        return f"Unreadable: {row.error}"
+    return "Waiting…" if row.waiting else "Too little music to judge"
+
+
+def answer(row: Row, taxonomy: Taxonomy) -> str:
+    """The suggestion; or, with a question mark, a best guess that is not sure enough."""
+    if row.genre is None:
+        return no_answer(row)
+    return taxonomy.name(row.suggestion) if row.suggestion else f"{taxonomy.name(row.genre)}?"
+
+
+class Column(NamedTuple):
+    heading: str
+    sort: Sort | None
+    width: int  # in widths of a digit
+    text: Callable[[Row, Taxonomy], str]
+    shown: bool = True
+
+
+TITLE = Column(
+    "Title", Sort.TITLE, 22, lambda row, _: f"{row.title} (offline)" if row.offline else row.title
+)
+SUGGESTION = Column("Suggestion", Sort.SUGGESTION, 17, answer)
+CONFIDENCE = Column(
+    "Confidence",
+    Sort.CONFIDENCE,
+    14,
+    lambda row, _: percent(row.suggestion_confidence) if row.genre else "",
+)
+GENRES = Column(
+    "Your genre",
+    Sort.DECISION,
+    15,
+    lambda row, taxonomy: join_names(genre_names(row.genres, taxonomy)),
+)
+TAGS = Column("Tags", None, 9, lambda row, _: join_names(row.tags))
+COLUMNS = (
+    TITLE,
+    Column("Artist", Sort.ARTIST, 13, lambda row, _: row.artist),
+    Column("Album", Sort.ALBUM, 14, lambda row, _: row.album, shown=False),
+    Column("Kind", Sort.KIND, 11, lambda row, _: kind_name(row)),
+    Column("File’s genre", Sort.FILE_GENRES, 14, lambda row, _: join_names(row.file_genres)),
+    SUGGESTION,
+    CONFIDENCE,
+    GENRES,
+    TAGS,
+    Column("Path", Sort.PATH, 30, lambda row, _: display_path(row.path), shown=False),
+)

@@ -1,0 +1,98 @@
+"""Painting the table's cells, and editing genres and tags in place."""
+
+from PySide6.QtCore import QAbstractItemModel, QObject, QRect, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from genredesk.library.browse import Row
+from genredesk.library.decisions import Decision
+from genredesk.ui.desk import Desk
+from genredesk.ui.table.columns import (
+    COLUMNS,
+    CONFIDENCE,
+    GENRES,
+    SUGGESTION,
+    TITLE,
+    known_genres,
+)
+from genredesk.ui.table.model import PieceModel
+from genredesk.ui.theme import colours, domain_colour, font_like
+from genredesk.ui.widgets.bars import RIGHT, Index, paint_bar, paint_text
+from genredesk.ui.widgets.names_edit import NamesEdit
+
+PADDING = 8
+
+
+class PieceDelegate(QStyledItemDelegate):
+    """The view paints the ground of each row."""
+
+    def __init__(self, desk: Desk, model: PieceModel, parent: QObject) -> None:
+        super().__init__(parent)
+        self._desk = desk
+        self._model = model
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        row, column = self._model.row_at(index.row()), COLUMNS[index.column()]
+        text = column.text(row, self._model.taxonomy)
+        if not text:
+            return
+        area = option.rect.adjusted(PADDING, 0, -2, 0)
+        painter.setFont(font_like(option.font, bold=True) if column is GENRES else option.font)
+        if column is SUGGESTION:
+            self._paint_suggestion(painter, area, row, text)
+        elif column is CONFIDENCE:
+            self._paint_confidence(painter, area, row, text)
+        else:
+            is_main = column is GENRES or (column is TITLE and not row.offline)
+            paint_text(painter, area, text, colours().text if is_main else colours().muted)
+
+    def _domain(self, row: Row) -> str | None:
+        return self._model.taxonomy.domain_of(row.suggestion) if row.suggestion else None
+
+    def _paint_suggestion(self, painter: QPainter, area: QRect, row: Row, text: str) -> None:
+        if row.genre is None:
+            paint_text(painter, area, text, colours().warning if row.error else colours().muted)
+            return
+        colour = domain_colour(self._domain(row))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(colour)
+        painter.setBrush(colour if row.suggestion else Qt.BrushStyle.NoBrush)
+        painter.drawEllipse(area.left(), area.center().y() - 3, 8, 8)
+        ink = colours().text if row.suggestion else colours().muted
+        paint_text(painter, area.adjusted(15, 0, 0, 0), text, ink)
+
+    def _paint_confidence(self, painter: QPainter, area: QRect, row: Row, text: str) -> None:
+        width = painter.fontMetrics().horizontalAdvance("<00%") - 4
+        figure = QRect(area.left(), area.top(), width, area.height())
+        paint_text(
+            painter, figure, text, colours().text if row.suggestion else colours().muted, RIGHT
+        )
+        bar = area.adjusted(width + 6, 0, -PADDING, 0)
+        if bar.width() > 0:
+            paint_bar(painter, bar, row.suggestion_confidence, domain_colour(self._domain(row)))
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        if COLUMNS[index.column()] is GENRES:
+            editor = NamesEdit("Genres", lambda: known_genres(self._desk.library), parent)
+        else:
+            editor = NamesEdit("Tags", lambda: self._desk.free_tags, parent)
+        editor.setText(index.data())
+        editor.setProperty("piece", self._model.row_at(index.row()).id)
+        editor.entered.connect(lambda: self._finish(editor))
+        return editor
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        """Qt calls this whenever rows refresh, which must not overwrite what is being typed."""
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        assert isinstance(editor, NamesEdit)
+        if editor.isModified():
+            editor.setModified(False)
+            is_genres = COLUMNS[index.column()] is GENRES
+            decision = Decision(editor.names()) if is_genres else Decision(tags=editor.names())
+            self._desk.decide([editor.property("piece")], decision)
+
+    def _finish(self, editor: NamesEdit) -> None:
+        if editor.isVisible():
+            self.commitData.emit(editor)
+            self.closeEditor.emit(editor)

@@ -1,0 +1,50 @@
+"""Which pieces the table shows, and in what order."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genredesk.library import browse
+from genredesk.library.browse import Sort
+from genredesk.library.database import Library
+from genredesk.library.query import Shelf
+
+IdArray = NDArray[np.int64]
+NO_IDS: IdArray = np.zeros(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A list, a genre, a folder, or some pieces in an order of their own."""
+
+    title: str = Shelf.ALL.label
+    shelf: Shelf = Shelf.ALL
+    genre: str | None = None
+    folder: Path | None = None
+    only: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Listing:
+    scope: Scope
+    query: str = ""
+    sort: Sort = Sort.ADDED
+    descending: bool = False
+
+    def find(self, library: Library) -> IdArray:
+        scope = self.scope
+        ids = browse.find(
+            library,
+            self.query,
+            shelf=scope.shelf,
+            genre=scope.genre,
+            folder=scope.folder,
+            sort=self.sort,
+            descending=self.descending,
+        )
+        if scope.only is None:
+            return ids
+        only = np.array(scope.only, np.int64)
+        return only[np.isin(only, ids)] if self.sort == Sort.ADDED else ids[np.isin(ids, only)]

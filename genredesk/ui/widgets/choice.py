@@ -1,0 +1,57 @@
+"""A large button for one likely genre: its key, its name and its probability."""
+
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QAbstractButton
+
+from genredesk.ui.theme import colours, domain_colour, font_like, icon
+from genredesk.ui.widgets.bars import RIGHT, paint_bar, paint_text
+from genredesk.ui.wording import percent
+
+
+class Choice(QAbstractButton):
+    def __init__(self, number: int) -> None:
+        super().__init__()
+        self._number = number
+        self._name, self._share, self._domain = "", 0.0, ""
+        self.setCheckable(True)
+        self.setFixedHeight(self.fontMetrics().height() + 34)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setAccessibleName(f"Choice {number}")
+
+    def offer(self, name: str, share: float, domain: str) -> None:
+        self._name, self._share, self._domain = name, share, domain
+        self.setAccessibleName(f"{self._number}: {name}, {percent(share)}")
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, is_chosen = colours(), self.isChecked()
+        ground = theme.selection if is_chosen else theme.hover if self.underMouse() else theme.base
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            is_marked = is_chosen or self.hasFocus()
+            painter.setPen(QPen(QColor(theme.link if is_marked else theme.line), 1 + is_chosen))
+            painter.setBrush(QColor(ground))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 8, 8)
+
+            key = QRect(14, (self.height() - 26) // 2, 26, 26)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(theme.accent if is_chosen else theme.track))
+            painter.drawRoundedRect(key, 6, 6)
+            painter.setFont(font_like(self.font(), bold=True))
+            if is_chosen:
+                icon("tick").paint(painter, key.adjusted(4, 4, -4, -4))
+            else:
+                paint_text(
+                    painter, key, str(self._number), theme.text, Qt.AlignmentFlag.AlignCenter
+                )
+
+            area = self.rect().adjusted(key.right() + 14, 0, -16, 0)
+            paint_text(painter, area, percent(self._share), theme.text, RIGHT)
+            figure = painter.fontMetrics().horizontalAdvance("<00%") + 6
+            bar = area.adjusted(area.width() // 2, 0, -figure, 0)
+            paint_bar(painter, bar, self._share, domain_colour(self._domain))
+            area.setRight(bar.left() - 8)
+            painter.setFont(font_like(self.font(), scale=1.2, bold=True))
+            paint_text(painter, area, self._name, theme.text)

@@ -1,0 +1,202 @@
+"""The main window: it lays out the panes and connects them. Commands are added from outside."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt, Signal
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidget, QWidget
+
+from genredesk.library import places
+from genredesk.library.database import Library
+from genredesk.library.query import Shelf
+from genredesk.paths import RESOURCES, data_folder, default_library, display_path
+from genredesk.ui.desk import Desk
+from genredesk.ui.dialogs.base import pick_folder
+from genredesk.ui.failures import Failures
+from genredesk.ui.menus import Menus
+from genredesk.ui.pane.pane import Pane
+from genredesk.ui.progress_strip import ProgressStrip
+from genredesk.ui.review import Review
+from genredesk.ui.scanner import Scanner
+from genredesk.ui.sidebar import Sidebar
+from genredesk.ui.table.browser import Browser
+from genredesk.ui.table.scope import IdArray, Scope
+from genredesk.ui.theme import apply_theme
+from genredesk.ui.welcome import Welcome
+from genredesk.ui.widgets.drop_zone import FileDrops
+from genredesk.ui.widgets.notice import Notice
+from genredesk.ui.widgets.plain import column
+
+
+class MainWindow(QMainWindow):
+    closing = Signal()
+
+    def __init__(self, library: Library, settings: QSettings) -> None:
+        super().__init__()
+        is_default = library.path == default_library()
+        self.setWindowTitle("GenreDesk" if is_default else display_path(library.path.stem))
+        self.settings = settings
+        self.follow_appearance()
+        self.failures = Failures(self)
+        self.desk = desk = Desk(library, self.failures.report, self)
+        self.scanner = Scanner(desk)
+        self.menus = Menus(self)
+        self.welcome = Welcome(self.add_folder, self.try_samples)
+        self.sidebar, self.browser, self.review = Sidebar(desk), Browser(desk), Review(desk)
+        self.pane = Pane(desk)
+        self.strip = ProgressStrip(desk)
+        self.drops = FileDrops(self, self.welcome.zone)
+        # Each may claim a dropped file that is not music, by answering True.
+        self.drop_takers: list[Callable[[Path], bool]] = []
+        self._to_reveal: Path | None = None
+        self._lay_out()
+        self._connect()
+
+    def _lay_out(self) -> None:
+        self._centre = QStackedWidget()
+        self._centre.addWidget(self.browser)
+        self._centre.addWidget(self.review)
+        self.splitter = QSplitter(
+            Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False
+        )
+        for part in (self.sidebar, self._centre, self.pane):
+            self.splitter.addWidget(part)
+        self.splitter.setStretchFactor(1, 1)
+        self.splitter.setSizes([208, 700, 336])
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.splitter)
+        self._pages.addWidget(self.welcome)
+        self._notices = column(spacing=0)
+        whole = QWidget()
+        layout = column(self._notices, self._pages, spacing=0)
+        layout.setStretch(1, 1)
+        whole.setLayout(layout)
+        self.setCentralWidget(whole)
+        self.setStatusBar(self.strip)
+
+    def _connect(self) -> None:
+        QApplication.styleHints().colorSchemeChanged.connect(self.follow_appearance)
+        self.drops.dropped.connect(self.add_paths)
+        self.sidebar.chosen.connect(self._show_scope)
+        self.browser.listed.connect(self._listed)
+        self.browser.table.selected.connect(self._show_selection)
+        self.review.turned.connect(self._turn_review)
+        self.review.left.connect(self.end_review)
+        for asker in (self.browser.table, self.review):
+            asker.play_asked.connect(self.pane.listening.play_or_pause)
+        self.desk.counted.connect(self._choose_page)
+        self.desk.jobs_changed.connect(self.menus.refresh)
+
+    @property
+    def is_reviewing(self) -> bool:
+        return self._centre.currentWidget() is self.review
+
+    @property
+    def is_empty(self) -> bool:
+        return self._pages.currentWidget() is self.welcome
+
+    @property
+    def is_idle(self) -> bool:
+        return self.desk.is_idle and self.pane.is_idle
+
+    def selection(self) -> IdArray:
+        return self.review.ids if self.is_reviewing else self.browser.table.selected_ids()
+
+    def folder_in_hand(self) -> Path | None:
+        """The folder chosen in the sidebar, else that of the selected piece."""
+        piece = self.pane.piece
+        return self.browser.scope.folder or (piece.path.parent if piece else None)
+
+    def show_only(self, title: str, ids: Sequence[int]) -> None:
+        """Lists just these pieces, in this order, until something else is chosen."""
+        self.sidebar.clearSelection()
+        self.browser.search.clear()
+        self.browser.table.header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self._show_scope(Scope(title, only=tuple(ids)))
+
+    def has_pieces(self) -> bool:
+        return not self.is_empty
+
+    def follow_appearance(self) -> None:
+        apply_theme(str(self.settings.value("appearance", "system")))
+
+    def show_notice(self, notice: Notice, topic: str) -> None:
+        """It takes the place of any earlier one on the topic."""
+        for earlier in self.findChildren(Notice, topic):
+            earlier.deleteLater()
+        notice.setObjectName(topic)
+        self._notices.addWidget(notice)
+
+    def add_paths(self, paths: Sequence[Path]) -> None:
+        if music := [path for path in paths if not any(take(path) for take in self.drop_takers)]:
+            self._to_reveal = music[0]
+            self.scanner.add(music)
+
+    def add_folder(self) -> None:
+        if folder := pick_folder(self, "Add a folder of music"):
+            self.add_paths([folder])
+
+    def try_samples(self) -> None:
+        # A copy, since the program's own folder moves with each release.
+        folder = data_folder() / "Samples"
+        folder.mkdir(parents=True, exist_ok=True)
+        for sample in (RESOURCES / "samples").iterdir():
+            if not (folder / sample.name).exists():
+                shutil.copyfile(sample, folder / sample.name)
+        self.add_paths([folder])
+
+    def start_review(self) -> None:
+        self._centre.setCurrentWidget(self.review)
+        self.review.start(self.browser.listing)
+        self.review.setFocus()
+        self._show_selection()
+
+    def end_review(self) -> None:
+        if self.is_reviewing:
+            self._centre.setCurrentWidget(self.browser)
+            self.browser.setFocus()
+            self._show_selection()
+
+    def _turn_review(self) -> None:
+        """Someone who is listening goes on listening."""
+        was_playing = self.pane.listening.player.is_playing
+        self._show_selection()
+        if was_playing and not self.pane.listening.player.is_loaded:
+            self.pane.listening.play_or_pause()
+
+    def _show_scope(self, scope: Scope) -> None:
+        self.browser.show_scope(scope)
+        if self.is_reviewing:
+            self.review.start(self.browser.listing)
+
+    def _show_selection(self) -> None:
+        self.pane.show_pieces(self.selection())
+        self.menus.refresh()
+
+    def _listed(self) -> None:
+        self._choose_page()
+        table = self.browser.table
+        if self._to_reveal and len(added := places.ids_at(self.desk.library, self._to_reveal)):
+            self._to_reveal = None
+            if table.hasFocus() and len(table.selected_ids()) <= 1:
+                table.select(int(added.min()))
+
+    def _choose_page(self) -> None:
+        counts = self.desk.counts
+        is_listing = len(self.browser.table.pieces.ids) > 0
+        is_empty = counts is not None and not counts.shelves[Shelf.ALL] and not is_listing
+        if is_empty != self.is_empty:
+            self._pages.setCurrentWidget(self.welcome if is_empty else self.splitter)
+            (self.welcome if is_empty else self.browser).setFocus()
+        self.menus.refresh()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.pane.editor.save()
+        self.browser.table.save_edit()
+        self.closing.emit()
+        self.hide()
+        self.pane.listening.stop()
+        self.pane.worker.close()
+        self.desk.close()
