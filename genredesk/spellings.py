@@ -55,7 +55,8 @@ def _unnumbered(text: str) -> str:
 def _words(text: str) -> list[str]:
     """Without case, accents, punctuation, or the little words that people put in or leave out."""
     plain = unicodedata.normalize("NFKD", text[:_LONGEST_TAG].casefold())
-    words = re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", plain))
+    letters = re.sub("[\u0300-\u036f]", "", plain)  # other scripts' marks are part of a letter
+    words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in letters).split()
     return [word for word in words if word not in _JOINERS] or words
 
 

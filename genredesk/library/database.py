@@ -1,6 +1,7 @@
 """Opening a library: its checks, migrations, transactions and settings."""
 
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -20,6 +21,7 @@ from genredesk.taxonomy import Genre, Taxonomy, bundled_taxonomy
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 BUSY_SECONDS = 60
+RETRY_SECONDS = 0.001
 CHECKED_WHOLE_BYTES = 32 << 20  # a larger library has only its decisions checked on opening
 
 _DAMAGED = (
@@ -65,7 +67,7 @@ class Library:
                 path.parent.mkdir(parents=True, exist_ok=True)
         with self._worded_errors():
             self._connection = sqlite3.connect(
-                path if on_disk else ":memory:", timeout=BUSY_SECONDS, isolation_level=None
+                path if on_disk else ":memory:", timeout=0, isolation_level=None
             )
             try:
                 self.db = sqlite_utils.Database(self._connection, execute_plugins=False)
@@ -90,7 +92,7 @@ class Library:
             if self._connection.in_transaction:
                 yield
                 return
-            self._connection.execute("BEGIN IMMEDIATE")
+            self.execute("BEGIN IMMEDIATE")
             with self._connection:
                 yield
 
@@ -117,6 +119,11 @@ class Library:
     def define(self, name: str, function: Any) -> None:
         """Lets SQL call a pure Python function."""
         self._connection.create_function(name, -1, function, deterministic=True)
+
+    def give_way(self) -> None:
+        """Between the transactions of a long job: lets in whoever waits to write."""
+        if not self._connection.in_transaction:
+            time.sleep(2 * RETRY_SECONDS)
 
     def revision(self) -> tuple[int, int]:
         """Differs from the last one seen whenever any connection has changed the library."""
@@ -149,19 +156,25 @@ class Library:
         return self._vocabulary[1]
 
     def _run(self, sql: str, parameters: Parameters) -> tuple[sqlite3.Cursor, list[Any]]:
-        try:
-            cursor = self._connection.execute(sql, parameters)
-            return cursor, cursor.fetchall()
-        except sqlite3.Error:
-            with self._worded_errors():
-                raise
+        # SQLite's own waiting backs off to a try in 100 ms, and would let a long job that
+        # takes the lock again and again keep an edit out. Nor could Ctrl-C end it.
+        deadline = time.monotonic() + BUSY_SECONDS
+        while True:
+            try:
+                cursor = self._connection.execute(sql, parameters)
+                return cursor, cursor.fetchall()
+            except sqlite3.Error as error:
+                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    with self._worded_errors():
+                        raise
+            time.sleep(RETRY_SECONDS)
 
     @contextmanager
     def _worded_errors(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:
-            cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            cause = _CAUSES.get(_code(error))
             if cause is None:
                 raise
             raise self._error(cause) from error
@@ -181,6 +194,13 @@ class Library:
         self.define("covers", covers)
         if version < len(MIGRATIONS):
             self._migrate(version)
+        if self.value(
+            "SELECT EXISTS (SELECT 1 FROM copies)"
+            " OR EXISTS (SELECT 1 FROM batches WHERE kind = 'write' AND count = 0)"
+        ):
+            from genredesk.library.tagfiles.journal import recover
+
+            recover(self)
 
     def _checked_version(self) -> int:
         application, version, tables, size = self.rows(
@@ -206,13 +226,17 @@ class Library:
             backup = self.path.with_name(f"{self.path.name}.version-{version}.backup")
             with closing(sqlite3.connect(backup)) as copy:
                 self._connection.backup(copy)
-        self.db.enable_wal()
+        self.execute("PRAGMA journal_mode = WAL")
         with self.transaction():
             # Another process may have done it while this one waited for the lock.
             for script in MIGRATIONS[self.value("PRAGMA user_version") :]:
                 self.db.executescript(script)
             self.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             self.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def _vocabulary(rows: list[Any]) -> Vocabulary:

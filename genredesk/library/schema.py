@@ -182,6 +182,24 @@ CREATE TABLE decisions_journal (
     new_genres, new_tags, new_note, new_words, new_origin,
     PRIMARY KEY (batch_id, id)
 ) WITHOUT ROWID;
+
+-- Each file of a write, with its genre before and after; see tagfiles.journal.
+CREATE TABLE writes_journal (
+    place INTEGER PRIMARY KEY,
+    batch_id INTEGER NOT NULL,
+    id INTEGER NOT NULL,
+    keep_dates INTEGER NOT NULL,
+    old TEXT NOT NULL,
+    new TEXT NOT NULL,
+    UNIQUE (batch_id, id)
+);
+-- Retagged copies that may be on the disk at this moment.
+CREATE TABLE copies (
+    path BLOB PRIMARY KEY,
+    batch_id INTEGER NOT NULL,
+    id INTEGER NOT NULL,
+    is_replay INTEGER NOT NULL
+);
 """
 
 # MIGRATIONS[n] turns version n into version n + 1. A released script never changes.

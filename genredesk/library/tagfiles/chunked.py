@@ -23,10 +23,10 @@ _INFO_OF_ID3 = {
 def chunk_homes(source: Source, recording: Recording) -> list[Home]:
     form = _Form(source, recording.container)
     tags = [part for part in form.parts if part.name.lower() == b"id3 "]
-    homes: list[Home] = [_Id3Chunk(form, tag) for tag in tags or [None]]
+    homes: list[Home] = [_Id3Chunk(form, tag) for tag in tags] or [_Id3Chunk(form, None)]
     if recording.container is Container.WAVE:
         lists = layout.info_lists(source, form.parts)
-        homes += [_Info(form, info, recording) for info in lists or [None]]
+        homes += [_Info(form, info, recording) for info in lists] or [_Info(form, None, recording)]
     return homes
 
 

@@ -1,7 +1,7 @@
 """Works out the edits that give a file its new genres, or its old ones back."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from genredesk.library.tagfiles.ape import Ape
@@ -18,7 +18,7 @@ from genredesk.readers.tags.layout import Container, Source
 
 DEFAULT_SEPARATOR = ";"
 
-_OWN_HOMES = {
+_OWN_HOMES: dict[Container, Callable[[Source], Home]] = {
     Container.FLAC: FlacComments,
     Container.OGG: OggComments,
     Container.MP4: ItemList,
@@ -126,8 +126,8 @@ def _homes(source: Source, recording: Recording) -> list[Home]:
     id3v1 = None if trailer.id3v1 is None else Id3v1(source, trailer.id3v1)
     homes: list[Home] = []
     if container in _STREAMS:
-        if not leading and container in (Container.AAC, Container.AC3):
-            raise UnwritableError(f"raw {container.name} takes no tags")
+        if not leading:
+            _check_takes_id3(source, container)
         homes.append(tag := Id3v2(source, 0, leading.pop(0) if leading else None))
         if id3v1 and trailer.id3v1 == source.size - layout.ID3V1_SIZE:
             tag.seed = id3v1.as_frames(tag)
@@ -146,3 +146,11 @@ def _homes(source: Source, recording: Recording) -> list[Home]:
         homes.append(Id3v2(source, stray.start, stray))
         homes[-1].foreign = True
     return [*homes, id3v1] if id3v1 else homes
+
+
+def _check_takes_id3(source: Source, container: Container) -> None:
+    if container in (Container.AAC, Container.AC3):
+        raise UnwritableError(f"raw {container.name} takes no tags")
+    # mutagen finds MPEG frames inside other containers too, which a tag in front would break.
+    if container is Container.MPEG and source.read(0, 65536).lstrip(b"\0")[:2] < b"\xff\xe0":
+        raise UnwritableError("GenreDesk cannot write tags to this kind of file")

@@ -4,7 +4,7 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -49,7 +49,9 @@ def causes() -> Iterator[None]:
         raise UnwritableError("its tags would outgrow what the format allows") from error
 
 
-def check_writable(target: Path, seen: os.stat_result, *, split_links: bool) -> None:
+def check_writable(target: Path, split_links: bool) -> None:
+    with causes():
+        seen = target.stat()
     # Renaming over a file ignores its own permissions, and root ignores them all.
     if not seen.st_mode & 0o222 or not os.access(target, os.W_OK):
         raise UnwritableError("the file is read-only")
@@ -57,6 +59,11 @@ def check_writable(target: Path, seen: os.stat_result, *, split_links: bool) -> 
         raise UnwritableError("its folder is read-only")
     if seen.st_nlink > 1 and not split_links:
         raise UnwritableError("it has other hard links, which writing would part it from")
+
+
+def snapshot_of(path: Path) -> Snapshot:
+    with causes(), _opened(path) as file:
+        return TaggedFile(Source(file)).snapshot
 
 
 def stage(
@@ -68,13 +75,13 @@ def stage(
     split_links: bool,
 ) -> Staged:
     """Reads the file as it is now, and writes `copy`. `target` must not be a symbolic link."""
-    with causes(), target.open("rb") as file:
+    with causes(), _opened(target) as file:
         seen = os.fstat(file.fileno())
         old = TaggedFile(Source(file))
         wanted = change(old)
         if not wanted or not wanted.edits:
             return Staged(target, None, seen, old.snapshot, old.snapshot)
-        check_writable(target, seen, split_links=split_links)
+        check_writable(target, split_links)
         if shutil.disk_usage(target.parent).free < seen.st_size + _SPARE_BYTES:
             raise UnwritableError("the disk has no room for a safe copy")
         try:
@@ -109,15 +116,20 @@ def discard(copy: Path) -> None:
         copy.unlink()
 
 
-def sync_folders(folders: Iterable[Path]) -> None:
+def sync_folder(folder: Path) -> None:
     """Makes renames last through a power cut, where the system lets a folder be synced."""
-    for folder in set(folders):
-        with suppress(OSError):
-            descriptor = os.open(folder, os.O_RDONLY)
-            try:
-                _sync(descriptor)
-            finally:
-                os.close(descriptor)
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            _sync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _opened(path: Path) -> BinaryIO:
+    if not path.is_file():  # a pipe would never answer
+        raise UnwritableError("the file is missing")
+    return path.open("rb")
 
 
 def _identity(seen: os.stat_result) -> tuple[int, ...]:

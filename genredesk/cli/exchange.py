@@ -1,0 +1,64 @@
+"""`genredesk import` and `export`."""
+
+from pathlib import Path
+
+import click
+
+from genredesk.cli import output
+from genredesk.paths import display_path
+
+
+@click.command("import")
+@click.argument("file", type=click.Path(readable=False, path_type=Path))
+@output.json_option
+@click.pass_obj
+def import_command(path: Path, file: Path, as_json: bool) -> None:
+    """Take decisions from a CSV file.
+
+    It needs a genre column, and a path column (with piece, for a book of tunes) or artist and
+    title columns. Several genres are separated by ";". An empty cell changes nothing.
+    """
+    from genredesk.library.database import Library
+    from genredesk.library.exchange.importing import import_csv
+
+    with Library(path, create=False) as library:
+        report = import_csv(library, file)
+    for line, cause in report.problems:
+        output.tell(f"{display_path(file)}, line {line}: {cause}")
+    if report.new_genres:
+        output.tell(f"New genres: {', '.join(report.new_genres)}")
+    if as_json:
+        problems = [problem._asdict() for problem in report.problems]
+        output.say_json(report._asdict() | {"problems": problems})
+    else:
+        output.say(
+            f"Imported decisions on {output.counted(report.matched, 'piece')}:"
+            f" {report.changed:,} changed, {output.counted(len(report.problems), 'row')} left out"
+        )
+    raise SystemExit(int(bool(report.problems)))
+
+
+@click.command("export")
+@click.argument("file", type=click.Path(readable=False, dir_okay=False, path_type=Path))
+@output.query_argument
+@output.json_option
+@click.pass_obj
+def export_command(path: Path, file: Path, query: str, as_json: bool) -> None:
+    """Write the library, or the pieces that match QUERY, to FILE.
+
+    The extension chooses the format: .csv, .jsonl, .m3u8, or .xml for MARCXML.
+    """
+    from genredesk.library import browse, suggestions
+    from genredesk.library.database import Library
+    from genredesk.library.exchange.exporting import FORMATS, export
+
+    if file.suffix.lower() not in FORMATS:
+        raise click.BadParameter(f"its name must end in {', '.join(FORMATS)}", param_hint="FILE")
+    with Library(path, create=False) as library:
+        suggestions.settle(library)
+        ids = browse.find(library, query, sort=browse.Sort.PATH)
+        export(library, ids, file)
+    if as_json:
+        output.say_json({"path": display_path(file), "pieces": len(ids)})
+    else:
+        output.say(f"Exported {output.counted(len(ids), 'piece')} to {display_path(file)}")

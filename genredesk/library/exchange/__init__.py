@@ -1,0 +1,1 @@
+"""Decisions out to other programs, and in from spreadsheets."""

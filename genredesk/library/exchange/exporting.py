@@ -1,0 +1,158 @@
+"""Writes pieces to a file whose format follows its extension."""
+
+import csv
+import io
+import json
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO
+
+from genredesk.errors import GenreDeskError
+from genredesk.library import browse, places
+from genredesk.library.browse import Row
+from genredesk.library.database import Library
+from genredesk.library.decisions import Origin
+from genredesk.library.exchange.cells import guard, join_list
+from genredesk.library.exchange.records import piece_fields
+from genredesk.library.values import Ids
+from genredesk.paths import display_path
+from genredesk.piece import Kind
+
+_PAGE = 2000
+_COLUMNS = (
+    *("kind", "path", "piece", "title", "artist", "album", "genre", "tags", "note"),
+    *("file_genre", "suggestion", "confidence", "accepted"),
+)
+_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_MARC_NAMESPACE = b"loc.gov/MARC21"
+
+
+def export(library: Library, ids: Ids, file: Path) -> None:
+    """The file is replaced whole or not at all."""
+    if not (write := FORMATS.get(file.suffix.lower())):
+        raise GenreDeskError(f"{display_path(file)}: the name must end in {', '.join(FORMATS)}")
+    target = Path(os.path.realpath(file))
+    draft = target.with_name(f".genredesk-{os.urandom(6).hex()}.tmp")
+    try:
+        if target.exists() and (cause := _not_to_replace(library, file, target)):
+            raise GenreDeskError(f"{display_path(file)} {cause}, and was left as it is")
+        with draft.open("xb") as out:
+            if target.exists():
+                shutil.copymode(target, draft)
+            write(library, ids, out)
+            out.flush()
+            os.fsync(out.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise GenreDeskError(f"{display_path(file)}: {error.strerror or error}") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _not_to_replace(library: Library, file: Path, target: Path) -> str | None:
+    if library.path.exists() and target.samefile(library.path):
+        return "is the library"
+    if not target.is_file() or target.suffix.lower() not in FORMATS:
+        return "is not an exported file"
+    if len(places.ids_at(library, file)) or len(places.ids_at(library, target)):
+        return "is music in the library"
+    if not target.stat().st_mode & 0o222 or not os.access(target, os.W_OK):
+        return "is read-only"
+    with target.open("rb") as existing:
+        head = existing.read(4096)
+    if target.suffix.lower() == ".xml" and head and _MARC_NAMESPACE not in head:
+        return "is not MARCXML and may be a score"
+    if b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return "is not a text file"
+    return None
+
+
+def _pages(ids: Ids) -> Iterator[list[int]]:
+    remaining = map(int, ids)
+    while page := list(islice(remaining, _PAGE)):
+        yield page
+
+
+def _rows(library: Library, ids: Ids) -> Iterator[Row]:
+    for page in _pages(ids):
+        yield from browse.rows(library, page)
+
+
+def _write_csv(library: Library, ids: Ids, out: BinaryIO) -> None:
+    name = library.vocabulary.ever.name
+    # Excel needs the byte order mark. It clings to the first heading, so that is one no one needs.
+    text = io.TextIOWrapper(out, "utf-8-sig", newline="")
+    writer = csv.writer(text)
+    writer.writerow(_COLUMNS)
+    for row in _rows(library, ids):
+        genre = join_list(map(name, row.genres))
+        suggestion, confidence = "", ""
+        if row.suggestion:
+            suggestion, confidence = name(row.suggestion), f"{row.suggestion_confidence:.3f}"
+        cells = [row.kind, display_path(row.path), str(row.number), row.title, row.artist]
+        cells += [row.album, genre, join_list(row.tags), row.note, join_list(row.file_genres)]
+        cells += [suggestion, confidence, genre if row.origin == Origin.ACCEPTED else ""]
+        writer.writerow(map(guard, cells))
+    text.detach()
+
+
+def _write_json_lines(library: Library, ids: Ids, out: BinaryIO) -> None:
+    for page in _pages(ids):
+        shown = browse.shown_predictions(library, page)
+        for row in browse.rows(library, page):
+            out.write(json.dumps(piece_fields(row, shown.get(row.id))).encode() + b"\n")
+
+
+def _write_playlist(library: Library, ids: Ids, out: BinaryIO) -> None:
+    out.write(b"#EXTM3U\n")
+    listed = set()
+    for row in _rows(library, ids):
+        if row.path in listed or row.error:
+            continue
+        listed.add(row.path)
+        label = " ".join(" - ".join(filter(None, [row.artist, row.title])).split())
+        # A line break or a legacy byte in a name fits in a playlist only as part of a URL.
+        place = str(row.path) if str(row.path).isprintable() else row.path.as_uri()
+        out.write(f"#EXTINF:{round(row.seconds or -1)},{label}\n{place}\n".encode())
+
+
+def _write_marcxml(library: Library, ids: Ids, out: BinaryIO) -> None:
+    from pymarc import Field, Indicators, Record, Subfield, XMLWriter
+
+    name = library.vocabulary.ever.name
+    writer = XMLWriter(out)
+    for row in _rows(library, ids):
+        if row.error:
+            continue
+        material = "j" if row.kind == Kind.RECORDING else "c"  # else notated music
+        record = Record(leader=f"00000n{material}m a22000003  4500")
+        record.add_field(Field("001", data=f"genredesk-{row.id}"))
+        for tag, indicators, code, text in [
+            ("100", "0 ", "a", row.artist),
+            ("245", "10" if row.artist else "00", "a", row.title),
+            ("500", "  ", "a", row.note),
+            *(("653", "  ", "a", tag) for tag in row.tags),
+            *(("655", " 4", "a", name(slug)) for slug in row.genres),
+            ("773", "0 ", "t", row.album),
+            ("856", "  ", "u", row.path.as_uri()),
+        ]:
+            if text:
+                subfield = Subfield(code, _NOT_IN_XML.sub(" ", text))
+                record.add_field(Field(tag, Indicators(*indicators), [subfield]))
+        writer.write(record)
+    writer.close(close_fh=False)
+
+
+FORMATS: dict[str, Callable[[Library, Ids, BinaryIO], None]] = {
+    ".csv": _write_csv,
+    ".jsonl": _write_json_lines,
+    ".m3u8": _write_playlist,
+    ".xml": _write_marcxml,
+    ".marcxml": _write_marcxml,
+}

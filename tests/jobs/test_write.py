@@ -1,0 +1,274 @@
+import errno
+import os
+import shutil
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from genredesk.jobs import write
+from genredesk.jobs.progress import Control
+from genredesk.jobs.write import Mode, Options, Status
+from genredesk.library import browse, decisions, history, suggestions
+from genredesk.library.database import Library
+from genredesk.library.decisions import Origin
+from genredesk.library.tagfiles import journal
+from tests.library import stock
+from tests.tagged import genres_in, recording, retag
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links and modes")
+
+
+@pytest.fixture
+def library(tmp_path):
+    with Library(tmp_path / "library.db") as opened:
+        yield opened
+
+
+@pytest.fixture
+def music(tmp_path):
+    (tmp_path / "music").mkdir()
+    return tmp_path / "music"
+
+
+def decided(library, path, genres=("bop",), origin=Origin.SET, tag=None, **fields):
+    if not path.exists():
+        recording(path, tag)
+    [id] = stock.put(library, path, stock.piece(path.name, file_genres=tag or [], **fields))
+    decisions.decide(library, [id], genres, origin=origin)
+    return id
+
+
+def planned(library, mode=Mode.FILL, **options):
+    return write.plan(library, browse.find(library), Options(mode, **options))
+
+
+def run(library, mode=Mode.FILL, **options):
+    return write.write(library, planned(library, mode, **options))
+
+
+def unwritten(library):
+    return stock.titles(library, "list:unwritten")
+
+
+@pytest.mark.parametrize(
+    ("mode", "old", "status", "new"),
+    [
+        (Mode.FILL, [], Status.WRITE, ["Bop", "Hip-hop"]),
+        (Mode.FILL, ["Unknown"], Status.WRITE, ["Bop", "Hip-hop"]),
+        (Mode.FILL, ["My Picks"], Status.KEPT, ["My Picks"]),
+        (Mode.ADD, ["my PICKS", "Hip Hop"], Status.WRITE, ["my PICKS", "Hip Hop", "Bop"]),
+        (Mode.ADD, ["Rap", "bebop"], Status.SAME, ["Rap", "bebop"]),
+        (Mode.REPLACE, ["Rap", "bebop"], Status.WRITE, ["Bop", "Hip-hop"]),
+        (Mode.REPLACE, ["Bop", "Hip-hop"], Status.SAME, ["Bop", "Hip-hop"]),
+    ],
+)
+def test_modes_do_what_their_preview_says(library, music, mode, old, status, new):
+    id = decided(library, path := music / "a.flac", ["bop", "hiphop"], tag=old)
+    inode = path.stat().st_ino
+    plan = planned(library, mode)
+    assert [(e.status, e.old, e.new) for e in plan.entries] == [(status, old, new)]
+    assert genres_in(path) == old
+    write.write(library, plan)
+    assert genres_in(path) == list(stock.row(library, id).file_genres) == new
+    assert (path.stat().st_ino != inode) == (status == Status.WRITE)
+    assert (history.next_undo(library).kind == history.WRITE) == (status == Status.WRITE)
+
+
+def test_scores_and_undecided_files_are_left_alone(library, music):
+    (music / "a.abc").write_text("X:1")
+    decided(library, music / "a.abc", kind="score")
+    decided(library, music / "b.mp3", [], tag=["Rock"])
+    plan = planned(library, Mode.REPLACE)
+    assert (plan.entries, plan.scores) == ([], 1)
+
+
+def test_undo_and_redo_work_after_a_restart(library, music):
+    decided(library, path := music / "a.mp3")
+    old = path.read_bytes()
+    run(library)
+    new = path.read_bytes()
+    with Library(library.path) as again:
+        assert history.undo(again).problems == []
+        assert (path.read_bytes(), unwritten(again)) == (old, ["a.mp3"])
+        assert history.redo(again).problems == []
+        assert (path.read_bytes(), unwritten(again)) == (new, [])
+
+
+def test_undo_never_overwrites_another_programs_genre(library, music):
+    id = decided(library, music / "a.mp3")
+    decided(library, music / "b.mp3")
+    run(library)
+    retag(music / "a.mp3", "Theirs")
+    [problem] = history.undo(library).problems
+    assert "a.mp3" in problem and "Theirs" in problem
+    assert (genres_in(music / "a.mp3"), genres_in(music / "b.mp3")) == (["Theirs"], [])
+    assert stock.row(library, id).file_genres == ("Theirs",)
+
+
+def test_a_file_tagged_since_the_scan_or_the_preview_is_read_again(library, music):
+    ids = [decided(library, music / name) for name in ("a.ogg", "b.ogg")]
+    retag(music / "a.ogg", "Before")
+    plan = planned(library)
+    retag(music / "b.ogg", "After")
+    assert write.write(library, plan).written == []
+    assert [row.file_genres for row in browse.rows(library, ids)] == [("Before",), ("After",)]
+
+
+@pytest.mark.parametrize("keep_dates", [False, True])
+def test_the_modification_time_moves_unless_it_is_to_be_kept(library, music, keep_dates):
+    decided(library, path := music / "a.mp3")
+    os.utime(path, (1e9, 1e9))
+    run(library, keep_dates=keep_dates)
+    assert (path.stat().st_mtime == 1e9) == keep_dates
+    history.undo(library)
+    assert (path.stat().st_mtime == 1e9) == keep_dates
+
+
+def test_a_failure_names_its_cause_and_the_batch_goes_on(library, music):
+    ids = [decided(library, music / f"{name}.mp3") for name in "abcd"]
+    (music / "a.mp3").chmod(0o444)
+    (music / "b.mp3").unlink()
+    (music / "c.mp3").write_bytes(
+        b"\x1aE\xdf\xa3 another container" + (music / "c.mp3").read_bytes()
+    )
+    result = run(library)
+    causes = [row.write_error for row in browse.rows(library, ids)]
+    assert causes[:2] == ["the file is read-only", "the file is missing"]
+    assert [failure.cause for failure in result.failures] == causes[:3]
+    assert unwritten(library) == ["a.mp3", "b.mp3", "c.mp3"]
+    (music / "a.mp3").chmod(0o644)
+    run(library)
+    assert (genres_in(music / "a.mp3"), stock.row(library, ids[0]).write_error) == (["Bop"], None)
+
+
+@posix_only
+def test_a_hard_linked_file_is_skipped_until_the_person_chooses(library, music, tmp_path):
+    decided(library, path := music / "a.flac")
+    os.link(path, twin := tmp_path / "seeded.flac")
+    assert "hard links" in planned(library).entries[0].cause
+    assert run(library).written == []
+    run(library, split_links=True)
+    assert (genres_in(path), genres_in(twin)) == (["Bop"], [])
+
+
+@posix_only
+def test_a_symbolic_link_survives_and_its_file_is_written_once(library, music):
+    decided(library, path := music / "a.flac")
+    (link := music / "link.flac").symlink_to(path)
+    decided(library, link)
+    result = run(library)
+    assert (len(result.written), result.failures, unwritten(library)) == (1, [], [])
+    assert link.is_symlink() and genres_in(link) == ["Bop"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_long_name_that_is_not_utf8(library, music):
+    decided(library, path := music / os.fsdecode(b"\xe9" * 250 + b".mp3"), music="a")
+    run(library)
+    assert genres_in(path) == ["Bop"]
+
+
+def test_only_a_persons_genre_becomes_evidence(library, music):
+    ours = decided(library, music / "a.mp3", origin=Origin.ACCEPTED, tag=["Soul"])
+    theirs = decided(library, music / "b.mp3")
+    run(library, Mode.ADD)
+    for _ in range(2):
+        assert suggestions.evidence_for(library, ours).tags == ("soul",)
+        assert suggestions.evidence_for(library, theirs).tags == ("bop",)
+        history.undo(library)
+        history.redo(library)
+
+
+def test_cancelling_stops_between_files_and_can_be_undone(library, music, monkeypatch):
+    monkeypatch.setattr(journal, "ROUND_FILES", 1)
+    paths = [music / f"{number}.mp3" for number in range(5)]
+    for path in paths:
+        decided(library, path)
+    control = Control()
+    monkeypatch.setattr(journal.staging, "sync_folder", lambda _: control.cancel())
+    result = write.write(library, planned(library), control)
+    assert result.cancelled and history.next_undo(library).count == len(result.written) == 1
+    history.undo(library)
+    assert not any(map(genres_in, paths))
+
+
+def full(*_):
+    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "stand_in"),
+    [(os, "fsync", full), (shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))],
+)
+def test_a_full_disk_leaves_the_old_file(library, music, monkeypatch, module, name, stand_in):
+    decided(library, path := music / "a.mp3")
+    old = path.read_bytes()
+    monkeypatch.setattr(module, name, stand_in)
+    assert len(run(library).failures) == 1
+    assert (path.read_bytes(), list(music.iterdir()), unwritten(library)) == (
+        old,
+        [path],
+        ["a.mp3"],
+    )
+
+
+DIES = """
+import os, sys
+from pathlib import Path
+from genredesk.jobs import write
+from genredesk.library import browse, history
+from genredesk.library.database import Library
+from genredesk.library.tagfiles import journal, staging
+
+path, action, step, calls = sys.argv[1:]
+module = journal if hasattr(journal, step) else staging
+real, left = getattr(module, step), iter(range(int(calls)))
+setattr(module, step, lambda *a: os._exit(9) if next(left, None) is None else real(*a))
+journal.THREADS = 1
+library = Library(Path(path))
+if action == "undo":
+    history.undo(library)
+write.write(library, write.plan(library, browse.find(library), write.Options()))
+"""
+
+
+@pytest.mark.parametrize(
+    ("action", "step", "calls", "written"),
+    [
+        ("write", "_rounds", 0, 0),
+        ("write", "_verify", 1, 0),
+        ("write", "swap", 1, 1),
+        ("write", "_record", 0, 3),
+        ("undo", "swap", 1, 2),
+    ],
+)
+def test_the_next_start_knows_the_truth_after_a_kill(library, music, action, step, calls, written):
+    paths = [music / f"{name}.flac" for name in "abc"]
+    ids = [decided(library, path, origin=Origin.ACCEPTED) for path in paths]
+    old = paths[0].read_bytes()
+    if action == "undo":
+        run(library)
+    died = subprocess.run([sys.executable, "-c", DIES, library.path, action, step, str(calls)])
+    assert died.returncode == 9
+    with Library(library.path) as again:
+        assert sorted(music.iterdir()) == paths
+        assert sum(genres_in(path) == ["Bop"] for path in paths) == written
+        assert unwritten(again) == [path.name for path in paths if not genres_in(path)]
+        assert not any(suggestions.evidence_for(again, id).tags for id in ids)
+        assert (history.next_undo(again).kind == history.WRITE) == bool(written)
+        assert history.undo(again).problems == []
+        assert all(path.read_bytes() == old for path in paths)
+
+
+def test_opening_the_library_does_not_disturb_a_write_in_progress(library, music, monkeypatch):
+    decided(library, path := music / "a.mp3")
+    swap = journal.staging.swap
+
+    def open_then_swap(staged):
+        Library(library.path).close()
+        swap(staged)
+
+    monkeypatch.setattr(journal.staging, "swap", open_then_swap)
+    assert (run(library).failures, genres_in(path)) == ([], ["Bop"])
