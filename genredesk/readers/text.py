@@ -5,10 +5,11 @@ import unicodedata
 
 from genredesk.readers import limits
 
-# Given all its code pages, the detector takes short Western texts for Arabic, Baltic or Icelandic.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1250", "cp1251", "cp1252", "koi8_r"]
+# Short texts fit many code pages equally well, and the detector then takes the first by name. So
+# that cp1252 wins such ties, cp1250 and cp1251 are stood in for by near twins that sort after it.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "iso8859_2", "kz1048", "koi8_r"]
 _ENCODINGS += ["cp932", "gb18030", "big5", "cp949"]
-_MOST_MESS = 0.6  # notation is full of signs that would be a mess in prose
+_MOST_MESS = 1.0  # notation is full of signs that would be a mess in prose
 _UNSEEN = re.compile(r"\x1b\[[\d;]{0,20}m|[\0-\x08\x0e-\x1f\x7f\ufeff]")
 
 
