@@ -185,7 +185,7 @@ def _note_parts(token: str) -> tuple[int | None, str, int, float]:
     assert found
     sign, letter, octaves, length = found.groups()
     octave = 5 + letter.islower() + octaves.count("'") - octaves.count(",")
-    natural = 12 * octave + STEPS[letter.upper()]
+    natural = 12 * octave + STEPS[letter]
     return ACCIDENTALS.get(sign), letter.upper(), natural, _units(length)
 
 

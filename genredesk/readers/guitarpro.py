@@ -29,7 +29,7 @@ def read(data: bytes) -> list[Piece]:
         for refusal in (error, error.__cause__):
             if isinstance(refusal, UnreadableError):
                 raise refusal from None
-        raise UnreadableError(f"not a sound Guitar Pro 3, 4 or 5 file: {error!s:.150}") from error
+        raise UnreadableError(f"damaged, or not Guitar Pro 3, 4 or 5: {error!s:.150}") from error
     words = "\n".join(line.lyrics for line in song.lyrics.lines) if song.lyrics else ""
     # Decoded together, since a longer text tells its encoding better.
     names = [song.title, song.artist or song.music, song.album, *(s.name for s in score.staves)]
@@ -59,6 +59,7 @@ def _parse(data: bytes, score: Score) -> Any:
             limits.PARTS.check(count)
             limits.GUITAR_PRO_CELLS.check(count * len(song.measureHeaders))
             super().readTracks(song, count, *more)
+            score.set_tempo(0.0, song.tempo)
             tracks.update((id(track), _TrackReader(score, track)) for track in song.tracks)
 
         def readMeasure(self, bar: Any) -> None:
@@ -80,7 +81,6 @@ def _read_bar_lines(song: Any, score: Score) -> None:
     if song.measureHeaders:
         fifths, minor = song.measureHeaders[0].keySignature.value
         score.key = key_of(fifths or song.key.value[0], "minor" if minor else "major")
-    score.set_tempo(0.0, song.tempo)
     previous_ending = 0
     for header in song.measureHeaders:
         start = header.start / _TICKS - 1

@@ -244,7 +244,7 @@ def _notes(token: str) -> tuple[float, tuple[tuple[float, int, bool], ...]]:
         if "r" not in note and (letters := _PITCH.search(note)):
             count = len(letters[0])
             octave = 4 + count if letters[1].islower() else 5 - count
-            pitch = 12 * octave + STEPS[letters[1].upper()] + note.count("#") - note.count("-")
+            pitch = 12 * octave + STEPS[letters[1]] + note.count("#") - note.count("-")
             notes.append((length, pitch, "[" in note or "_" in note))
     return lengths[0] if lengths else 0.0, tuple(notes)
 

@@ -19,6 +19,7 @@ class Limit(NamedTuple):
 FILE_BYTES = Limit(64 * MEGABYTE, "bytes in a score file")
 UNPACKED_BYTES = Limit(64 * MEGABYTE, "bytes in an unpacked score")
 TEXT_BYTES = Limit(16 * MEGABYTE, "bytes in a text file")
+MIDI_BYTES = Limit(16 * MEGABYTE, "bytes in a MIDI file")
 NOTES = Limit(1_000_000, "notes in a piece")
 BEATS = Limit(200_000, "beats in a piece")
 PARTS = Limit(1_000, "parts in a piece")

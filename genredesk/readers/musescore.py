@@ -17,9 +17,10 @@ from genredesk.readers.markup import (
     text_of,
     typed,
 )
+from genredesk.readers.musicxml_harmony import degrees_of
 from genredesk.readers.pitches import key_of
 from genredesk.readers.score import Score
-from genredesk.readers.symbols import NO_CHORD, degree_suffix, make_chord, parse_symbol, placed
+from genredesk.readers.symbols import NO_CHORD, make_chord, parse_symbol, placed
 
 _LENGTHS = {"long": 16.0, "breve": 8.0, "whole": 4.0, "half": 2.0, "quarter": 1.0, "eighth": 0.5}
 _LENGTHS |= {"32nd": 4 / 32} | {f"{part}th": 4 / part for part in (16, 64, 128, 256, 512, 1024)}
@@ -183,14 +184,7 @@ class _StaffReader:
         name, bass = fields.get("name") or "", fields.get("bass") or fields.get("base")
         if root := fields.get("root"):
             suffix = name.lstrip("=").replace("t", "^", name.startswith("t"))
-            suffix += "".join(
-                degree_suffix(
-                    degree.findtext("degree-type") or "add",
-                    int(degree.findtext("degree-value") or 0),
-                    int(degree.findtext("degree-alter") or 0),
-                )
-                for degree in element.iter("degree")
-            )
+            suffix += degrees_of(element)
             chord = make_chord(_pitch_class(root), suffix, _pitch_class(bass) if bass else None)
         else:  # an analysis in Roman numerals, or other text
             chord = NO_CHORD if parse_symbol(name) is NO_CHORD else None

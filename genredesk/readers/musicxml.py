@@ -2,12 +2,11 @@
 
 from collections.abc import Generator
 from contextlib import suppress
-from itertools import islice
 
 from lxml import etree
 
 from genredesk.errors import NotMusicError, UnreadableError
-from genredesk.piece import Chord, Piece
+from genredesk.piece import Piece
 from genredesk.readers import limits
 from genredesk.readers.markup import (
     Element,
@@ -17,21 +16,15 @@ from genredesk.readers.markup import (
     text_of,
     typed,
 )
+from genredesk.readers.musicxml_harmony import read_harmony
 from genredesk.readers.pitches import STEPS, key_of
 from genredesk.readers.score import SNARE_DRUM, Score, Staff
 from genredesk.readers.symbols import (
-    KIND_SUFFIXES,
-    NO_CHORD,
-    degree_suffix,
-    make_chord,
-    parse_symbol,
     placed,
 )
 
-_STEPS = STEPS | {letter.lower(): step for letter, step in STEPS.items()}
 _BEAT_UNITS = {"whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "16th": 0.25}
 _SILENT = -1
-_LARGEST_HARMONY = 100  # elements, a fretboard diagram included
 
 
 def read(data: bytes) -> list[Piece]:
@@ -175,7 +168,7 @@ class _PartReader:
                     last += (start + onset, length, pitch, 0)
                 pitch = _SILENT
             elif tag == "step":
-                step = _STEPS[(element.text or "").strip()]
+                step = STEPS[(element.text or "").strip()]
                 alter = 0
             elif tag == "octave":
                 pitch = 12 * int(element.text or "") + 12 + step + alter + shift
@@ -249,14 +242,11 @@ class _PartReader:
             self.bar_beats = 4 * count / unit
 
     def _harmony(self, element: Element, beat: float) -> None:
-        fields: dict[object, str | None] = {
-            child.tag: child.text for child in islice(element.iter(), _LARGEST_HARMONY)
-        }
-        if "offset" in fields:
-            beat = max(beat + float(fields["offset"] or 0) / self.divisions, 0.0)
-        if chord := _chord(element, fields):
+        chord, offset = read_harmony(element)
+        if chord:
+            beat = max(beat + offset / self.divisions, 0.0)
             self.first.chords.append(placed(chord, beat, self.transposition))
-        elif "root" in fields:
+        elif element.find("root") is not None:
             self.score.warn("a chord symbol of an unknown kind was left out")
 
     def _lyric(self, element: Element, _beat: float) -> None:
@@ -295,35 +285,3 @@ class _PartReader:
 def _in_note(element: Element) -> bool:
     parent = element.getparent()
     return parent is not None and parent.tag == "note"
-
-
-def _chord(element: Element, fields: dict[object, str | None]) -> Chord | None:
-    kind = (fields.get("kind") or "major").strip().lower()
-    if kind == "none":
-        return NO_CHORD
-    root = _pitch_class(fields.get("root-step"), fields.get("root-alter"))
-    if root is None:
-        return None
-    suffix = KIND_SUFFIXES.get(kind)
-    if suffix is None:  # "other", or a suffix in place of a kind, as some programs write
-        shown = next(element.iter("kind")).get("text", "")
-        if parse_symbol(shown) is NO_CHORD:
-            return NO_CHORD
-        suffix = shown if kind == "other" else (fields["kind"] or "")
-    if "degree" in fields:
-        suffix += "".join(map(_degree, element.iterchildren("degree")))
-    return make_chord(root, suffix, _pitch_class(fields.get("bass-step"), fields.get("bass-alter")))
-
-
-def _pitch_class(step: str | None, alter: str | None) -> int | None:
-    natural = _STEPS.get(step.strip()) if step else None
-    return natural if natural is None or not alter else natural + int(float(alter))
-
-
-def _degree(element: Element) -> str:
-    fields = {child.tag: (child.text or "").strip() for child in element}
-    return degree_suffix(
-        fields.get("degree-type", "add"),
-        int(fields.get("degree-value") or 0),
-        float(fields.get("degree-alter") or 0),
-    )

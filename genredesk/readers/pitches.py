@@ -3,6 +3,7 @@
 from genredesk.piece import Key
 
 STEPS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
+STEPS |= {letter.lower(): step for letter, step in STEPS.items()}
 _ORDER_OF_SHARPS = "FCGDAEB"
 
 # By the first three letters of a mode: how many fifths its tonic lies above the major key's.
@@ -16,7 +17,7 @@ def alteration(accidentals: str) -> int:
 
 def pitch_class(name: str) -> int:
     """Of a letter with its accidentals, such as "Bb"."""
-    return (STEPS[name[0].upper()] + alteration(name[1:])) % 12
+    return (STEPS[name[0]] + alteration(name[1:])) % 12
 
 
 def fifths_of(tonic: str, mode: str) -> int:

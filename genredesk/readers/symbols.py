@@ -110,15 +110,6 @@ def make_chord(root: int, suffix: str, bass: int | None = None) -> Chord | None:
     return Chord(0.0, root % 12, quality, bass, tuple(sorted(tensions)))
 
 
-def degree_suffix(change: str, degree: int, alter: float) -> str:
-    """Text to append to a suffix for a degree that is added, altered or subtracted."""
-    if degree not in _DEGREES:
-        return ""
-    sign = "#" if alter > 0 else "b" if alter < 0 else ""
-    word = "no" if change == "subtract" else "" if sign else "add"
-    return f",{word}{sign}{degree}"
-
-
 def placed(chord: Chord, beat: float, semitones: int = 0) -> Chord:
     """The chord at a beat, transposed."""
     _, root, quality, bass, tensions = chord
