@@ -88,6 +88,8 @@ def _label(answer: "Answer", among_others: bool) -> str:
 
 
 def _fields(answer: "Answer", threshold: float, explain: bool) -> dict[str, Any]:
+    from genredesk.library.exchange.records import prediction_fields
+
     prediction = answer.prediction
     fields = {
         "path": display_path(os.fsdecode(answer.path)),
@@ -95,7 +97,7 @@ def _fields(answer: "Answer", threshold: float, explain: bool) -> dict[str, Any]
         "title": answer.title,
         "artist": answer.artist,
         "kind": answer.kind or None,
-        **output.prediction_fields(prediction, prediction.suggestion(threshold)),
+        **prediction_fields(prediction, prediction.suggestion(threshold)),
         "votes": {
             view: {"answer": vote.answer, "confidence": round(vote.confidence, 4)}
             for view, vote in prediction.votes.items()

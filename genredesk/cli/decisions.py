@@ -134,7 +134,7 @@ def accept_command(
         if preview.count and not dry_run and output.agreed("Accept them?", yes):
             accepted = accept.accept(library, ids, min_confidence)
         if as_json:
-            output.say_json({"accepted": accepted, **preview._asdict(), "left": preview.left})
+            output.say_json({"accepted": accepted, **vars(preview), "left": preview.left})
         elif dry_run:
             rows = [(library.taxonomy.name(slug), n) for slug, n in preview.by_genre.items()]
             output.say_table(("Genre", "Pieces"), rows)

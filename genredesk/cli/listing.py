@@ -1,16 +1,14 @@
 """`genredesk list`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from genredesk.cli import output
-from genredesk.paths import display_path
 
 if TYPE_CHECKING:
     from genredesk.library.browse import Row
-    from genredesk.models.prediction import Prediction
     from genredesk.taxonomy import Taxonomy
 
 PAGE = 2000
@@ -46,7 +44,7 @@ def list_command(
     """
     from genredesk.library import browse, suggestions
     from genredesk.library.database import Library
-    from genredesk.models.prediction import Prediction
+    from genredesk.library.exchange.records import piece_fields
 
     order = click.Choice([str(key) for key in browse.Sort]).convert(sort, None, None)
     with Library(path, create=False) as library:
@@ -62,33 +60,12 @@ def list_command(
             if as_json:
                 shown = browse.shown_predictions(library, ids[start : start + PAGE])
                 for row in rows:
-                    output.say_json(_fields(row, shown.get(row.id) or Prediction()))
+                    output.say_json(piece_fields(row, shown.get(row.id)))
             else:
                 lines += [_line(row, taxonomy) for row in rows]
     output.say_table(("Title", "Artist", "File's genre", "Suggestion", "Decided", "File"), lines)
     if not len(ids) and not as_json:
         output.tell("No piece matches." if query else "The library is empty: `scan` adds files.")
-
-
-def _fields(row: "Row", prediction: "Prediction") -> dict[str, Any]:
-    return {
-        "path": display_path(row.path),
-        "piece": row.number,
-        "title": row.title,
-        "artist": row.artist,
-        "album": row.album,
-        "kind": row.kind or None,
-        **output.prediction_fields(prediction, row.suggestion),
-        "file_genres": row.file_genres,
-        "genres": row.genres,
-        "origin": row.origin,
-        "tags": row.tags,
-        "note": row.note,
-        "offline": row.offline,
-        "warnings": row.warnings,
-        "write_error": row.write_error,
-        "error": row.error,
-    }
 
 
 def _line(row: "Row", taxonomy: "Taxonomy") -> tuple[str, ...]:

@@ -16,7 +16,6 @@ from genredesk.paths import display_path
 
 if TYPE_CHECKING:
     from genredesk.jobs.progress import Progress
-    from genredesk.models.prediction import Prediction
 
 json_option = click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
@@ -99,18 +98,6 @@ def progress_bar() -> Iterator[Callable[["Progress"], None] | None]:
         yield lambda now: bar.update(
             task, description=now.stage, completed=now.done, total=now.total or None
         )
-
-
-def prediction_fields(prediction: "Prediction", suggestion: str | None) -> dict[str, Any]:
-    ranked = sorted(prediction.probabilities.items(), key=lambda pair: -pair[1])
-    return {
-        "domain": prediction.domain,
-        "domain_confidence": round(prediction.domain_confidence, 6),
-        "genre": prediction.genre,
-        "confidence": round(prediction.confidence, 6),
-        "suggestion": suggestion,
-        "probabilities": {slug: round(probability, 9) for slug, probability in ranked},
-    }
 
 
 def piece_label(path: str | os.PathLike[str], number: int | None, among_others: bool) -> str:

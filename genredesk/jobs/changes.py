@@ -114,12 +114,14 @@ class Changes:
     ) -> Iterator[Found]:
         names = list(names)
         for start in range(0, len(names), STEP):
-            found, missing, back = Found(), [], []
+            found = Found()
+            missing: list[bytes] = []
+            back: list[bytes] = []
             for name in names[start : start + STEP]:
                 before = known.get(name)
                 if before and before.removed:
                     continue
-                now = stamp(folder, name, present)
+                now = stamp(folder, name, present) if present is None or name in present else None
                 if before and before.offline != (now is None):
                     (back if now else missing).append(name)
                 if now:

@@ -7,12 +7,14 @@ that hangs, and takes no priorities.
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple, Self
 
@@ -65,6 +67,20 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A child inherits the mask, so that Ctrl-C brings no traceback while it starts up."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # it would lift the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 class _Worker:
     def __init__(self, nice: bool) -> None:
         # Never fork: the parent may be the window, with Qt's threads.
@@ -72,7 +88,8 @@ class _Worker:
         self.pipe, theirs = context.Pipe()
         self.pulse = context.RawArray("q", 2)  # beats so far, and the index of the item in hand
         self.process = context.Process(target=_serve, args=(theirs, self.pulse, nice), daemon=True)
-        self.process.start()
+        with _interrupts_held():
+            self.process.start()
         theirs.close()
         self.queue: _Queue | None = None
         self.batch: list[Any] = []
@@ -119,6 +136,12 @@ class Pool:
         if items := list(items):
             self._queues.setdefault((priority, work), _Queue(work, priority)).items.extend(items)
             self.unfinished += len(items)
+
+    def is_working_on(self, priority: int) -> bool:
+        """Whether any item of at least this priority is unfinished."""
+        queues = [queue for queue in self._queues.values() if queue.items]
+        queues += [worker.queue for worker in self._workers if worker.queue]
+        return any(queue.priority >= priority for queue in queues)
 
     def collect(self, timeout: float) -> list[Done]:
         """Keeps the workers busy, and gives what they finish within the time."""
@@ -188,8 +211,8 @@ class Pool:
 def _serve(pipe: Connection, pulse: Any, nice: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    if nice and hasattr(os, "nice"):
-        os.nice(10)
+    if nice:
+        _lower_priority()
 
     def beat(index: int) -> None:
         pulse[0] += 1
@@ -208,6 +231,16 @@ def _serve(pipe: Connection, pulse: Any, nice: bool) -> None:
             except Exception:
                 os._exit(1)  # quietly; the parent finds the item at fault
             pipe.send((time.monotonic() - started, results))
+
+
+def _lower_priority() -> None:
+    if sys.platform == "win32":
+        import ctypes
+
+        this_process, below_normal = ctypes.c_void_p(-1), 0x4000
+        ctypes.windll.kernel32.SetPriorityClass(this_process, below_normal)
+    else:
+        os.nice(10)
 
 
 def _die_with_parent() -> None:

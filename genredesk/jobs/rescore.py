@@ -1,8 +1,10 @@
 """Brings predictions up to date with the library's model, from stored features alone."""
 
+from collections.abc import Callable
+
 from genredesk.jobs.analysis import Rescore
 from genredesk.jobs.pool import Lost, Pool
-from genredesk.jobs.progress import Control, Meter, OnProgress
+from genredesk.jobs.progress import Meter, OnProgress
 from genredesk.library import predictions, suggestions
 from genredesk.library.database import Library
 from genredesk.models.active import active_model
@@ -14,14 +16,14 @@ WORTH_WORKERS = 3000
 
 def rescore(
     library: Library,
-    control: Control | None = None,
+    checkpoint: Callable[[], object] = lambda: None,
     on_progress: OnProgress | None = None,
     *,
     jobs: int | None = None,
     nice: bool = False,
 ) -> int:
     """Counts the pieces rescored. If it is cancelled or killed, the next one does the rest."""
-    control, meter = control or Control(), Meter(on_progress)
+    meter = Meter(on_progress)
     if not library.value("SELECT 1 FROM predictions LIMIT 1"):
         return 0
     work = Rescore(active_model(library.path))
@@ -31,7 +33,7 @@ def rescore(
     fresh: list[tuple[int, str]] = []
     with Pool(jobs, nice=nice) as pool:
         while sent < len(ids) or pool.unfinished:
-            control.checkpoint()
+            checkpoint()
             if sent < len(ids) and pool.unfinished < 4 * CHUNK:
                 pieces = predictions.packed_features(library, ids[sent : sent + CHUNK])
                 sent += CHUNK
@@ -47,10 +49,11 @@ def rescore(
             ]
             if len(fresh) >= CHUNK or not pool.unfinished:
                 with library.transaction():
-                    predictions.store(library, version, fresh)
+                    predictions.renew(library, version, fresh)
                     suggestions.show(library, [id for id, _ in fresh])
+                library.give_way()
                 done += len(fresh)
                 fresh = []
                 meter.report(STAGE, done, len(ids))
-    suggestions.settle(library, control.checkpoint)
+    suggestions.settle(library, checkpoint)
     return done

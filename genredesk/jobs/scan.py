@@ -102,14 +102,19 @@ class Scan:
             return True
 
     def _run(self, library: Library) -> None:
+        def checkpoint() -> None:
+            self._control.checkpoint()
+            if self._requests:
+                self._read_all(library)
+
         meanings.map_again(library)  # the user's spellings may have changed
         while not self._over:
             self._read_all(library)
             self._report.rescored += rescore(
-                library, self._control, self._on_progress, jobs=self._jobs, nice=self._nice
+                library, checkpoint, self._on_progress, jobs=self._jobs, nice=self._nice
             )
             meanings.refresh(library)
-            suggestions.settle(library, self._control.checkpoint)
+            suggestions.settle(library, checkpoint)
             with self._lock:
                 self._over = not self._requests
 
@@ -126,9 +131,7 @@ class Scan:
                 self._search()
                 for done in pool.collect(0 if self._searches else 0.05):
                     self._take(done)
-                pieces = sum(len(reading.pieces) for _, _, reading in self._unstored)
-                is_due = time.monotonic() - self._stored_at > COMMIT_SECONDS
-                if is_due or pieces >= COMMIT_PIECES or not pool.unfinished:
+                if self._is_time_to_store():
                     self._store()
                 stage = "Reading tags" if self._listing else "Analysing"
                 self._meter.report(
@@ -180,6 +183,14 @@ class Scan:
                     tune = f"piece {number}: " if len(reading.pieces) > 1 else ""
                     self._report.failures.append(Failure(to_path(source.path), tune + piece.error))
         self._unstored.append((done.priority, source, reading))
+
+    def _is_time_to_store(self) -> bool:
+        """At once when the last of what was asked for is in, since someone may wait for it."""
+        return bool(self._unstored) and (
+            time.monotonic() - self._stored_at > COMMIT_SECONDS
+            or sum(len(reading.pieces) for _, _, reading in self._unstored) >= COMMIT_PIECES
+            or not self._pool.is_working_on(max(priority for priority, _, _ in self._unstored))
+        )
 
     def _store(self) -> None:
         unstored, self._unstored = self._unstored, []

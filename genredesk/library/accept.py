@@ -1,6 +1,6 @@
 """Turning sure suggestions into decisions in bulk."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from genredesk.library import history, suggestions
 from genredesk.library.database import Library
@@ -19,7 +19,8 @@ _UNDECIDED = (
 )
 
 
-class Preview(NamedTuple):
+@dataclass(frozen=True)
+class Preview:
     count: int
     expected_wrong: float  # the sum of each accepted answer's chance of being wrong
     by_genre: dict[str, int]
@@ -46,7 +47,7 @@ def preview(library: Library, ids: Ids, min_confidence: float | None = None) -> 
     accepted = {answer: count for verdict, answer, count, _ in groups if verdict == "accept"}
     left = (
         sum(count for verdict, _, count, _ in groups if verdict == cause)
-        for cause in Preview._fields[3:]
+        for cause in ("unsure", "too_broad", "disagreeing", "unknown_tag")
     )
     wrong = sum(wrong for verdict, _, _, wrong in groups if verdict == "accept")
     return Preview(sum(accepted.values()), wrong, accepted, *left)

@@ -47,6 +47,7 @@ class Vocabulary(NamedTuple):
     taxonomy: Taxonomy  # the genres that can be chosen
     ever: Taxonomy  # with those since merged or withdrawn, which models and tags may still name
     successors: dict[str, str]  # for each of those, what now stands for it
+    spelled: Taxonomy  # what a file's tag can mean: with the merged, without the withdrawn
 
 
 class Library:
@@ -193,7 +194,7 @@ class Library:
         self.define("fold", fold)
         self.define("covers", covers)
         if version < len(MIGRATIONS):
-            self._migrate(version)
+            self._migrate()
         if self.value(
             "SELECT EXISTS (SELECT 1 FROM copies)"
             " OR EXISTS (SELECT 1 FROM batches WHERE kind = 'write' AND count = 0)"
@@ -221,15 +222,19 @@ class Library:
             raise self._error(_DAMAGED)
         return int(version)
 
-    def _migrate(self, version: int) -> None:
-        if version:
-            backup = self.path.with_name(f"{self.path.name}.version-{version}.backup")
-            with closing(sqlite3.connect(backup)) as copy:
-                self._connection.backup(copy)
+    def _migrate(self) -> None:
         self.execute("PRAGMA journal_mode = WAL")
         with self.transaction():
             # Another process may have done it while this one waited for the lock.
-            for script in MIGRATIONS[self.value("PRAGMA user_version") :]:
+            version = self.value("PRAGMA user_version")
+            if 0 < version < len(MIGRATIONS):
+                backup = self.path.with_name(f"{self.path.name}.version-{version}.backup")
+                with (
+                    closing(sqlite3.connect(self.path)) as old,
+                    closing(sqlite3.connect(backup)) as copy,
+                ):
+                    old.backup(copy)
+            for script in MIGRATIONS[version:]:
                 self.db.executescript(script)
             self.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             self.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
@@ -251,4 +256,5 @@ def _vocabulary(rows: list[Any]) -> Vocabulary:
         if successor not in steps:
             successors[slug] = successor
     current = {slug: genre for slug, genre in ever.genres.items() if slug not in successors}
-    return Vocabulary(Taxonomy(ever.domains, current), ever, successors)
+    spelled = bundled.with_genres(Genre(*row[:3]) for row in rows if row[4])
+    return Vocabulary(Taxonomy(ever.domains, current), ever, successors, spelled)

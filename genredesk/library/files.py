@@ -2,37 +2,22 @@
 
 import json
 import os
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from genredesk.library import predictions, suggestions
 from genredesk.library.database import Library
 from genredesk.library.locations import SEPARATOR, split_path
+from genredesk.library.matching import KnownPiece, match_tunes
 from genredesk.library.meanings import meaning
 from genredesk.library.offline import LEFT_ITS_FILE, MISSING, look_again
 from genredesk.library.places import folder_id
-from genredesk.library.readings import FileReading, PieceReading
+from genredesk.library.readings import FileReading
 from genredesk.library.values import IN_IDS, fold, id_list, storable, text_list
 from genredesk.paths import display_path
 
-
-class _Known(NamedTuple):
-    id: int
-    number: int
-    offline: int
-    kind: str
-    title: str
-    music_hash: bytes | None
-    lyrics_hash: int
-    analysis: str
-    suggested_genres: str
-    error: str | None
-    warnings: str
-
-
-_KNOWN = ", ".join(f"p.{column}" for column in _Known._fields)
+_KNOWN = ", ".join(f"p.{column}" for column in KnownPiece._fields)
 
 
 class Writer:
@@ -46,7 +31,8 @@ class Writer:
     def store(self, readings: Iterable[FileReading]) -> list[FileReading]:
         """In one transaction. Gives back the readings whose sound is yet to be analysed."""
         library = self._library
-        waiting, stored = [], []
+        waiting = []
+        stored: list[int] = []
         with library.transaction():
             vocabulary = library.vocabulary
             self._meaning = cache(lambda spelled, ours: meaning(spelled, ours, vocabulary))
@@ -77,7 +63,7 @@ class Writer:
                 [storable(file.pieces[0].error or ""), file.pieces[0].analysis, file.stamp, *place],
             )
             return {}
-        rows = _match(known, file.pieces)
+        rows = match_tunes(known, file.pieces)
         if gone := {row.id for row in known} - {row.id for row in rows.values()}:
             library.execute(
                 f"UPDATE pieces SET offline = {LEFT_ITS_FILE} WHERE id {IN_IDS}", [id_list(gone)]
@@ -86,7 +72,9 @@ class Writer:
             self._store_piece(file, number, rows.get(number)) for number in range(len(file.pieces))
         )
 
-    def _store_piece(self, file: FileReading, number: int, row: _Known | None) -> tuple[int, bool]:
+    def _store_piece(
+        self, file: FileReading, number: int, row: KnownPiece | None
+    ) -> tuple[int, bool]:
         library, piece = self._library, file.pieces[number]
         folder, name = split_path(file.path)
         # The second reading of a recording, for its sound, is no news.
@@ -128,11 +116,9 @@ class Writer:
         }
         id = _update(library, row.id, values) if row else self._insert(file.path, values)
         if piece.prediction is not None:
-            library.execute("REPLACE INTO features VALUES (?, ?)", [id, piece.packed])
-            predictions.store(library, piece.model, [(id, piece.prediction)])
+            predictions.store(library, id, piece.packed, piece.model, piece.prediction)
         elif row and (piece.error or not same_music):
-            library.execute("DELETE FROM features WHERE id = ?", [id])
-            library.execute("DELETE FROM predictions WHERE id = ?", [id])
+            predictions.forget(library, id)
         return id, bool(analysis)
 
     def _insert(self, path: bytes, values: dict[str, Any]) -> int:
@@ -157,13 +143,13 @@ class Writer:
             )
         return id
 
-    def _known(self, condition: str, *parameters: Any) -> list[_Known]:
+    def _known(self, condition: str, *parameters: Any) -> list[KnownPiece]:
         rows = self._library.rows(f"SELECT {_KNOWN} FROM pieces p WHERE {condition}", parameters)
-        return [_Known(*row) for row in rows]
+        return [KnownPiece(*row) for row in rows]
 
-    def _vanished(self, path: bytes, music_hash: bytes | None) -> _Known | None:
+    def _vanished(self, path: bytes, music_hash: bytes | None) -> KnownPiece | None:
         """The row of the same music whose file is gone: this file, before it moved."""
-        if music_hash is None or not self._look_for_copies(music_hash):
+        if music_hash is None or not self._look_for_copies(path, music_hash):
             return None
         gone = f"music_hash = ? AND offline IN ({MISSING}, {LEFT_ITS_FILE}) AND NOT removed"
         found = self._library.rows(
@@ -187,13 +173,13 @@ class Writer:
         )
         return rows[0]
 
-    def _look_for_copies(self, music_hash: bytes) -> bool:
+    def _look_for_copies(self, path: bytes, music_hash: bytes) -> bool:
         """Marks as missing the files of this music that are gone. False if it is new music."""
         if music_hash in self._sought:
             return True
         copies = self._library.rows("SELECT id FROM pieces WHERE music_hash = ?", [music_hash])
         if copies:
-            look_again(self._library, [id for (id,) in copies])
+            look_again(self._library, [id for (id,) in copies], path)
             self._sought.add(music_hash)
         return bool(copies)
 
@@ -224,36 +210,3 @@ def _update(library: Library, id: int, values: dict[str, Any]) -> int:
     settings = ", ".join(f"{column} = ?" for column in values)
     library.execute(f"UPDATE pieces SET {settings} WHERE id = ?", [*values.values(), id])
     return id
-
-
-def _match(known: list[_Known], pieces: list[PieceReading]) -> dict[int, _Known]:
-    """Pairs a file's tunes, by number, with the rows it had: by content first, then by title."""
-    if not known:
-        return {}
-    titles = {row.title for row in known} & {piece.title for piece in pieces}
-    only_one = len(pieces) == 1 and sum(row.offline != LEFT_ITS_FILE for row in known) == 1
-    keys: list[Callable[[Any], Hashable]] = [
-        lambda tune: tune.music_hash and (tune.music_hash, tune.title),
-        lambda tune: tune.music_hash,
-        lambda tune: tune.title in titles and tune.title,
-    ]
-    matched: dict[int, _Known] = {}
-    left = list(known)
-    for key in keys:
-        by_key: dict[Hashable, list[_Known]] = defaultdict(list)
-        for row in reversed(left):
-            by_key[key(row)].append(row)
-        for number, piece in enumerate(pieces):
-            if number not in matched and key(piece) and by_key[key(piece)]:
-                matched[number] = by_key[key(piece)].pop()
-        taken = {row.id for row in matched.values()}
-        left = [row for row in left if row.id not in taken]
-    # Place alone decides for a file of one piece, for the row that stood for an unreadable
-    # file, and for an edited tune that has no title in a book of unchanged length.
-    present = [row for row in known if row.offline != LEFT_ITS_FILE]
-    for row in left:
-        if row.offline != LEFT_ITS_FILE and row.number < len(pieces) and row.number not in matched:
-            untitled = len(present) == len(pieces) and not pieces[row.number].title
-            if only_one or untitled or not row.kind:
-                matched[row.number] = row
-    return matched

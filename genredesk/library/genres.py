@@ -16,12 +16,9 @@ UNHEARD_DOMAIN = "popular"  # of a new genre, until one of its examples has been
 
 def resolve(library: Library, name: str, *, create: bool = False) -> str:
     """The slug for a typed name. With `create`, an unknown name becomes a new genre."""
-    if slug := slug_named(name, library.taxonomy):
-        return slug
-    _, ever, successors = library.vocabulary
-    former = slug_named(name, ever)
-    if library.value("SELECT merged_into FROM genres WHERE slug = ?", [former]):
-        return successors[former or ""]
+    vocabulary = library.vocabulary
+    if slug := slug_named(name, vocabulary.taxonomy) or slug_named(name, vocabulary.spelled):
+        return vocabulary.successors.get(slug, slug)
     if create:
         return add(library, name)
     raise GenreDeskError(f"No genre is called {_quoted(name)}")

@@ -142,11 +142,11 @@ def _replay(library: Library, batch_id: int | None, *, undo: bool) -> Replayed |
         if chosen is None:
             return None
         if chosen.kind != WRITE:
-            return _turn(library, chosen, _replay_rows(library, chosen.id, undo=undo))
+            return _turn(library, chosen, undo, _replay_rows(library, chosen.id, undo=undo))
     from genredesk.library.tagfiles import journal
 
     # The batch turns only after its files, so that an interrupted undo can be given again.
-    return _turn(library, chosen, journal.replay(library, chosen.id, undo=undo))
+    return _turn(library, chosen, undo, journal.replay(library, chosen.id, undo=undo))
 
 
 def _choose(library: Library, batch_id: int | None, *, undo: bool) -> Batch | None:
@@ -155,13 +155,14 @@ def _choose(library: Library, batch_id: int | None, *, undo: bool) -> Batch | No
     chosen = _find(library, "id = ?", batch_id)
     if chosen is None:
         raise GenreDeskError(f"The history has no batch {batch_id}")
-    if chosen.undone == undo:
+    # A write may be given again, for the files that were out of reach the first time.
+    if chosen.undone == undo and chosen.kind != WRITE:
         raise GenreDeskError(f"Batch {batch_id} is {'already' if undo else 'not'} undone")
     return chosen
 
 
-def _turn(library: Library, chosen: Batch, problems: list[str]) -> Replayed:
-    chosen.undone = not chosen.undone
+def _turn(library: Library, chosen: Batch, undo: bool, problems: list[str]) -> Replayed:
+    chosen.undone = undo
     with library.transaction():
         library.execute(
             f"UPDATE batches SET undone = ?, turn = {_NEXT_TURN} WHERE id = ?",
@@ -172,15 +173,18 @@ def _turn(library: Library, chosen: Batch, problems: list[str]) -> Replayed:
 
 
 def _replay_rows(library: Library, batch_id: int, *, undo: bool) -> list[str]:
-    present, wanted = ("new", "old") if undo else ("old", "new")
     problems = []
     for table, columns in JOURNALLED.items():
         current = ", ".join(f"t.{column}" for column in columns)
-        untouched = f"({current}) IS ({_side(table, present)})"
+        untouched = (
+            f"(({current}) IS ({_side(table, 'old')}) OR ({current}) IS ({_side(table, 'new')}))"
+        )
         left = _journalled(library, table, batch_id)
-        left -= _restore(library, table, batch_id, wanted, untouched)
+        left -= _restore(library, table, batch_id, "old" if undo else "new", untouched)
         if left:
-            problems.append(f"{left:,} of its {table} changed again later, and stayed as they are")
+            problems.append(
+                f"Left as they are, having changed again since: {left:,} of its {table}"
+            )
     # A genre stays as long as any decision names it.
     library.execute(
         "UPDATE genres SET active = 1, merged_into = NULL WHERE (NOT active OR merged_into NOTNULL)"

@@ -24,7 +24,7 @@ def meaning(spelled: Sequence[str], suggested: Sequence[str], vocabulary: Vocabu
     """What GenreDesk wrote from its own suggestion is in the file, but is no one's tag."""
     meant = {
         text: [
-            vocabulary.successors.get(slug, slug) for slug in genres_meant(text, vocabulary.ever)
+            vocabulary.successors.get(slug, slug) for slug in genres_meant(text, vocabulary.spelled)
         ]
         for text in spelled
     }
@@ -41,7 +41,7 @@ def refresh(library: Library) -> None:
     """Follows any change among the library's genres; quick when there is none."""
     with library.transaction():
         _place_new_genres(library)
-        _, ever, successors = library.vocabulary
+        _, ever, successors, _ = library.vocabulary
         names = repr([list(ever.genres.values()), successors])
         if names == library.setting("genres_as_mapped"):
             return

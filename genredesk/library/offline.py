@@ -3,16 +3,19 @@
 import os
 
 from genredesk.library.database import Library
-from genredesk.library.locations import reachable
-from genredesk.library.values import IN_IDS, Ids, id_list
+from genredesk.library.locations import to_path
+from genredesk.library.values import IN_IDS, Ids, fold, id_list
 
 # Values of `offline`.
 MISSING = 1
 LEFT_ITS_FILE = 2
 
 
-def look_again(library: Library, ids: Ids) -> None:
-    """Marks each piece as offline or not, by whether its file is there now."""
+def look_again(library: Library, ids: Ids, newcomer: bytes = b"") -> None:
+    """Marks each piece as offline or not, by whether its file is there now.
+
+    Where the system ignores case, a name that only leads to `newcomer` is no longer there.
+    """
     pieces = library.rows(
         "SELECT p.id, offline, path, name FROM pieces p JOIN folders f ON f.id = folder_id"
         f" WHERE p.id {IN_IDS} AND offline != {LEFT_ITS_FILE}",
@@ -23,6 +26,16 @@ def look_again(library: Library, ids: Ids) -> None:
         [
             (0 if offline else MISSING, id)
             for id, offline, folder, name in pieces
-            if bool(offline) == os.path.exists(reachable(folder + name))  # noqa: PTH110
+            if bool(offline) == _is_there(folder + name, newcomer)
         ],
     )
+
+
+def _is_there(path: bytes, newcomer: bytes) -> bool:
+    try:
+        status = to_path(path).stat()
+        if path != newcomer and fold(os.fsdecode(path)) == fold(os.fsdecode(newcomer)):
+            return not os.path.samestat(status, to_path(newcomer).stat())
+    except OSError:
+        return False
+    return True

@@ -36,6 +36,12 @@ def roots(library: Library) -> list[Path]:
     return [to_path(path) for (path,) in rows]
 
 
+def is_walked(library: Library, folder: bytes) -> bool:
+    """Whether a stored folder path is a root, or lies below one."""
+    above = "SELECT 1 FROM folders WHERE is_root AND path = substr(?, 1, length(path))"
+    return bool(library.value(above, [folder]))
+
+
 def ids_at(library: Library, path: Path, number: int | None = None) -> NDArray[np.int64]:
     """The pieces of a file, or just one of them, or all those in and below a folder."""
     stored = absolute(path)
@@ -85,6 +91,8 @@ def relocate(library: Library, old: Path, new: Path) -> int:
         moves = {id: folder_id(library, target + path[len(source) :]) for id, path, _ in folders}
         library.define("moved", moves.get)
         new_roots = [moves[id] for id, _, is_root in folders if is_root]
+        if is_walked(library, source) and not is_walked(library, target):
+            new_roots.append(folder_id(library, target))
         history.change(
             library,
             "folders",

@@ -20,7 +20,7 @@ def decode(encoded: str | None, vocabulary: Vocabulary) -> Prediction:
     genre, given, votes = json.loads(encoded or "[null, {}, {}]")
     if genre is None:
         return Prediction()
-    taxonomy, ever, successors = vocabulary
+    taxonomy, ever, successors, _ = vocabulary
     probabilities: dict[str, float] = given
     if successors or not given.keys() <= ever.genres.keys() | ever.domains.keys():
         probabilities = {}
@@ -33,13 +33,23 @@ def decode(encoded: str | None, vocabulary: Vocabulary) -> Prediction:
     return Prediction.of(probabilities, taxonomy, votes)
 
 
-def store(library: Library, model: str, encoded: Sequence[tuple[int, str]]) -> None:
-    """Keeps predictions by piece id. suggestions.weigh then shows them."""
-    with library.transaction():
-        library.execute_many(
-            "INSERT OR REPLACE INTO predictions (id, model, own) VALUES (?, ?, ?)",
-            [(id, model, prediction) for id, prediction in encoded],
-        )
+def store(library: Library, id: int, packed: bytes | None, model: str, encoded: str) -> None:
+    """Keeps what an analysis gave. suggestions.show then shows it."""
+    library.execute("REPLACE INTO features VALUES (?, ?)", [id, packed])
+    library.execute("REPLACE INTO predictions VALUES (?, ?, ?, NULL)", [id, model, encoded])
+
+
+def forget(library: Library, id: int) -> None:
+    library.execute("DELETE FROM features WHERE id = ?", [id])
+    library.execute("DELETE FROM predictions WHERE id = ?", [id])
+
+
+def renew(library: Library, model: str, encoded: Sequence[tuple[int, str]]) -> None:
+    """Replaces other models' predictions, by piece id. A piece analysed meanwhile keeps its own."""
+    library.execute_many(
+        "UPDATE predictions SET model = ?1, own = ?2, shown = NULL WHERE id = ?3 AND model != ?1",
+        [(model, prediction, id) for id, prediction in encoded],
+    )
 
 
 def features(library: Library, ids: Ids) -> Iterator[tuple[int, Features]]:

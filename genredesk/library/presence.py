@@ -6,7 +6,7 @@ from typing import NamedTuple
 from genredesk.library.database import Library
 from genredesk.library.locations import span
 from genredesk.library.offline import LEFT_ITS_FILE, MISSING
-from genredesk.library.places import folder_id
+from genredesk.library.places import folder_id, is_walked
 from genredesk.library.values import IN_IDS, id_list
 
 _IN_FOLDER = "folder_id = (SELECT id FROM folders WHERE path = ?)"
@@ -58,10 +58,7 @@ def folders_with_pieces(library: Library, within: bytes | None = None) -> list[b
 
 def add_root(library: Library, folder: bytes) -> None:
     """From now on rescans walk the folder. If it is new to them, what was removed comes back."""
-    covered = library.value(
-        "SELECT 1 FROM folders WHERE is_root AND path = substr(?, 1, length(path))", [folder]
-    )
-    if covered:
+    if is_walked(library, folder):
         return
     with library.transaction():
         within = library.ids("SELECT id FROM folders WHERE path >= ? AND path < ?", span(folder))

@@ -88,9 +88,9 @@ def term(field: str, value: str) -> str:
 
 
 _TERM = re.compile(r'([-^](?=\S))?(?:([A-Za-z_]+):)?(?:"((?:[^"]|"")*)"?|(\S*))')
-_RANGE = re.compile(r"(<=|>=|<|>|=|)([\d.,]+%?)|([\d.,]+?%?)\.\.([\d.,]+%?)")
+_RANGE = re.compile(r"(<=|>=|<|>|=|)(N)|(N)\.\.(N)".replace("N", r"(?:\d*[.,])?\d+%?"))
 # Scripts written without spaces, in which a word may start anywhere.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af]")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u1cff\u2e80-\u9fff\uac00-\ud7af]")
 _ALL_TEXT = "p.title_key || ' ' || p.artist_key || ' ' || p.album_key || ' ' || p.name_key"
 
 

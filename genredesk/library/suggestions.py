@@ -95,6 +95,7 @@ def settle(library: Library, checkpoint: Callable[[], object] = lambda: None) ->
     while not is_settled(library):
         checkpoint()
         _settle_chunk(library)
+        library.give_way()
 
 
 def settle_a_few(library: Library) -> None:

@@ -1,0 +1,107 @@
+"""Scans in this process with a stand-in model, so that a test can see every file that is read."""
+
+import os
+import zlib
+from dataclasses import dataclass
+
+from genredesk.jobs import analysis, rescore, scan
+from genredesk.jobs.pool import Done
+from genredesk.library import browse
+from genredesk.library.database import Library
+from tests.library.stock import heard_as
+
+
+@dataclass(frozen=True)
+class Parrot:
+    """A model, and the choice of it, that hears everything as one genre."""
+
+    version: str = "bop"
+
+    def load(self):
+        return self
+
+    def predict(self, pieces):
+        return [heard_as(**{self.version: 0.95}) for _ in pieces]
+
+
+class InlinePool:
+    def __init__(self, *_, **__):
+        self._items = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        pass
+
+    @property
+    def unfinished(self):
+        return len(self._items)
+
+    def submit(self, work, items, priority=0):
+        self._items += [(work, priority, item) for item in items]
+        self._items.sort(key=lambda entry: -entry[1])
+
+    def is_working_on(self, priority):
+        return any(entry[1] >= priority for entry in self._items)
+
+    def collect(self, timeout):
+        if not self._items:
+            return []
+        work, priority, item = self._items.pop(0)
+        return [Done(work, priority, item, work([item], lambda _: None)[0])]
+
+
+class Scanner:
+    def __init__(self, library, monkeypatch):
+        self.library = library
+        self.model = Parrot()
+        self.read = []  # the name of each file read in the last scan, and whether for its sound
+        self.on_read = lambda: None
+        read_pieces = analysis.read_pieces
+
+        def spy(path, *, sound, named):
+            self.read.append((path.name, sound))
+            self.on_read()
+            return read_pieces(path, sound=False, named=named)
+
+        monkeypatch.setattr(analysis, "read_pieces", spy)
+        monkeypatch.setattr("genredesk.features.extract.extract", lambda piece: {})
+        for module in scan, rescore:
+            monkeypatch.setattr(module, "Pool", InlinePool)
+            monkeypatch.setattr(module, "active_model", lambda _: self.model)
+
+    def __call__(self, *paths, **options):
+        self.read = []
+        self.job = scan.Scan(self.library, **options)
+        if paths:
+            self.job.add(paths)
+        else:
+            self.job.rescan()
+        return self.job.run()
+
+    def rows(self, query=""):
+        with Library(self.library) as library:
+            return browse.rows(library, browse.find(library, query, sort=browse.Sort.PATH))
+
+    def names(self, query=""):
+        return [row.path.name for row in self.rows(query)]
+
+
+def abc(*titles):
+    """A book of tunes, each with notes of its own."""
+    tunes = []
+    for number, title in enumerate(titles, 1):
+        notes = "".join(
+            "CDEFGABc"[int(digit)] for digit in f"{zlib.crc32(os.fsencode(title)):011o}"
+        )
+        tunes.append(
+            f"X:{number}\nT:{title}\nM:4/4\nL:1/8\nK:G\n" + f'"G"{notes[:8]}|"D"{notes[3:]}|' * 8
+        )
+    return "\n\n".join(tunes) + "\n"
+
+
+def tune(path, *titles):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(abc(*titles or [ascii(path.stem)]), encoding="utf-8")
+    return path

@@ -1,0 +1,279 @@
+import os
+import shutil
+import sys
+import unicodedata
+
+import pytest
+
+from genredesk.features import stored
+from genredesk.jobs.progress import Control
+from genredesk.library import decisions, history, places
+from genredesk.library.database import Library
+from genredesk.library.locations import with_long_prefix, without_long_prefix
+from tests.jobs.scanning import Parrot, Scanner, tune
+from tests.tagged import recording, retag
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes or permissions")
+
+
+@pytest.fixture
+def scan(tmp_path, monkeypatch):
+    return Scanner(tmp_path / "library.db", monkeypatch)
+
+
+@pytest.fixture
+def library(scan):
+    with Library(scan.library) as library:
+        yield library
+
+
+@pytest.fixture
+def music(tmp_path):
+    (tmp_path / "music").mkdir()
+    return tmp_path / "music"
+
+
+def decide(library, path, genre="folk", number=None):
+    assert decisions.decide(library, places.ids_at(library, path, number), [genre])
+
+
+def test_a_folder_gives_a_row_for_each_path_and_tune(scan, music):
+    tune(music / "book.abc", "One", "Two")
+    shutil.copy(music / "book.abc", music / "COPY.ABC")
+    (music / "cut.mid").write_bytes(b"MThd")
+    (music / "cover.jpg").write_bytes(b"\xff\xd8")
+    (music / "album.xml").write_text("<album/>")
+    (music / "._book.abc").write_bytes(b"\0\5\26\7")
+    tune(music / ".AppleDouble" / "book.abc")
+    report = scan(music)
+    assert scan.names() == ["COPY.ABC", "COPY.ABC", "book.abc", "book.abc", "cut.mid"]
+    assert [failure.path.name for failure in report.failures] == ["cut.mid"]
+    assert scan.rows("list:unreadable")[0].error == report.failures[0].cause
+
+
+def test_recordings_are_all_listed_before_any_is_analysed(scan, music):
+    for name in "abc":
+        recording(music / f"{name}.flac", "Jazz", title=name)
+    scan(music, sound=False)
+    assert [(row.file_genres, row.waiting) for row in scan.rows()] == [(("Jazz",), True)] * 3
+    scan()
+    assert scan.read == [("a.flac", True), ("b.flac", True), ("c.flac", True)]
+    assert {row.suggestion for row in scan.rows()} == {"bop"}
+
+
+def test_a_rescan_reads_only_what_changed(scan, music):
+    for name in "abc":
+        tune(music / f"{name}.abc")
+    (music / "notes.txt").write_text("to do")
+    (music / "cut.mid").write_bytes(b"MThd")
+    song = recording(music / "song.mp3")
+    scan(music)
+    assert (scan().unchanged, scan.read) == (5, [])
+
+    tune(music / "a.abc", "Edited")
+    (music / "b.lrc").write_text("[00:01.00]new words")
+    retag(song, "Rock")
+    assert scan().updated == 3
+    assert sorted(scan.read) == [("a.abc", True), ("b.abc", True), ("song.mp3", False)]
+    assert scan.rows("filegenre:rock")[0].genre == "bop"
+    scan(full=True)
+    assert len(scan.read) == 6
+
+
+def test_an_unplugged_drive_loses_nothing(scan, library, music, tmp_path):
+    decide_on = tune(music / "deep" / "a.abc")
+    scan(music)
+    decide(library, decide_on)
+    music.rename(tmp_path / "unplugged")
+    for mount_point in False, True:
+        if mount_point:
+            music.mkdir()
+        scan()
+        assert scan.names("list:offline decided:folk") == ["a.abc"]
+    music.rmdir()
+    (tmp_path / "unplugged").rename(music)
+    scan()
+    assert (scan.names("^list:offline decided:folk"), scan.read) == (["a.abc"], [])
+
+
+def test_moved_renamed_and_retagged_files_keep_their_decisions(scan, library, music, tmp_path):
+    files = [tune(music / "a.abc"), recording(music / "b.flac", "Pop")]
+    scan(music)
+    decide(library, music)
+    retag(files[1], "Rock", "A much longer title than before")
+    (tmp_path / "elsewhere").mkdir()
+    for file in files:
+        file.rename(tmp_path / "elsewhere" / f"new {file.name}")
+    report = scan(tmp_path / "elsewhere")
+    assert (report.moved, report.added) == (2, 0)
+    assert scan.names() == scan.names("decided:folk ^list:offline") == ["new a.abc", "new b.flac"]
+
+
+def test_copies_that_move_together_keep_their_own_decisions(scan, library, music):
+    for album, genre in ("one", "folk"), ("two", "rock"):
+        scan(tune(music / "old" / album / "a.abc"))
+        decide(library, music / "old" / album, genre)
+    (music / "old").rename(music / "new")
+    scan(music / "new" / "two", music / "new" / "one")
+    assert [row.genres for row in scan.rows()] == [("folk",), ("rock",)]
+
+
+def test_a_copy_made_while_its_source_was_unplugged_robs_it_of_nothing(scan, library, music):
+    scan(tune(music / "drive" / "a.abc"))
+    decide(library, music)
+    (music / "drive").rename(music / "copy")
+    scan(music)
+    shutil.copytree(music / "copy", music / "drive")
+    scan()
+    assert [row.genres for row in scan.rows()] == [("folk",), ("folk",)]
+
+
+def test_a_book_that_is_unreadable_for_a_while_keeps_its_decisions(scan, library, music):
+    book = tune(music / "book.abc", "One", "Two")
+    scan(music)
+    decide(library, book, number=1)
+    book.write_bytes(b"")
+    assert scan().failures
+    tune(book, "Zero", "Two", "One")
+    scan()
+    assert [(row.title, row.genres, row.error) for row in scan.rows()] == [
+        ("Zero", (), None),
+        ("Two", ("folk",), None),
+        ("One", (), None),
+    ]
+
+
+def test_a_relocated_folder_is_not_read_again_and_can_be_put_back(scan, library, music, tmp_path):
+    scan(tune(music / "deep" / "a.abc").parents[1])
+    music.rename(tmp_path / "new")
+    scan()
+    assert places.relocate(library, music, tmp_path / "new") == 1
+    assert [(row.path.parts[-3], row.offline) for row in scan.rows()] == [("new", False)]
+    scan()
+    assert (places.roots(library), scan.read) == ([tmp_path / "new"], [])
+    history.undo(library)
+    assert [(row.path.parts[-3], row.offline) for row in scan.rows()] == [("music", True)]
+
+
+def test_relocating_onto_a_scanned_copy_keeps_the_decision(scan, library, music):
+    scan(tune(music / "old" / "a.abc").parent, tune(music / "new" / "a.abc").parent)
+    decide(library, music / "old")
+    places.relocate(library, music / "old", music / "new")
+    assert [(row.path.parent.name, row.genres) for row in scan.rows()] == [("new", ("folk",))]
+
+
+def test_a_removed_piece_stays_out_until_it_is_named(scan, library, music):
+    file = tune(music / "a.abc")
+    scan(music)
+    decide(library, file)
+    places.remove(library, places.ids_at(library, file))
+    scan(music)
+    assert scan.names() == []
+    scan(file)
+    assert scan.names("decided:folk") == ["a.abc"]
+
+
+def test_an_interrupted_scan_goes_on_where_it_stopped(scan, music):
+    for name in "abcdef":
+        tune(music / f"{name}.abc")
+    control = Control()
+    scan.on_read = lambda: len(scan.read) == 4 and control.cancel()
+    assert scan(music, control=control).cancelled
+    assert not scan.job.add([music])
+    scan()
+    assert scan.read == [("e.abc", True), ("f.abc", True)]
+
+
+def test_a_file_dropped_during_a_scan_goes_to_the_front(scan, music, tmp_path):
+    for name in "abcdef":
+        tune(music / f"{name}.abc")
+    dropped = recording(tmp_path / "dropped.mp3")
+    scan.on_read = lambda: len(scan.read) == 2 and scan.job.add([dropped])
+    scan(music)
+    assert scan.read[2:4] == [("dropped.mp3", False), ("dropped.mp3", True)]
+
+
+def test_a_new_model_rescores_without_reading(scan, music):
+    scan(tune(music / "a.abc"))
+    scan.model = Parrot("celtic")
+    assert (scan().rescored, scan.read, scan.rows()[0].suggestion) == (1, [], "celtic")
+
+
+def test_new_features_or_the_encoder_bring_a_new_analysis(scan, music, monkeypatch):
+    scan(tune(music / "a.abc"), recording(music / "b.mp3"))
+    monkeypatch.setattr("genredesk.features.encoder_files.encoder_installed", lambda: True)
+    scan()
+    assert scan.read == [("b.mp3", True)]
+    monkeypatch.setattr(stored, "FEATURES_VERSION", stored.FEATURES_VERSION + 1)
+    scan()
+    assert sorted(scan.read) == [("a.abc", True), ("b.mp3", True)]
+
+
+def test_lyrics_dropped_with_their_song_are_no_piece_of_their_own(scan, music):
+    (music / "a.txt").write_text("some words to sing")
+    scan(tune(music / "a.abc"), music / "a.txt")
+    assert scan.names() == ["a.abc"]
+
+
+def test_a_fault_of_ours_costs_one_file(scan, music):
+    scan.on_read = lambda: 1 / (len(scan.read) - 1)
+    report = scan(tune(music / "a.abc"), tune(music / "b.abc"))
+    assert "ZeroDivisionError" in report.failures[0].cause
+    assert scan.names("genre:bop") == ["b.abc"]
+
+
+@posix
+def test_links_bring_each_file_once(scan, music, tmp_path):
+    tune(music / "real" / "a.abc")
+    tune(tmp_path / "outside" / "b.abc")
+    tune(tmp_path / "unasked.abc")
+    links = {"alias": "real", "real/loop": "..", "up": "..", "out": "../outside"}
+    for name, target in (links | {"twin.abc": "real/a.abc", "self.abc": "self.abc"}).items():
+        (music / name).symlink_to(target)
+    os.mkfifo(music / "pipe.mid")
+    report = scan(music)
+    assert scan.names() == ["a.abc", "b.abc"]
+    assert (len(report.skipped), report.failures) == (5, [])
+    assert scan(music / "pipe.mid").failures[0].cause == "not an ordinary file"
+
+
+@posix
+def test_a_folder_that_may_not_be_read_is_reported(scan, music):
+    scan(tune(music / "locked" / "a.abc").parents[1])
+    tune(music / "open.abc")
+    (music / "locked").chmod(0)
+    try:
+        if os.access(music / "locked", os.R_OK):
+            pytest.skip("this user may read anything")
+        assert [failure.cause for failure in scan().failures] == ["permission denied"]
+    finally:
+        (music / "locked").chmod(0o755)
+    assert (scan.names("list:offline"), scan.names("^list:offline")) == (["a.abc"], ["open.abc"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse or change such names")
+def test_names_are_kept_as_they_are_and_searched_as_text(scan, library, music):
+    legacy = tune(music / os.fsdecode(b"Bj\xf6rk") / os.fsdecode(b"caf\xe9.abc"))
+    decomposed = tune(music / unicodedata.normalize("NFD", "Fauré.abc"), "Pavane")
+    scan(music)
+    decide(library, legacy)
+    assert [row.path for row in scan.rows("decided:folk")] == [legacy]
+    assert [row.path for row in scan.rows("Fauré")] == [decomposed]
+    assert scan().unchanged == 2
+
+
+def test_long_paths_are_scanned(scan, music):
+    scan(tune(music.joinpath(*["Symphony " * 10 + "x"] * 4, "a.abc")).parents[4])
+    assert len(str(scan.rows()[0].path)) > 360
+
+
+@pytest.mark.parametrize(
+    ("path", "long"),
+    [
+        (r"C:\Music\a.mp3", r"\\?\C:\Music\a.mp3"),
+        (r"\\nas\music\a.mp3", r"\\?\UNC\nas\music\a.mp3"),
+    ],
+)
+def test_the_prefix_for_long_windows_paths(path, long):
+    assert with_long_prefix(path) == with_long_prefix(long) == long
+    assert without_long_prefix(long) == path
