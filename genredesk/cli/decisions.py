@@ -165,6 +165,8 @@ def threshold_command(path: Path, confidence: float | None) -> None:
     from genredesk.library import suggestions
     from genredesk.library.database import Library
 
+    if confidence is not None and confidence < suggestions.LOWEST_THRESHOLD:
+        raise click.BadParameter(f"give at least {suggestions.LOWEST_THRESHOLD}")
     with Library(path, create=confidence is not None) as library:
         if confidence is not None:
             suggestions.set_threshold(library, confidence)

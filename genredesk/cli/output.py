@@ -106,7 +106,7 @@ def piece_label(path: str | os.PathLike[str], number: int | None, among_others: 
 
 def _query(words: Sequence[str]) -> str:
     """Puts back the quotes that the shell took off, and lets a path stand for its pieces."""
-    from genredesk.library.query import term
+    from genredesk.library.query import Filter, QueryError, term
 
     terms = []
     for word in words:
@@ -117,4 +117,9 @@ def _query(words: Sequence[str]) -> str:
             terms.append(term(*spaced.groups()))
         else:
             terms.append(word)
-    return " ".join(terms)
+    query = " ".join(terms)
+    try:
+        Filter(query)
+    except QueryError as error:
+        raise click.BadParameter(str(error)) from error
+    return query

@@ -104,7 +104,7 @@ def find(
     descending: bool = False,
 ) -> NDArray[np.int64]:
     """Ids in order. Pieces with nothing to sort by come last, whichever the direction."""
-    wanted = Filter(library, query)
+    wanted = Filter(query, library)
     wanted.add("list", shelf)
     if genre:
         wanted.add("genre", genre)

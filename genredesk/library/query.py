@@ -15,6 +15,7 @@ from genredesk.library.database import Library
 from genredesk.library.locations import absolute, span, split_path
 from genredesk.library.values import fold
 from genredesk.spellings import slug_named
+from genredesk.taxonomy import bundled_taxonomy
 
 MOST_TERMS = 100
 
@@ -97,8 +98,10 @@ _ALL_TEXT = "p.title_key || ' ' || p.artist_key || ' ' || p.album_key || ' ' || 
 class Filter:
     """The conditions that a piece must all meet, with their numbered parameters."""
 
-    def __init__(self, library: Library, query: str = "") -> None:
-        self._taxonomy, self._threshold = library.taxonomy, library.threshold
+    def __init__(self, query: str, library: Library | None = None) -> None:
+        """Without a library, the query is only checked."""
+        self._taxonomy = library.taxonomy if library else bundled_taxonomy()
+        self._threshold = library.threshold if library else 1
         self._conditions = ["p.id NOT IN (SELECT id FROM pieces WHERE removed)"]
         self.parameters: list[Any] = []
         self._fields: dict[str, Callable[[str], str]] = {

@@ -19,6 +19,7 @@ from genredesk.models.prediction import Prediction
 
 FROM_PEOPLE = "d.origin IN ('set', 'confirmed', 'imported')"
 LARGEST_ALBUM = 100  # more tracks under one name in one folder are a heap, not an album
+LOWEST_THRESHOLD = 0.5  # so that a sure genre's domain is the sure domain
 CHUNK = 400
 
 _NO_ONE = (
@@ -49,8 +50,8 @@ _MEMBERS = (
 
 
 def set_threshold(library: Library, threshold: float) -> None:
-    if not 0.5 <= threshold <= 1:
-        raise GenreDeskError("The threshold must be between 0.5 and 1")
+    if not LOWEST_THRESHOLD <= threshold <= 1:
+        raise GenreDeskError(f"The threshold must be between {LOWEST_THRESHOLD} and 1")
     sure = (
         "CASE WHEN confidence >= ?1 THEN genre WHEN domain_confidence >= ?1 THEN domain ELSE '' END"
     )
