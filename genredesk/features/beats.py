@@ -12,8 +12,10 @@ from genredesk.piece import Kind, Metre, Piece
 
 COMMON_TIME = Metre(0.0, 4, 4)
 _PHASES = 48
-_SUBDIVISION_WAVES = np.exp(2j * np.pi * np.outer([1, 2, 3, 4, 6, 8, 12], range(_PHASES)) / _PHASES)
+_SUBDIVISION_WAVES = np.exp(2j * np.pi * np.outer(range(_PHASES), [1, 2, 3, 4, 6, 8, 12]) / _PHASES)
 _ON_GRID = 0.25  # how closely onsets must gather on some subdivision, from 0 to 1
+_STEADY = 0.65  # and how closely overall, as a share of how closely within each stretch
+_STRETCHES = 6
 _FEWEST_NOTES = 48
 _SETTLED_BARS = 8
 _DRUM_ACCENTS = np.full(128, 0.15)
@@ -49,8 +51,9 @@ def find_grid(piece: Piece, notes: Notes, drums: Notes, length: float) -> Grid:
     grid = written_grid(piece, length)
     if piece.kind != Kind.MIDI or len(notes) + len(drums) < _FEWEST_NOTES:
         return grid
-    phases = phases_of(np.concatenate([notes.onsets, drums.onsets]), grid)
-    if not is_on_grid(phases):
+    onsets = np.concatenate([notes.onsets, drums.onsets])
+    phases = phases_of(onsets, grid)
+    if not is_on_grid(onsets, phases):
         return _tracked_grid(piece, notes, drums, length) or grid
     weights = np.bincount(phases, _weights(notes, drums, notes.durations), _PHASES)
     around = np.convolve(np.concatenate([weights[-2:], weights, weights[:2]]), [1, 2, 3, 2, 1])
@@ -66,9 +69,13 @@ def phases_of(onsets: Floats, grid: Grid) -> Integers:
     return (steps + 0.5).astype(np.intp) % _PHASES
 
 
-def is_on_grid(phases: Integers) -> bool:
-    gathering = abs(_SUBDIVISION_WAVES @ np.bincount(phases, minlength=_PHASES)).max()
-    return bool(gathering >= _ON_GRID * len(phases))
+def is_on_grid(onsets: Floats, phases: Integers) -> bool:
+    """Whether onsets gather on a part of the pulse, without drifting through the piece."""
+    stretches = (onsets * (_STRETCHES / (onsets.max() + 1))).astype(np.intp)
+    found = np.bincount(stretches * _PHASES + phases, minlength=_STRETCHES * _PHASES)
+    waves = found.reshape(_STRETCHES, _PHASES) @ _SUBDIVISION_WAVES
+    overall, locally = abs(waves.sum(axis=0)).max(), abs(waves).sum(axis=0).max()
+    return bool(overall >= max(_ON_GRID * len(phases), _STEADY * locally))
 
 
 def _weights(notes: Notes, drums: Notes, lengths: Floats) -> Floats:
@@ -78,7 +85,7 @@ def _weights(notes: Notes, drums: Notes, lengths: Floats) -> Floats:
 
 
 def written_grid(piece: Piece, length: float) -> Grid:
-    """The file's beats, with silence let in so that bars of the main metre begin on its multiples."""
+    """The file's beats, with silence let in after odd bars to keep the main metre's in step."""
     sections = [COMMON_TIME]
     for metre in piece.metres:
         if metre.beat < length and metre.bar_beats > 0 and metre[1:] != sections[-1][1:]:

@@ -40,7 +40,7 @@ class Periodicity(NamedTuple):
 
 
 def track_beats(accents: Accents, seconds: float) -> tuple[Floats, Floats] | None:
-    """Rising times from 0 to `seconds`, and the beat at each. None if there is too little to go on."""
+    """Rising times from 0 to `seconds`, and the beat at each. None with too little to go on."""
     if not _SHORTEST < seconds < min(_LONGEST, len(accents.times) / _FEWEST_NOTES_A_SECOND):
         return None
     periodicity = find_periodicity(accents, seconds)

@@ -77,7 +77,7 @@ def segment_traits(chroma: Chroma, starts: Integers) -> Floats:
     profiles = traits[: SEGMENT_PROFILES * 12].reshape(SEGMENT_PROFILES, 12, -1)
     for profile, source in zip(profiles, chroma[:3], strict=False):
         np.divide(np.add.reduceat(source, starts, axis=1), lengths, out=profile)
-    harmony, melody, bass = profiles[:3]
+    harmony, melody = profiles[:2]
     sounding = harmony + 0.6 * melody
     sounding /= sounding.max(axis=0) + _TINY
     harmony /= harmony.max(axis=0) + np.float32(0.2)

@@ -33,7 +33,7 @@ def _chances(name: str, inputs: Floats) -> Floats:
 
 
 def novelty(chroma: Chroma) -> Floats:
-    """A row for each pulse: how what follows it and its neighbours differs from what went before."""
+    """A row for each pulse: how much changes there, and on its neighbours."""
     pulses = chroma.bass.shape[1]
     # Sums over windows of 1, 2 and 4 pulses; column t + 4 is the window that begins on pulse t.
     windows = np.zeros((3, 12, pulses + 8), dtype=np.float32)

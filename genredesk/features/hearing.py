@@ -93,7 +93,7 @@ def hear(piece: Piece) -> Hearing:
         metre=grid.metre,
         tempo=grid.tempo,
         length=length,
-        key=_longest_key(keys, length),
+        key=longest_key(keys, length),
         keys=keys,
         chords=chords,
         chords_written=written,
@@ -161,7 +161,7 @@ def _placed(part: Part, grid: Grid) -> Part:
     return replace(part, onsets=onsets.astype(np.float64), durations=durations.astype(np.float64))
 
 
-def _longest_key(keys: list[tuple[float, Key]], length: float) -> Key:
+def longest_key(keys: list[tuple[float, Key]], length: float) -> Key:
     lasting: dict[Key, float] = {}
     for (start, key), end in zip(keys, [*(start for start, _ in keys[1:]), length], strict=True):
         lasting[key] = lasting.get(key, 0) + end - start

@@ -15,7 +15,7 @@ from genredesk.features.hearing_networks import (
 from genredesk.features.hearing_notes import Notes
 from genredesk.piece import Key
 
-KEY_PROFILES = 21
+KEY_PROFILES = 23
 _BLOCK = 16.0  # beats
 _MOST_BLOCKS = 256
 # How well each degree speaks for a major scale or its relative minor.
@@ -23,6 +23,7 @@ _DEGREE_FIT = np.array([1.0, -0.9, 0.9, -1.0, 1.0, 0.6, -0.8, 0.9, -0.4, 1.0, -0
 _SCALES = np.array([np.roll(_DEGREE_FIT, tonic) for tonic in range(12)]).T
 _SCALE_MOVES = -1.3 * (1 - np.eye(12))
 _SHORTEST_KEY = 2  # blocks
+_THIRD_UP, _FIFTH_UP = (np.arange(12) + [[3], [7]]) % 12
 _MINOR_THIRD = CHORD_TONES[:, 3]
 # Major, minor, dominant, diminished, and without a third.
 _FAMILIES = np.select(
@@ -180,4 +181,10 @@ def key_traits(evidence: Evidence) -> Floats:
         both_modes(slice(-1, None), 2 * chords.weights[-1:]),
         both_modes(slice(None), chords.weights**2 / np.sqrt(np.arange(len(roots)) + 1)),
     ]
-    return np.append(np.sqrt(np.concatenate(shares)), [len(roots) > 0, len(melody.beats) > 0])
+    profiles = np.sqrt(np.concatenate(shares))
+    # A minor key and its relative major differ by little, so that little is magnified.
+    overall, long_notes = profiles[:12], profiles[24:36]
+    lead = overall + overall[_FIFTH_UP]
+    lead = 8 * (lead - lead[_THIRD_UP])
+    leads = np.tanh([lead, lead + 2 * (long_notes - long_notes[_THIRD_UP])])
+    return np.concatenate([*leads, profiles, [len(roots) > 0, len(melody.beats) > 0]])

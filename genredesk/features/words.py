@@ -44,8 +44,9 @@ def chord_name(chord: Chord, key: Key) -> str:
     if chord.root is None:
         return "N.C."
     signature = (key.relative_major * 7 + 5) % 12 - 5
-    # A minor key's dominant and leading note lie further to the sharp side.
-    root = _fifths(chord.root, signature - _FIFTHS_BELOW + 3 * key.minor)
+    # Diminished chords lead upwards, so they lie further to the sharp side, as do minor keys.
+    sharper = 4 if "dim" in chord.quality else 2 * key.minor
+    root = _fifths(chord.root, signature - _FIFTHS_BELOW + sharper)
     name = _note_name(root) + QUALITIES[chord.quality].suffix
     if chord.bass is None or chord.bass == chord.root:
         return name

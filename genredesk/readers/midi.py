@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,7 @@ def read(data: bytes) -> list[Piece]:
     ticks_per_beat = _ticks_per_beat(midi.division)
     piece = Piece(Kind.MIDI, warnings=midi.warnings)
     score, slots = _parse(midi)
-    piece.parts = list(_parts(score, slots, ticks_per_beat))
+    piece.parts = list(islice(_parts(score, slots, ticks_per_beat), limits.PARTS.most + 1))
     limits.PARTS.check(len(piece.parts))
     if midi.format == _SEQUENTIAL_FORMAT:
         _play_in_turn(piece.parts)
@@ -66,16 +67,19 @@ def _ticks_per_beat(division: int) -> float:
 
 def _parse(midi: MidiFile) -> tuple[Any, list[tuple[int, int]]]:
     """The symusic score, and the chunk and channel of each of its tracks with program 0."""
+    tracks = list(midi.tracks)
     try:
-        return _parse_marked(midi.tracks)
+        score, slots = _parse_marked(tracks)
+        if not slots or score.note_num() > len(slots):
+            return score, slots
+        tracks = list(map(mend, tracks))  # symusic drops notes that are never ended
     except (RuntimeError, ValueError):
-        tracks = list(midi.tracks)
-    for index, track in enumerate(tracks):
-        try:
-            _parse_marked([track])
-        except (RuntimeError, ValueError):
-            tracks[index] = mend(track)
-            midi.warnings.append(f"track {index} is damaged, and was read as far as it makes sense")
+        for index, track in enumerate(tracks):
+            try:
+                _parse_marked([track])
+            except (RuntimeError, ValueError):
+                tracks[index] = mend(track)
+                midi.warnings.append(f"track {index} is damaged; what makes sense in it was read")
     try:
         return _parse_marked(tracks)
     except (RuntimeError, ValueError) as error:
@@ -86,15 +90,12 @@ def _parse_marked(tracks: list[bytes]) -> tuple[Any, list[tuple[int, int]]]:
     # symusic orders its tracks by chunk, channel and program, but names only the program. A marker
     # note that opens each channel gives each a track of program 0, so they can be counted off.
     slots, marked = [], []
-    note_bytes = 0
     for index, track in enumerate(tracks):
         statuses = track.translate(None, _ALL_BUT_NOTE_ON)
         channels = [channel for channel in range(16) if NOTE_ON | channel in statuses]
         slots += [(index, channel) for channel in channels]
         markers = [bytes([0, NOTE_ON | c, 0, 1, 0, NOTE_OFF | c, 0, 0]) for c in channels]
         marked.append(b"".join([*markers, track or b"\0" + END_OF_TRACK]))
-        note_bytes += len(track)
-    limits.NOTES.check(note_bytes / 16)  # before symusic spends memory on them
     score = Score.from_midi(join_chunks(marked))
     limits.NOTES.check(score.note_num() - len(slots))
     return score, slots
@@ -144,25 +145,21 @@ def _assign_instruments(parts: list[Part], tracks: list[bytes]) -> None:
     drums.update(_GS_PART_CHANNELS[part[0] & 0x0F] for part in _GS_DRUM_PART.findall(whole))
     if _XG_ON in whole:
         drums.update(status[0] & 0x0F for status in _XG_DRUM_BANK.findall(whole))
-    played = {part.track for part in parts}
-    silent = [track for index, track in enumerate(tracks) if index not in played]
-    programs = {part.channel: part.program for part in reversed(parts) if part.program}
+    unset = []
     for part in parts:
         assert part.track is not None and part.channel is not None
         part.is_drum = part.channel in drums
-        if part.program or _PROGRAM_CHANGES[part.channel].search(tracks[part.track]):
-            continue
-        if part.channel not in programs:
-            programs[part.channel] = _first_program(silent, part.channel)
-        part.program = programs[part.channel]
-
-
-def _first_program(tracks: list[bytes], channel: int) -> int:
-    for track in filter(_PROGRAM_CHANGES[channel].search, tracks):
-        for event in events(track):
-            if event.status == PROGRAM_CHANGE | channel:
-                return event.data[0] & 0x7F
-    return 0
+        if not part.program and not _PROGRAM_CHANGES[part.channel].search(tracks[part.track]):
+            unset.append((part, part.channel))
+    programs = {part.channel: part.program for part in reversed(parts) if part.program}
+    wanted = {channel for _, channel in unset if channel not in programs}
+    for index in sorted(set(range(len(tracks))) - {part.track or 0 for part in parts}):
+        if any(_PROGRAM_CHANGES[channel].search(tracks[index]) for channel in wanted):
+            for _, status, data in events(tracks[index]):
+                if status & 0xF0 == PROGRAM_CHANGE:
+                    programs.setdefault(status & 0x0F, data[0] & 0x7F)
+    for part, channel in unset:
+        part.program = programs.get(channel, 0)
 
 
 def _end(piece: Piece) -> None:

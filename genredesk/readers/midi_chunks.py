@@ -34,6 +34,7 @@ class Event(NamedTuple):
 
 
 def split_chunks(data: bytes) -> MidiFile:
+    limits.MIDI_BYTES.check(len(data))
     start = data.find(b"MThd", 0, _HEADER_REACH)
     if start < 0:
         if data.startswith(b"SMF2CLIP"):
@@ -120,7 +121,6 @@ def events(track: bytes) -> Iterator[Event]:
 
 def mend(track: bytes) -> bytes:
     """The track's notes, programs and timing as valid events, with hanging notes ended."""
-    limits.NOTES.check(len(track) / 16)
     mended = bytearray()
     written = last = 0
     sounding: Counter[tuple[int, int]] = Counter()

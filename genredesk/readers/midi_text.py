@@ -12,8 +12,10 @@ _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r"))
 _LINE_BREAK = re.compile(rb"[/\\\r\n]+")
 _NO_TITLE = re.compile(
     rb"(?i)\W*(untitled|unnamed|no ?name|new song|song|seq(uence)?|winjammer demo|soft karaoke|"
+    rb"melody|piano|staff|instrument|unknown|sample custom template|"
     rb"(tempo|control|conductor|master)? ?(track)?|midi( export)?)[\W\d]*"
 )
+_CREDIT = re.compile(rb"(?i)copyright|(^|[ \xc2])\xa9|\(c\)|\w@\w|www\.|http|(sequenced|edited) by")
 # Text events are words, even without a karaoke header, if one track has this many short ones.
 _FEWEST_SYLLABLES = 60
 _LONGEST_MEAN_SYLLABLE = 8
@@ -27,14 +29,14 @@ class Texts(NamedTuple):
 
 def read_texts(tracks: list[bytes], *, first_name_is_title: bool) -> Texts:
     found = [_texts_by_type(track) for track in tracks]
-    headers = [text for track in found for text in track[_TEXT] if text.startswith(b"@")]
-    titles = [header[2:] for header in headers if header.startswith(b"@T")]
+    titles = [text[2:] for track in found for text in track[_TEXT] if text.startswith(b"@T")]
     if not titles and found and first_name_is_title:
-        titles = [name for name in found[0][_NAME][:1] if not _NO_TITLE.fullmatch(name)]
+        names = found[0][_NAME][:1]
+        titles = [name for name in names if not (_NO_TITLE.fullmatch(name) or _CREDIT.search(name))]
     versions = [track[_LYRIC] for track in found]
     for track in found:
         syllables = [text for text in track[_TEXT] if not text.startswith(b"@")]
-        if (headers and b"@T" in [text[:2] for text in track[_TEXT]]) or _are_sung(syllables):
+        if any(text.startswith(b"@T") for text in track[_TEXT]) or _are_sung(syllables):
             versions.append(syllables)
     words = _LINE_BREAK.sub(b"\n", _join_syllables(max(versions, key=len, default=[])))
     # Decoded together, as a title alone is too short to tell its encoding.

@@ -14,6 +14,7 @@ from random import Random
 import numpy as np
 from arranging import arrange, random_style
 from fitting import Lessons, fit
+from matching import matched_songs
 from truth import (
     KEYED_SOURCES,
     Half,
@@ -24,13 +25,14 @@ from truth import (
     key_in_title,
     played_live,
     simplified,
+    sung_part,
 )
 
 from genredesk.features import beats, beats_tracking, chords, chords_changes, hearing, key, melody
 from genredesk.features import hearing_networks as networks
 from genredesk.features.chords_chroma import Chroma
 from genredesk.features.hearing_networks import Floats, Integers, Network
-from genredesk.piece import Key, Piece
+from genredesk.piece import Key, Kind, Piece
 
 _MOST_VOICES = 16
 _SAMPLES = 4  # of the true chord, in each pulse
@@ -63,7 +65,7 @@ class Teacher:
             (listed, arrange(listed.piece, random_style(listed.row["domain"], random), random))
             for listed in self.sheets
             if listed.piece.timed and len(listed.piece.chords) > 8
-            for _ in range(2 if listed.row["domain"] == "jazz" else 1)
+            for _ in range(4 if listed.row["domain"] == "jazz" else 1)
         ]
 
     @cached_property
@@ -71,6 +73,7 @@ class Teacher:
         """For each song its chroma, its true chord labels (pulses by samples) and its weight."""
         songs = [(song, 2.0) for song in self.pop_songs]
         songs += [(song, 4.0) for song in analysed_scores(self.sheets)]
+        songs += [(song, 2.0) for _, song in matched_songs(self.midi, self.sheets)]
         songs += [(song, 1.0) for _, song in self.arrangements]
         found = []
         for song, weight in songs:
@@ -88,7 +91,7 @@ class Teacher:
         for _, piece in self.midi:
             grid = beats.written_grid(piece, piece.length)
             onsets = np.concatenate([part.onsets for part in piece.parts])
-            on_grid = beats.is_on_grid(beats.phases_of(onsets, grid))
+            on_grid = beats.is_on_grid(onsets, beats.phases_of(onsets, grid))
             if not on_grid or grid.tempo is None or not 32 < piece.length < 1200:
                 continue
             tempo = grid.tempo * random.uniform(0.95, 1.05)
@@ -115,17 +118,29 @@ class Teacher:
                 offered.append(np.arange(_MOST_VOICES) < len(places))
                 weights.append(weight)
         lessons = Lessons(np.array(inputs), np.array(right), np.array(weights), np.array(offered))
-        return fit(lessons, units=32, steps=1500, batch=64, decay=0.5, noise=0.5)
+        return fit(lessons, units=64, steps=2500, batch=128, decay=0.5, noise=0.35)
 
     def _melodies(self) -> Iterator[tuple[Piece, tuple[int | None, int | None], float]]:
-        """The marked melodies; parts that a name calls the tune; the top part of concert music."""
+        """The marked melodies; parts sung, by their words or name; concert music's top part."""
         for row, piece in self.half.listed("midi/truth/melody.csv"):
             yield piece, (int(row["track"]), int(row["channel"])), 3
+        unseen = Half(self.half.corpora, tuning=False).listed("midi/truth/melody.csv")
+        kept_back = {opening for _, piece in unseen for opening in _openings(piece)}
         for row, piece in self.midi + self.sheets:
+            if kept_back & _openings(piece):
+                continue
             parts = [part for part in piece.parts if not part.is_drum and len(part) > 40]
             sung = [p for p in parts if _SUNG.search(p.name) and not _BACKING.search(p.name)]
+            path = self.half.corpora / "midi" / row["path"]
+            if piece.kind == Kind.MIDI and piece.lyrics and (timed := sung_part(path, piece)):
+                sung = [timed]
             if len({(part.track, part.channel) for part in sung}) == 1:
-                yield piece, (sung[0].track, sung[0].channel), 1
+                # Folk tunes are passed from one instrument to another, whatever their names.
+                yield (
+                    piece,
+                    (sung[0].track, sung[0].channel),
+                    0.3 if row["subgenre"] == "celtic" else 1,
+                )
             elif parts and (row["domain"] == "academic" or row["source"] == "nottingham"):
                 busy = [part for part in parts if 4 * len(part) > max(map(len, parts))]
                 top = max(busy, key=lambda part: part.pitches.mean())
@@ -141,7 +156,7 @@ class Teacher:
 
     def _fit_changes(self, inputs: list[Floats], units: int) -> Network:
         changed = np.concatenate([np.diff(t[:, 2], prepend=-1) != 0 for _, t, _ in self.pulses])
-        weights = np.concatenate([np.full(len(t), weight) for _, t, weight in self.pulses])
+        weights = np.concatenate([(t[:, 2] >= 0) * weight for _, t, weight in self.pulses])
         right = np.column_stack([~changed, changed])
         lessons = Lessons(np.concatenate(inputs)[:, None], right, weights)
         return fit(lessons, units=units, steps=4000, batch=512, decay=0.02)
@@ -160,7 +175,7 @@ class Teacher:
         right = np.eye(12 * len(chords.RECOGNISED), dtype=bool)[labels]
         rotations = networks.rotations(chords.SEGMENT_PROFILES, len(inputs[0]))
         lessons = Lessons(np.array(inputs), right, np.array(weights))
-        return fit(lessons, units=48, steps=8000, rotations=rotations, decay=0.03)
+        return fit(lessons, units=48, steps=20000, rotations=rotations, decay=0.03)
 
     def key(self) -> Network:
         inputs, right, weights = [], [], []
@@ -174,12 +189,12 @@ class Teacher:
                 weights.append(weight)
         rotations = networks.rotations(key.KEY_PROFILES, len(inputs[0]))
         lessons = Lessons(np.array(inputs), np.array(right), np.array(weights))
-        return fit(lessons, units=24, steps=2000, rotations=rotations, decay=0.3, noise=0.5)
+        return fit(lessons, units=32, steps=3000, rotations=rotations, decay=1, noise=0.6)
 
     def _keys(self) -> Iterator[tuple[Piece, float, list[Key], float]]:
         """A piece, the beat up to which its key holds, the keys that would be right, a weight."""
         for piece, _, keys in self.pop_songs:
-            yield piece, keys[1][0] if keys[1:] else np.inf, [keys[0][1]], 8
+            yield piece, keys[1][0] if keys[1:] else np.inf, [keys[0][1]], 20
         for row, piece in self.sheets:
             if row["source"] in KEYED_SOURCES and piece.key:
                 yield piece, np.inf, [piece.key], 1
@@ -203,6 +218,12 @@ def _label(root: int | None, quality: str) -> int:
     if root is None:
         return -1
     return root * len(chords.RECOGNISED) + chords.RECOGNISED.index(simplified(quality))
+
+
+def _openings(piece: Piece) -> set[bytes]:
+    """Two copies of one sequence share some of these."""
+    steps = (np.diff(part.pitches[:40]) for part in piece.parts if not part.is_drum)
+    return {opening.tobytes() for opening in steps if len(set(opening.tolist())) > 6}
 
 
 def save(name: str, net: Network) -> None:

@@ -13,15 +13,17 @@ import numpy as np
 
 from genredesk.errors import UnreadableError
 from genredesk.features.hearing_networks import Floats
-from genredesk.piece import QUALITIES, Chord, Key, Piece, Tempo
+from genredesk.piece import QUALITIES, Chord, Key, Part, Piece, Tempo
 from genredesk.readers import read_pieces
+from genredesk.readers.midi_chunks import META, events, split_chunks
 
 NOTE_NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 # These sources write a mode as well as a signature, and write both with care.
 KEYED_SOURCES = {
     *("ireal", "wir-analyses", "dcml", "cocopops-billboard", "cocopops-rollingstone"),
-    *("nottingham", "tuneworks", "openbook", "mpb"),
+    *("nottingham", "tuneworks", "openbook", "lilypond-lead-sheets", "mpb"),
 }
+_FEWEST_SYLLABLES = 60
 _SIMPLER = {
     **{"9": "7", "13": "7", "aug7": "7", "maj9": "maj7", "min9": "min7", "min11": "min7"},
     **{"11": "7sus4", "minmaj7": "min"},
@@ -48,7 +50,10 @@ def simplified(quality: str) -> str:
 
 
 class Half:
-    """The half for tuning, or the half for measuring."""
+    """The half for tuning, or the half for measuring.
+
+    The MIDI manifest holds no truth about hearing, so both get all of it.
+    """
 
     def __init__(self, corpora: Path, *, tuning: bool) -> None:
         self.corpora = corpora
@@ -58,7 +63,7 @@ class Half:
         with (self.corpora / table).open(encoding="utf-8", newline="") as lines:
             for row in csv.DictReader(lines):
                 digest = hashlib.sha256((row.get("group") or row["path"]).encode()).digest()
-                if digest[0] % 2 != self.tuning:
+                if table == "midi/manifest.csv" or digest[0] % 2 != self.tuning:
                     yield row
 
     def listed(self, table: str) -> list[Listed]:
@@ -100,10 +105,31 @@ def analysed_scores(sheets: list[Listed]) -> list[Song]:
     songs = []
     for row, piece in sheets:
         chart = analyses.get(Path(row["path"]).stem)
-        if chart and row["source"] == "wir-scores" and abs(chart.length - piece.length) < 3:
+        if chart and row["source"] == "wir-scores" and chart.length == piece.length:
             late = piece.pickup - chart.pickup
             songs.append(Song(piece, [c._replace(beat=c.beat + late) for c in chart.chords], []))
     return songs
+
+
+def sung_part(path: Path, piece: Piece) -> Part | None:
+    """The part whose notes fall on the syllables of a karaoke file."""
+    midi = split_chunks(path.read_bytes())
+    timings = [
+        [event.tick for event in events(track) if event.status == META and event.data[0] in (1, 5)]
+        for track in midi.tracks
+        if track.count(b"\xff\x01") + track.count(b"\xff\x05") > _FEWEST_SYLLABLES
+    ]
+    syllables = np.unique(max(timings, key=len, default=[])) / midi.division
+    parts = [part for part in piece.parts if not part.is_drum]
+    if len(syllables) < _FEWEST_SYLLABLES or not parts:
+        return None
+
+    def agreement(part: Part) -> float:
+        following = np.append(part.onsets, np.inf)[part.onsets.searchsorted(syllables - 0.1)]
+        return float(2 * (following < syllables + 0.15).sum() / (len(part) + len(syllables)))
+
+    best = max(parts, key=agreement)
+    return best if agreement(best) > 0.65 else None
 
 
 def key_in_title(title: str) -> Key | None:
@@ -122,7 +148,7 @@ def chords_at(chords: list[Chord], beats: Floats) -> list[Chord]:
 def played_live(
     piece: Piece, tempo: float, sway: float, random: np.random.Generator
 ) -> tuple[Piece, Floats]:
-    """The piece against an unrelated click, its tempo swaying by that share. Also its true beats."""
+    """The piece off the grid, its tempo swaying by that share; and where its beats then lie."""
     beats = np.arange(int(piece.length) + 3)
     wander = np.convolve(random.normal(size=len(beats) + 23), np.hanning(24), "valid") / 3
     lengths = 120 / tempo * np.exp(sway * (wander + 0.3 * random.normal(size=len(beats))))

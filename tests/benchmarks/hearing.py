@@ -6,7 +6,6 @@ python tests/benchmarks/hearing.py CORPORA [--tuning-half]
 import sys
 import time
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -15,9 +14,10 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[2] / "packaging" / "hearing"))
 
 from arranging import Style, arrange
-from truth import KEYED_SOURCES, Half, analysed_scores, chords_at, key_in_title, played_live
+from matching import matched_songs
+from truth import KEYED_SOURCES, Half, analysed_scores, chords_at, played_live
 
-from genredesk.features.hearing import hear
+from genredesk.features.hearing import hear, longest_key
 from genredesk.features.words import chord_words, melody_words
 from genredesk.readers import midi
 
@@ -31,7 +31,13 @@ JAZZ_STYLES = {
     "stride on one track, melody": Style("close", "backbeat", "two-feel", one_track=True),
     "bossa, melody": Style("drop 2", "bossa", "two-feel"),
 }
-SWAYS = {"steady": 0, "tempo sways 2%": 0.02, "tempo sways 6%": 0.06}
+# Whether the piece keeps its own tempo rather than almost the file's, and how far that sways.
+WARPS = {
+    "stretched 0.1%": (False, 0),
+    "steady": (True, 0),
+    "tempo sways 2%": (True, 0.02),
+    "tempo sways 6%": (True, 0.06),
+}
 
 
 def report(name, outcomes):
@@ -53,13 +59,18 @@ def right(pairs):
     return [true[1:3] == heard[1:3] for true, heard in pairs]
 
 
-def measure_chords(songs, sheets):
+def measure_chords(songs, sheets, files):
     pairs = [pair for song in songs for pair in chord_pairs(song)]
     report("pop piano: root and quality, share of time", right(pairs))
     report("pop piano: root", [true.root == heard.root for true, heard in pairs])
     pairs = [pair for song in analysed_scores(sheets) for pair in chord_pairs(song)]
     report("analysed scores: root and quality", right(pairs))
     report("analysed scores: root", [true.root == heard.root for true, heard in pairs])
+    matched = list(matched_songs(files, sheets))
+    for domain in ("jazz", "popular"):
+        pairs = [pair for found, song in matched if found == domain for pair in chord_pairs(song)]
+        report(f"{domain} bands against a chart: root and quality", right(pairs))
+        report(f"{domain} bands against a chart: root", [a.root == b.root for a, b in pairs])
     charts = [piece for row, piece in sheets if row["domain"] == "jazz" and piece.chords]
     for place, (name, style) in enumerate(JAZZ_STYLES.items()):
         voiced = [arrange(chart, style, Random(0)) for chart in charts[place % 4 :: 4]]
@@ -71,8 +82,10 @@ def key_at(keys, beat):
     return [key for start, key in keys if start <= beat][-1]
 
 
-def measure_keys(songs, sheets, files):
+def measure_keys(songs, sheets):
     heard = [(hear(song.piece), song.keys) for song in songs]
+    longest = [h.key == longest_key(keys, h.length) for h, keys in heard]
+    report("pop piano: key is the one that lasts longest", longest)
     report("pop piano: key is the opening key", [h.key == keys[0][1] for h, keys in heard])
     report("pop piano: key is one of its keys", [h.key in dict(keys).values() for h, keys in heard])
     moments = [
@@ -91,8 +104,6 @@ def measure_keys(songs, sheets, files):
             by_domain[row["domain"]].append(hear(piece).key == piece.key)
     for domain, outcomes in by_domain.items():
         report(f"{domain} sheets: the written key", outcomes)
-    titled = [(piece, key) for row, piece in files if (key := key_in_title(row["title"]))]
-    report("MIDI files: the key in the title", [hear(piece).key == key for piece, key in titled])
 
 
 def measure_melodies(marked):
@@ -109,10 +120,11 @@ def measure_melodies(marked):
 def measure_beats(songs, marked):
     random = np.random.default_rng(0)
     bands = [(piece, hear(piece)) for row, piece in marked if row["source"] == "melodyid"]
-    for name, sway in SWAYS.items():
+    for name, (own_tempo, sway) in WARPS.items():
         on_beat, same_tempo, on_bar = [], [], []
         for piece, before in bands:
-            live, true_beats = played_live(replace(piece), before.tempo * 1.03, sway, random)
+            tempo = before.tempo * 1.03 if own_tempo else 120.12
+            live, true_beats = played_live(piece, tempo, sway, random)
             after = hear(live)
             heard = np.interp(true_beats, after.file_grid, after.heard_grid)[4:-4]
             on_beat.append(np.mean(abs(heard - heard.round()) < 0.1))
@@ -122,7 +134,8 @@ def measure_beats(songs, marked):
         report(f"bands, {name}: beats found", on_beat)
         report(f"bands, {name}: tempo", same_tempo)
         report(f"bands, {name}: bar lines", on_bar)
-        performed = [(song, *played_live(song.piece, 76, sway, random)) for song in songs[::3]]
+        tempo = 76 if own_tempo else 120.12
+        performed = [(song, *played_live(song.piece, tempo, sway, random)) for song in songs[::3]]
         pairs = [pair for song in performed for pair in chord_pairs(*song)]
         report(f"pop piano, {name}: root and quality", right(pairs))
 
@@ -147,8 +160,8 @@ if __name__ == "__main__":
     half = Half(Path(sys.argv[1]), tuning="--tuning-half" in sys.argv)
     songs, sheets = half.pop_songs(), half.listed("sheets/manifest.csv")
     marked, files = half.listed("midi/truth/melody.csv"), half.listed("midi/manifest.csv")
-    measure_chords(songs, sheets)
-    measure_keys(songs, sheets, files)
+    measure_chords(songs, sheets, files)
+    measure_keys(songs, sheets)
     measure_melodies(marked)
     measure_beats(songs, marked)
     measure_speed([half.corpora / "midi" / row["path"] for row, _ in files])
