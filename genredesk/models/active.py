@@ -32,3 +32,10 @@ def _load(choice: ModelChoice) -> "Classifier":
 def active_model(library: Path) -> ModelChoice:
     """The model that this library has switched on. The library need not exist."""
     return ModelChoice()
+
+
+def choose_model(library: Path, folder: Path | None, method: str) -> ModelChoice:
+    """What a command's `--model` and `--method` ask for; without them, the library's model."""
+    if folder is None and method == "best":
+        return active_model(library)
+    return ModelChoice(folder or BUNDLED_MODELS, method)

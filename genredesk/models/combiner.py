@@ -6,17 +6,19 @@ import numpy as np
 
 from genredesk.models.judge import Floats, softmax
 
-_TRUST_PENALTY = 0.01
-_BIAS_PENALTY = 0.5
-_MIXING_PENALTY = 2.0
+# Genres have few artists, so anything beyond plain trust in a member is easily overfitted.
+# Each pair is for the constant, and for the circumstances after it.
+_TRUST_PENALTIES = (0.06, 0.4)
+_BIAS_PENALTIES = (5.0, 10.0)
+_MIXING_PENALTY = 3.0
 
 
 @dataclass
 class Combiner:
     """A softmax over the node's options, fitted to the members' held-out scores.
 
-    `scores` is pieces x members x options. `context` is pieces x circumstances, such as which
-    views a piece has; it sets how far each member is trusted for that piece.
+    `scores` is pieces x members x options. `context` is pieces x circumstances: a constant 1,
+    then such things as which views a piece has. It sets how far each member is trusted for that piece.
     """
 
     trust: Floats  # circumstances x members
@@ -39,7 +41,10 @@ class Combiner:
         _, members, options = scores.shape
         shapes = [(context.shape[1], members), (context.shape[1], options), (options, options)]
         sizes = [rows * columns for rows, columns in shapes]
-        penalties = np.repeat([_TRUST_PENALTY, _BIAS_PENALTY, _MIXING_PENALTY], sizes)
+        penalties = np.repeat(
+            [*_TRUST_PENALTIES, *_BIAS_PENALTIES, _MIXING_PENALTY],
+            [members, sizes[0] - members, options, sizes[1] - options, sizes[2]],
+        )
         # Scores are small and biases are not; equal steps for both would converge slowly.
         steps = np.repeat([1.0, 0.15, 0.7], sizes)
         scores, context = scores.astype(np.float64), context.astype(np.float64)

@@ -15,6 +15,8 @@ from genredesk.models.members import Lesson, Member
 from genredesk.models.prediction import Vote
 
 _ROOT = "root"
+# Scores estimate probabilities; past this size they are compressed, as a logarithm would.
+_KNEE = 0.15
 
 
 @dataclass
@@ -118,6 +120,7 @@ class Ensemble:
         for place, columns in enumerate(self.hierarchy.columns):
             best = columns[scores[0][:, columns].argmax(axis=1)]
             directions[np.arange(len(best)), best] += by_best_genre[:, place]
+        directions /= np.hypot(scores[0] / _KNEE, 1)
         return {
             name: direction
             for (name, member), direction in zip(self.members.items(), directions, strict=True)
@@ -163,6 +166,7 @@ class Ensemble:
 
     def _node_scores(self, scores: Floats) -> dict[str, Floats]:
         """The root hears each member twice: on the domain, and on its best genre in the domain."""
+        scores = _KNEE * np.arcsinh(scores / _KNEE)
         within = [scores[:, :, columns] for columns in self.hierarchy.columns]
         best = np.stack([genres.max(axis=2) for genres in within], axis=2)
         root = np.concatenate([scores[:, :, len(self.answers) :], best], axis=1)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from genredesk.taxonomy import Taxonomy
 
-DEFAULT_THRESHOLD = 0.75
+DEFAULT_THRESHOLD = 0.8
 TOO_LITTLE_MUSIC = "too little music to judge"
 
 

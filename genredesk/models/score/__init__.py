@@ -1,0 +1,1 @@
+"""The models of MIDI files, scores and charts."""

@@ -1,0 +1,108 @@
+"""Why the score ensemble gave an answer: its members' own contributions, in a musician's words."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from genredesk.features.hearing import Hearing
+from genredesk.features.layers import DRUMS, Floats, Ints, Layers
+from genredesk.features.stored import Features
+from genredesk.features.traits import PHRASES, SECTION_OF_TRAIT
+from genredesk.features.vocabulary import INSTRUMENT_OF_PROGRAM, INSTRUMENTS, SOLFA
+from genredesk.features.words import chord_word_name
+from genredesk.models.ensemble import Ensemble
+from genredesk.models.members.kernel import KernelMember
+from genredesk.models.members.linear import LinearMember, Terms
+from genredesk.models.prediction import Reason
+from genredesk.models.score import terms
+
+_NOTICEABLE = 0.5  # standard deviations from the average piece
+
+
+def reasons(judge: Ensemble, features: Features, answer: str, hearing: Hearing) -> list[Reason]:
+    layers = Layers(hearing, timed=True)
+    found: list[Reason] = []
+    for name, direction in judge.directions(features, answer).items():
+        member = judge.members[name]
+        if isinstance(member, KernelMember):
+            found += _traits(member, features, direction)
+        elif isinstance(member, LinearMember):
+            found += _WORDING[member.needs](
+                member.contributions(features, direction), features, layers
+            )
+    # Several members may count the same trait or instrument.
+    merged: dict[str, Reason] = {}
+    for reason in found:
+        earlier = merged.get(reason.text, reason._replace(weight=0.0))
+        merged[reason.text] = earlier._replace(weight=earlier.weight + reason.weight)
+    return list(merged.values())
+
+
+def _traits(member: KernelMember, features: Features, direction: Floats) -> Iterator[Reason]:
+    traits = member.measure({"traits": np.arange(len(PHRASES))}).tolist()
+    for trait, level, weight in zip(
+        traits, *member.contributions(features, direction), strict=True
+    ):
+        text = PHRASES[trait].high if level > 0 else PHRASES[trait].low
+        if text and abs(level) > _NOTICEABLE:
+            yield Reason(str(SECTION_OF_TRAIT[trait]), text, float(weight))
+
+
+def _progressions(weights: Terms, features: Features, layers: Layers) -> Iterator[Reason]:
+    names = [chord_word_name(word) for word in features["chords"]]
+    times = layers.chord_beats, layers.chord_beats + layers.chord_lengths
+    return _passages("harmony", weights, terms.chord_spellings(features), names, times, "{}")
+
+
+def _figures(weights: Terms, features: Features, layers: Layers) -> Iterator[Reason]:
+    names = [SOLFA[degree] for degree in features["melody_degrees"]]
+    times = layers.melody.onsets, layers.melody.onsets + layers.melody.durations
+    spellings = terms.melody_spellings(features)
+    passages = _passages("melody", weights, spellings, names, times, "the figure {}")
+    return (reason for reason in passages if reason.text.split(",")[0].count(" ") > 2)
+
+
+def _passages(
+    view: str,
+    weights: Terms,
+    spellings: list[terms.Spelling],
+    names: list[str],
+    times: tuple[Floats, Floats],
+    template: str,
+) -> Iterator[Reason]:
+    """Each term's weight is shared among its occurrences, then summed by what is played there."""
+    weight_of = dict(zip(weights[0].tolist(), weights[1].tolist(), strict=True))
+    credit: dict[tuple[str, ...], float] = defaultdict(float)
+    starts: dict[tuple[str, ...], set[int]] = defaultdict(set)
+    for run in terms.runs(spellings):
+        _, which, counts = np.unique(run.terms, return_inverse=True, return_counts=True)
+        for start, (term, count) in enumerate(zip(run.terms.tolist(), counts[which], strict=True)):
+            passage = tuple(names[start : start + run.covers])
+            credit[passage] += weight_of.get(term, 0.0) / int(count)
+            starts[passage].add(start)
+    begins, ends = times[0].tolist(), times[1].tolist()
+    for passage, weight in credit.items():
+        spans = tuple((begins[i], ends[i + len(passage) - 1]) for i in sorted(starts[passage]))
+        often = {1: "once", 2: "twice"}.get(len(spans), f"{len(spans)} times")
+        yield Reason(view, f"{template.format(' '.join(passage))}, {often}", weight, spans)
+
+
+def _patterns(weights: Terms, features: Features, layers: Layers) -> Iterator[Reason]:
+    for term, weight in zip(weights[0].tolist(), weights[1].tolist(), strict=True):
+        kind, pattern = terms.pattern_of(term)
+        if kind == "programs":
+            yield Reason("instruments", INSTRUMENTS[INSTRUMENT_OF_PROGRAM[pattern]], weight)
+        elif kind in ("drum_bars", "drum_halves"):
+            yield Reason("rhythm", f"the pattern of the {list(DRUMS)[pattern >> 16]}", weight)
+        elif kind == "part_bars":
+            yield Reason("rhythm", f"the rhythms of the {INSTRUMENTS[pattern >> 17]}", weight)
+        elif kind == "bass_figures":
+            yield Reason("bass", "the figures of the bass line", weight)
+
+
+_WORDING: dict[str, Callable[[tuple[Ints, Floats], Features, Layers], Iterator[Reason]]] = {
+    "chords": _progressions,
+    "melody": _figures,
+    "programs": _patterns,
+}
