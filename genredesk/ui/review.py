@@ -16,7 +16,7 @@ from genredesk.ui.table.columns import genre_names, kind_name, known_genres, no_
 from genredesk.ui.table.scope import NO_IDS, IdArray, Listing, Scope
 from genredesk.ui.widgets.choice import Choice
 from genredesk.ui.widgets.names_edit import NamesEdit, join_names
-from genredesk.ui.widgets.plain import STRETCH, Label, Line, button, column, row
+from genredesk.ui.widgets.plain import ENTER, STRETCH, Label, Line, button, column, row
 from genredesk.ui.wording import counted, joined
 
 KEYS = "Space plays  ·  1 to 3 pick  ·  type any genre  ·  Enter moves on  ·  ← goes back"
@@ -52,8 +52,8 @@ class Review(QFrame):
         self.other = NamesEdit("Another genre", lambda: known_genres(desk.library))
         self.other.setPlaceholderText("Or type any genre")
         self.other.entered.connect(self._move_on)
-        self.other.textEdited.connect(lambda text: text or self.setFocus())
-        self.whole_album = QCheckBox()
+        self.other.textEdited.connect(self._typed)
+        self.whole_album = QCheckBox("For the whole &album")
         self.whole_album.toggled.connect(self._spread_to_album)
         self._back = button("Back", lambda: self._turn(-1))
         self._next = button("Next", self._move_on, primary=True)
@@ -140,10 +140,16 @@ class Review(QFrame):
             choice.setVisible(place < len(answers))
         self._album = browse.album_of(library, piece.id)
         self.whole_album.setVisible(len(self._album) > 1)
-        self.whole_album.setText(f"For the whole a&lbum ({counted(len(self._album), 'piece')})")
+        self.whole_album.setText(f"For the whole &album ({counted(len(self._album), 'piece')})")
         saved = f"Saved: {join_names(genre_names(piece.genres, taxonomy))}"
         self._status.setText(saved if piece.genres else "" if answers else no_answer(piece))
-        self._next.setText("Next" if piece.genres else "Skip")
+        self._next.setText("Next" if piece.genres or self.other.text() else "Skip")
+
+    def _typed(self, text: str) -> None:
+        if text:
+            self._next.setText("Next")
+        else:
+            self.setFocus()
 
     def _pick(self, place: int) -> None:
         if place < len(self._top):
@@ -173,7 +179,7 @@ class Review(QFrame):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, text = event.key(), event.text()
-        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if key in ENTER:
             self._move_on()
         elif key == Qt.Key.Key_Escape:
             self._turn(0) if self.other.text() else self.leave()

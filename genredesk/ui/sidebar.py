@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QPainter
 from PySide6.QtWidgets import (
     QStyle,
@@ -49,7 +49,6 @@ class Sidebar(QTreeWidget):
         self.setHeaderHidden(True)
         self.setIndentation(0)
         self.setUniformRowHeights(True)
-        self.setViewportMargins(6, 6, 4, 6)
         self.setItemDelegate(_EntryDelegate(self))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setExpandsOnDoubleClick(False)
@@ -61,7 +60,7 @@ class Sidebar(QTreeWidget):
 
     def show_shelf(self, shelf: Shelf) -> None:
         if item := self.topLevelItem(list(Shelf).index(shelf)):
-            self.setCurrentItem(item)
+            self.setCurrentItem(item, 0, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
     def _choose(self) -> None:
         for item in self.selectedItems():

@@ -35,4 +35,4 @@ def joined(*parts: str | None) -> str:
 
 def batch_words(batch: Batch) -> str:
     changed = counted(batch.count, "file" if batch.kind == WRITE else "piece")
-    return f"{batch.text} ({changed})" if batch.count else batch.text
+    return f"{batch.text}: {changed}" if batch.count else batch.text

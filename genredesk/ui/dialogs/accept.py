@@ -31,7 +31,7 @@ class AcceptDialog(Dialog):
         self._genres.setSelectionMode(self._genres.SelectionMode.NoSelection)
         self._left_heading, self._left = Label(role="heading"), Label()
         sides = row(spacing=24)
-        sides.addLayout(column(Label("To accept", "heading"), self._genres, spacing=2), 1)
+        sides.addLayout(column(Label("To accept", "heading"), self._genres, STRETCH, spacing=2), 1)
         sides.addLayout(column(self._left_heading, self._left, STRETCH, spacing=4), 1)
         words = f"Among {which}. Your own decisions stay, no file changes, and it can be undone."
         self.set_body(Label(words, "muted"), 4, self.least, 4, self.outcome, self._wrong, 4, sides)

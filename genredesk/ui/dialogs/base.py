@@ -39,6 +39,13 @@ class Dialog(QDialog):
     def set_body(self, *items: Item) -> None:
         self.setLayout(column(self.heading, *items, 6, self.buttons, margin=20, spacing=10))
 
+    def open(self) -> None:
+        # Qt would make room for the labels as they wrap at their narrowest.
+        if not self.testAttribute(Qt.WidgetAttribute.WA_Resized):
+            self.ensurePolished()
+            self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))
+        super().open()
+
     def add_button(self, text: str, pressed: Callable[[], object]) -> QPushButton:
         added = button(text, pressed)
         self.buttons.addButton(added, QDialogButtonBox.ButtonRole.ActionRole)

@@ -10,7 +10,7 @@ from genredesk.ui.dialogs.base import Dialog, tell
 from genredesk.ui.widgets.grid import Grid
 from genredesk.ui.widgets.plain import Label
 from genredesk.ui.window import MainWindow
-from genredesk.ui.wording import batch_words
+from genredesk.ui.wording import batch_words, joined
 
 
 class FileJob(Job):
@@ -36,7 +36,7 @@ def replay(window: MainWindow, *, undo: bool, batch: Batch | None = None) -> Non
         if outcome is None:
             desk.said.emit(f"There is nothing to {'undo' if undo else 'redo'}")
         elif isinstance(outcome, Replayed):
-            desk.said.emit(f"{'Undone' if undo else 'Redone'}: {batch_words(outcome.batch)}")
+            desk.said.emit(joined("Undone" if undo else "Redone", batch_words(outcome.batch)))
             if outcome.problems:
                 text = "The rest was " + ("undone." if undo else "done again.")
                 tell(window, "Some things were left as they are", text, outcome.problems)

@@ -62,7 +62,7 @@ class TagEditor(QWidget):
             self.save()
             self._ids = ids
             for line in (self.genres, self.tags, self.note):
-                line.clear()
+                line.setText("")  # clear() would count as the person's edit
 
     def save(self) -> None:
         is_one = len(self._ids) == 1

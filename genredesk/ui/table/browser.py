@@ -1,6 +1,6 @@
 """The centre of the window: a search box over the table, and the overview between them."""
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit
 
@@ -13,7 +13,6 @@ from genredesk.ui.theme import icon
 from genredesk.ui.widgets.plain import Label, Line, column, row
 from genredesk.ui.wording import counted
 
-TYPING_PAUSE = 30  # milliseconds
 NOTHING_ON = {
     Shelf.REVIEW: "Nothing needs review: every piece has a genre of yours.",
     Shelf.DISAGREES: "No file’s own tag disagrees with what GenreDesk hears.",
@@ -113,10 +112,10 @@ class Browser(QFrame):
         )
         search.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         search.setMaximumSize(QSize(420, 100))
-        pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE)
-        pause.timeout.connect(self.refresh)
-        search.textChanged.connect(lambda: pause.start())
+        search.textChanged.connect(self.refresh)
         search.returnPressed.connect(self.table.setFocus)
         for key, pressed in (("Esc", search.clear), ("Down", self.table.setFocus)):
-            QShortcut(QKeySequence(key), search, pressed, context=Qt.ShortcutContext.WidgetShortcut)
+            shortcut = QShortcut(QKeySequence(key), search)
+            shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
+            shortcut.activated.connect(pressed)
         return search

@@ -48,9 +48,9 @@ class Column(NamedTuple):
 
 
 TITLE = Column(
-    "Title", Sort.TITLE, 22, lambda row, _: f"{row.title} (offline)" if row.offline else row.title
+    "Title", Sort.TITLE, 28, lambda row, _: f"{row.title} (offline)" if row.offline else row.title
 )
-SUGGESTION = Column("Suggestion", Sort.SUGGESTION, 17, answer)
+SUGGESTION = Column("Suggestion", Sort.SUGGESTION, 19, answer)
 CONFIDENCE = Column(
     "Confidence",
     Sort.CONFIDENCE,
@@ -66,10 +66,10 @@ GENRES = Column(
 TAGS = Column("Tags", None, 9, lambda row, _: join_names(row.tags))
 COLUMNS = (
     TITLE,
-    Column("Artist", Sort.ARTIST, 13, lambda row, _: row.artist),
+    Column("Artist", Sort.ARTIST, 16, lambda row, _: row.artist),
     Column("Album", Sort.ALBUM, 14, lambda row, _: row.album, shown=False),
-    Column("Kind", Sort.KIND, 11, lambda row, _: kind_name(row)),
-    Column("File’s genre", Sort.FILE_GENRES, 14, lambda row, _: join_names(row.file_genres)),
+    Column("Kind", Sort.KIND, 12, lambda row, _: kind_name(row)),
+    Column("File’s genre", Sort.FILE_GENRES, 13, lambda row, _: join_names(row.file_genres)),
     SUGGESTION,
     CONFIDENCE,
     GENRES,

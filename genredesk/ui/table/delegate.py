@@ -1,7 +1,7 @@
 """Painting the table's cells, and editing genres and tags in place."""
 
-from PySide6.QtCore import QAbstractItemModel, QObject, QRect, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, QRect, Qt
+from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from genredesk.library.browse import Row
@@ -19,6 +19,7 @@ from genredesk.ui.table.model import PieceModel
 from genredesk.ui.theme import colours, domain_colour, font_like
 from genredesk.ui.widgets.bars import RIGHT, Index, paint_bar, paint_text
 from genredesk.ui.widgets.names_edit import NamesEdit
+from genredesk.ui.widgets.plain import ENTER
 
 PADDING = 8
 
@@ -92,7 +93,12 @@ class PieceDelegate(QStyledItemDelegate):
             decision = Decision(editor.names()) if is_genres else Decision(tags=editor.names())
             self._desk.decide([editor.property("piece")], decision)
 
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        """Enter is left to the editor, which may first have a completion to take."""
+        if isinstance(event, QKeyEvent) and event.key() in ENTER:
+            return False
+        return super().eventFilter(editor, event)
+
     def _finish(self, editor: NamesEdit) -> None:
-        if editor.isVisible():
-            self.commitData.emit(editor)
-            self.closeEditor.emit(editor)
+        self.commitData.emit(editor)
+        self.closeEditor.emit(editor)

@@ -43,19 +43,22 @@ class PieceModel(QAbstractTableModel):
     def show_ids(self, ids: IdArray) -> None:
         """Rows come and go at the end, and the rest change: a reset would end an edit."""
         old, new = len(self.ids), len(ids)
-        if new > old:
-            self.beginInsertRows(ROOT, old, new - 1)
-        elif new < old:
-            self.beginRemoveRows(ROOT, new, old - 1)
-        self.ids = ids
         self.taxonomy = self._library.vocabulary.ever
-        self._pages.clear()
-        if new > old:
-            self.endInsertRows()
-        elif new < old:
+        if new < old:
+            self.beginRemoveRows(ROOT, new, old - 1)
+            self._keep(self.ids[:new])
             self.endRemoveRows()
         if kept := min(old, new):
+            self._keep(ids[:kept])
             self.dataChanged.emit(self.index(0, 0), self.index(kept - 1, len(COLUMNS) - 1))
+        if new > old:
+            self.beginInsertRows(ROOT, old, new - 1)
+            self._keep(ids)
+            self.endInsertRows()
+
+    def _keep(self, ids: IdArray) -> None:
+        self.ids = ids
+        self._pages.clear()
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.ids)

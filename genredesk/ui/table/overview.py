@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from genredesk.library.query import Shelf
 from genredesk.ui.desk import Desk
@@ -27,16 +27,17 @@ class Overview(QFrame):
         layout = row(margin=10, spacing=18)
         self.genres, self.confidence, self.progress = charts = [
             BarList(name, bar_share=0.3, scrolls=True)
-            for name in ("Genres", "Confidence of undecided pieces", "Review")
+            for name in ("Genres", "Confidence", "Review")
         ]
         for chart in charts:
             chart.setFixedHeight(ROWS * chart.row_height)
             chart.setSelectionMode(chart.SelectionMode.NoSelection)
             chart.chosen.connect(lambda at, chart=chart: self.chosen.emit(self._terms[chart][at]))
-            heading = Label(chart.accessibleName(), "heading")
+            heading = Label(chart.accessibleName(), "heading", wrap=False)
             heading.setIndent(4)
             layout.addLayout(column(heading, chart, spacing=2), 1)
         self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         desk.counted.connect(self._show_counts)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -1,7 +1,7 @@
 """The table. Its selection, scroll position and open editor follow pieces, not row numbers."""
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, Qt, QTimer, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QWidget
 
@@ -12,6 +12,7 @@ from genredesk.ui.table.header import PieceHeader
 from genredesk.ui.table.model import PieceModel
 from genredesk.ui.table.scope import IdArray
 from genredesk.ui.theme import colours
+from genredesk.ui.widgets.plain import ENTER
 
 # Qt's selections slow down with the square of their separate runs of rows.
 MOST_RUNS = 200
@@ -53,7 +54,11 @@ class PieceTable(QTableView):
 
     def select(self, id: int) -> None:
         if (place := self._place_of(id)) is not None:
-            self.setCurrentIndex(self.pieces.index(place, 0))
+            self._go_to(self.pieces.index(place, 0))
+
+    def _go_to(self, index: QModelIndex) -> None:
+        # Qt's own setCurrentIndex would heed any Ctrl or Shift that a shortcut is holding.
+        self.selectionModel().setCurrentIndex(index, _Select.ClearAndSelect | _Select.Rows)
 
     def show_ids(self, ids: IdArray, *, is_refresh: bool) -> None:
         """A refresh keeps the person's place, and waits if it would disturb their work."""
@@ -123,7 +128,7 @@ class PieceTable(QTableView):
         if current.isValid() and self.state() != self.State.EditingState:
             column = TAGS if COLUMNS[current.column()] is TAGS else GENRES
             self.showColumn(COLUMNS.index(column))
-            self.setCurrentIndex(current.siblingAtColumn(COLUMNS.index(column)))
+            self._go_to(current.siblingAtColumn(COLUMNS.index(column)))
             self.edit(self.currentIndex())
 
     def save_edit(self) -> None:
@@ -134,7 +139,7 @@ class PieceTable(QTableView):
         is_plain = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
         if is_plain and event.key() == Qt.Key.Key_Space:
             self.play_asked.emit()
-        elif is_plain and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif is_plain and event.key() in ENTER:
             self.edit_current()
         else:
             super().keyPressEvent(event)

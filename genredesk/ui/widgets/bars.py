@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from genredesk.ui.theme import colours, domain_colour, font_like
-from genredesk.ui.widgets.plain import tooltip
+from genredesk.ui.widgets.plain import ENTER, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignAbsolute
@@ -106,7 +106,7 @@ class BarList(QListWidget):
         self.viewport().update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentRow() >= 0:
+        if event.key() in ENTER and self.currentRow() >= 0:
             self.setCurrentRow(self.currentRow())
             self.chosen.emit(self.currentRow())
         else:

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QCompleter, QLineEdit, QWidget
+
+from genredesk.ui.widgets.plain import ENTER
 
 # Not a comma, slash or ampersand: real genres have those in their names.
 SEPARATOR = ";"
-_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 def join_names(names: Iterable[str]) -> str:
@@ -73,7 +74,7 @@ class NamesEdit(QLineEdit):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _ENTER:
+        if event.key() in ENTER:
             self.entered.emit()
         else:
             super().keyPressEvent(event)
@@ -81,11 +82,13 @@ class NamesEdit(QLineEdit):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return False
-        if event.key() not in (*_ENTER, Qt.Key.Key_Tab):
+        if event.key() not in (*ENTER, Qt.Key.Key_Tab):
             return False
         if self.popup.currentIndex().isValid():
             self._complete(self.popup.currentIndex().data())
         self.popup.hide()
-        if event.key() in _ENTER:
+        if event.key() in ENTER:
             self.entered.emit()
+        else:
+            QApplication.sendEvent(self, event)
         return True

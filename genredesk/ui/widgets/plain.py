@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 from genredesk.ui.theme import icon
 
 STRETCH = None
+ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 Box = TypeVar("Box", bound=QBoxLayout)
 Item = QWidget | QLayout | int | None  # an int is a gap
 
@@ -52,7 +53,9 @@ class Line(Label):
 
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__(text, role, wrap=False)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        policy.setHorizontalStretch(1)
+        self.setSizePolicy(policy)
 
     def setText(self, text: str) -> None:
         super().setText(" ".join(text.splitlines()))
