@@ -6,6 +6,7 @@ import zlib
 from collections import Counter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from genredesk.features.stored import Features
 
@@ -65,7 +66,31 @@ def lyrics_features(text: str) -> Features:
     if english / _ENGLISH_SHARE + spanish / _SPANISH_SHARE < 1:
         return {}
     codes = np.array([word_code(word) for word in counts], np.int32)
-    return {"lyrics": np.sort(np.repeat(codes, list(counts.values())))}
+    return {
+        "lyrics": np.sort(np.repeat(codes, list(counts.values()))),
+        "lyrics_style": _style(counts, english),
+        "lyrics_spanish": np.array([spanish / _SPANISH_SHARE > english / _ENGLISH_SHARE]),
+    }
+
+
+def _style(counts: Counter[str], english: float) -> NDArray[np.float16]:
+    """How the song is written, each roughly from -1 to 1.
+
+    Length itself is left out: it tells an excerpt from a whole song, not one genre from another.
+    """
+    repeats = np.array(list(counts.values()))
+    lengths = np.array([len(word) for word in counts])
+    total = repeats.sum()
+    style = (
+        (np.log(len(counts)) / np.log(total) - 0.84) / 0.12,  # variety
+        ((repeats == 1).mean() - 0.5) / 0.35,  # words sung only once
+        (np.log(repeats.max() / total) + 2.6) / 0.8,  # the hook
+        (lengths.mean() - 4.3) / 0.8,
+        (lengths @ repeats / total - 3.9) / 0.8,
+        (english - 0.35) / 0.2,  # everyday words
+        (sum("'" in word for word in counts) / len(counts) - 0.05) / 0.08,
+    )
+    return np.clip(style, -2, 2).astype(np.float16)
 
 
 def _share(counts: Counter[str], common: frozenset[str]) -> float:

@@ -4,23 +4,44 @@ from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float32]
 
 RATE = 16_000
 FRAME, HOP = 512, 256
 FRAME_RATE = RATE / HOP
+WINDOW = 6 * RATE  # all is measured on windows of this length, so that length tells nothing
+WINDOW_FRAMES = (WINDOW - FRAME) // HOP + 1
 HIGHEST_HZ = 7000  # above this, spectra tell more of the codec than of the music
 MEL_BANDS = 96
+HEARD_BANDS = 90  # those below HIGHEST_HZ
+
+# Measurements by the name of the trait they describe, a row a window. A trait's first column
+# is the one that a listener would name, such as brightness or the strength of the beat.
+Traits = dict[str, Floats]
 
 
-def power_spectra(samples: Floats, size: int = FRAME, hop: int = HOP) -> Floats:
-    """Frames by frequencies; leading axes are kept."""
-    frames = sliding_window_view(samples, size, axis=-1)[..., ::hop, :]
-    spectra = np.fft.rfft(frames * hann(size))
-    power: Floats = np.square(np.abs(spectra))
+def power_spectra(windows: Floats, size: int = FRAME, hop: int = HOP) -> Floats:
+    """Windows by frames by the frequencies below HIGHEST_HZ."""
+    framed = sliding_window_view(windows, size, axis=1)[:, ::hop]
+    power = np.empty((*framed.shape[:2], len(frequencies(size))), np.float32)
+    # numpy stays in single precision only when it scales; the taper undoes that scaling.
+    taper = hann(size) * np.float32(np.sqrt(size))
+    for frames, magnitudes in zip(framed, power, strict=True):  # one at a time fits the cache
+        np.abs(np.fft.rfft(frames * taper, norm="ortho")[:, : power.shape[2]], out=magnitudes)
+    np.square(power, out=power)
     return power
+
+
+def levels(power: Floats) -> Floats:
+    """In bels, with a soft floor below which codecs differ and nobody listens."""
+    return np.log10(1 + 10_000 * power)
+
+
+def columns(*parts: NDArray[np.floating]) -> Floats:
+    """The parts side by side, each flattened to a row a window."""
+    return np.hstack([part.reshape(len(part), -1) for part in parts], dtype=np.float32)
 
 
 @cache
@@ -29,10 +50,9 @@ def hann(size: int) -> Floats:
 
 
 def frequencies(size: int = FRAME) -> Floats:
-    return np.fft.rfftfreq(size, 1 / RATE).astype(np.float32)
+    return np.arange(HIGHEST_HZ * size // RATE, dtype=np.float32) * np.float32(RATE / size)
 
 
-@cache
 def mel_edges() -> Floats:
     """Slaney's mel scale, up to half the rate: linear below 1 kHz and logarithmic above."""
     step = np.log(6.4) / 27
@@ -43,7 +63,7 @@ def mel_edges() -> Floats:
 @cache
 def mel_bank() -> Floats:
     """Frequencies by bands, each of unit area."""
-    edges = mel_edges()
+    edges = mel_edges()[: HEARD_BANDS + 2]
     return triangles(edges, frequencies()) * (2 / (edges[2:] - edges[:-2]))
 
 
@@ -52,6 +72,13 @@ def triangles(edges: NDArray[np.floating], points: NDArray[np.floating]) -> Floa
     rising = (points[:, None] - edges[:-2]) / np.diff(edges)[:-1]
     falling = (edges[2:] - points[:, None]) / np.diff(edges)[1:]
     return np.maximum(np.minimum(rising, falling), 0).astype(np.float32)
+
+
+def averagers(edges: ArrayLike, points: ArrayLike) -> Floats:
+    """Triangles that each sum to one."""
+    bank = triangles(np.asarray(edges, float), np.asarray(points, float))
+    averaging: Floats = bank / (bank.sum(axis=0) + np.float32(1e-9))
+    return averaging
 
 
 @cache

@@ -9,9 +9,14 @@ from genredesk.models.judge import Judge
 RECIPES = {
     "best": {
         "score": "score.ensemble:score_ensemble",
+        "sound": "sound.ensemble:sound_ensemble",
+        "encoder": "sound.ensemble:encoder_ensemble",
+        "lyrics": "lyrics.ensemble:lyrics_ensemble",
     },
     "paper": {
         "score": "score.paper:PaperJudge",
+        "sound": "sound.paper:BoostedBayesNet",
+        "lyrics": "lyrics.paper:PaperLyricsJudge",
     },
 }
 # A judge keeps silent on a piece that its better has judged.
@@ -19,6 +24,9 @@ BETTER = {"sound": "encoder"}
 # The features that make it worth importing and loading a judge.
 EVIDENCE = {
     "score": {"traits"},
+    "sound": {"sound"},
+    "encoder": {"encoder"},
+    "lyrics": {"lyrics"},
 }
 
 

@@ -1,0 +1,41 @@
+"""One answer from the judges of several media."""
+
+import numpy as np
+
+from genredesk.models.judge import Floats
+from genredesk.models.prediction import Prediction
+from genredesk.taxonomy import Taxonomy
+
+# The power to which a supporting judge's odds are raised. At 1 the media would be independent
+# evidence, but a song that sounds unlike its genre often reads unlike it too.
+SUPPORT = 0.6
+_LEADERS = ("score", "encoder", "sound", "lyrics")
+
+
+def fuse(
+    by_judge: dict[str, Prediction], taxonomy: Taxonomy, support: float = SUPPORT
+) -> Prediction:
+    """The judge of the music leads and sets the possible answers; the others shift its odds."""
+    leader, *supporters = (by_judge[name] for name in sorted(by_judge, key=_LEADERS.index))
+    answers = list(leader.probabilities)
+    shares = np.array(list(leader.probabilities.values()))
+    votes = dict(leader.votes)
+    for supporter in supporters:
+        shares = shares * _odds(supporter.probabilities, answers, taxonomy, support)
+        votes |= supporter.votes
+    shares /= shares.sum()
+    return Prediction.of(dict(zip(answers, shares.tolist(), strict=True)), taxonomy, votes)
+
+
+def _odds(
+    opinion: dict[str, float], answers: list[str], taxonomy: Taxonomy, support: float
+) -> Floats:
+    """How much likelier than its average a judge finds each answer.
+
+    Its word on a domain holds for all the genres in it. It has no say in what it was never
+    taught: lyrics that know nothing of art song must not turn a Schubert score into pop.
+    """
+    said = [opinion.get(a, opinion.get(taxonomy.domain_of(a), np.nan)) for a in answers]
+    odds = (np.array(said) + 1e-4) ** support
+    taught = ~np.isnan(odds)
+    return np.where(taught, odds / odds[taught].mean(), 1) if taught.any() else np.ones(len(odds))

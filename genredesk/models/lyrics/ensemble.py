@@ -1,0 +1,38 @@
+"""The `best` judge of lyrics: which words a song uses, weighed by how it is written."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from genredesk.features.stored import Features
+from genredesk.models.ensemble import Ensemble
+from genredesk.models.judge import Floats, Opinions
+from genredesk.models.members.linear import LinearMember, Terms
+from genredesk.models.prediction import Vote
+
+VIEW = "lyrics"
+# Nearly all the Spanish songs it learned from are reggaeton, so on Spanish it mostly recognises
+# the language. Only this much of that opinion is kept, which is never enough for a suggestion.
+_TRUST_IN_SPANISH = 0.5
+
+
+class LyricsEnsemble(Ensemble):
+    def combine(self, pieces: Sequence[Features], scores: Floats) -> Floats:
+        shares = super().combine(pieces, scores)
+        trust = np.where([piece["lyrics_spanish"] for piece in pieces], _TRUST_IN_SPANISH, 1)
+        tempered: Floats = trust * shares + (1 - trust) / len(self.answers)
+        return tempered
+
+    def judge(self, pieces: Sequence[Features]) -> Opinions:
+        shares = self.combine(pieces, self.scores(pieces))
+        votes = [{VIEW: Vote(self.answers[row.argmax()], float(row.max()))} for row in shares]
+        return Opinions(shares, votes)
+
+
+def word_counts(piece: Features) -> Terms:
+    return np.unique(piece["lyrics"], return_counts=True)
+
+
+def lyrics_ensemble() -> Ensemble:
+    words = LinearMember(VIEW, "lyrics", word_counts, noise=3, group_noise=0.05)
+    return LyricsEnsemble({"words": words}, lambda piece: piece["lyrics_style"].tolist())
