@@ -37,11 +37,9 @@ def classify_command(
 ) -> None:
     """Predict genres from music and lyrics, not tags. Nothing is stored."""
     from genredesk.jobs.classify import classify
-    from genredesk.models.active import BUNDLED_MODELS, ModelChoice, active_model
+    from genredesk.models.active import choose_model
 
-    choice = active_model(library)
-    if model or method == "paper":
-        choice = ModelChoice(model or BUNDLED_MODELS, method or _method_in(model))
+    choice = choose_model(library, model, method)
     threshold, taxonomy = _settings(library)
     answers, failed = [], False
     with output.progress_bar() as on_progress:
@@ -55,17 +53,6 @@ def classify_command(
                 answers.append(answer)
     _show(answers, threshold, taxonomy, explain)
     raise SystemExit(int(failed))
-
-
-def _method_in(model: Path | None) -> str:
-    """A folder that holds only the paper's method needs no --method."""
-    from genredesk.models.files import judge_file
-
-    def holds(method: str) -> bool:
-        pattern = judge_file(Path(), method, "*")
-        return bool(model and any(model.glob(os.fspath(pattern))))
-
-    return "paper" if holds("paper") and not holds("best") else "best"
 
 
 def _settings(path: Path) -> tuple[float, "Taxonomy"]:

@@ -90,7 +90,9 @@ def progress_bar() -> Iterator[Callable[["Progress"], None] | None]:
 
     columns = progress.TextColumn("{task.description}"), progress.BarColumn()
     counts = progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
-    screen = console.Console(stderr=True, markup=False, emoji=False, highlight=False)
+    screen = console.Console(
+        stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True
+    )
     with progress.Progress(
         *columns, *counts, console=screen, transient=True, redirect_stdout=sys.stdout.isatty()
     ) as bar:

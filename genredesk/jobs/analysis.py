@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from genredesk.errors import GenreDeskError, NotMusicError, UnreadableError
-from genredesk.jobs.pool import WHOLE_BATCH, Beat
+from genredesk.jobs.pool import WHOLE_BATCH, Beat, in_time
 from genredesk.library.locations import to_path
 from genredesk.library.readings import FileReading, PieceReading, encode
 from genredesk.models.active import ModelChoice
@@ -60,7 +60,7 @@ class Classify:
         classifier = self.model.load()
         files: list[list[Answer]] = []
         evidence: list[Features] = []
-        for index, source in enumerate(sources):
+        for index, source in in_time(sources):
             files.append([])
             try:
                 for number, (piece, features) in enumerate(_analysed(source, index, beat)):
@@ -104,7 +104,7 @@ class Read:
 
         files = []
         judged: list[tuple[PieceReading, Features]] = []
-        for index, source in enumerate(sources):
+        for index, source in in_time(sources):
             file = FileReading(source.path, source.stamp, [])
             try:
                 for piece, features in _analysed(source, index, beat, sound=self.sound):

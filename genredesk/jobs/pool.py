@@ -16,7 +16,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 from genredesk.errors import GenreDeskError
 
@@ -26,9 +26,11 @@ LARGEST_BATCH = 128
 ITEMS_PER_WORKER = 4  # fewer do not repay starting another
 WHOLE_BATCH = -1
 
-# Work takes a batch and gives a result for each item. It calls its second argument with the
-# index of each item as it starts on it, again now and then if that is long, and with WHOLE_BATCH
-# for steps that concern them all. It is pickled, and is compared to tell one work from another.
+Item = TypeVar("Item")
+
+# Work takes a batch and gives a result for each item, or for the first few if they prove slow. It
+# calls its second argument with the index of each item as it starts on it, again now and then if
+# that is long, and with WHOLE_BATCH for steps that concern them all. It must pickle and hash.
 Beat = Callable[[int], None]
 Work = Callable[[Sequence[Any], Beat], Sequence[Any]]
 
@@ -59,6 +61,15 @@ class _Queue:
     items: deque[Any] = field(default_factory=deque)
     batch_size: int = 2
     suspects: int = 0  # at its head, to be tried one by one
+
+
+def in_time(batch: Sequence[Item]) -> Iterator[tuple[int, Item]]:
+    """Enumerates as much of a batch as can be started without holding up the pool."""
+    deadline = time.monotonic() + 2 * BATCH_SECONDS
+    for index, item in enumerate(batch):
+        if index and time.monotonic() > deadline:
+            return
+        yield index, item
 
 
 def available_cores() -> int:
@@ -187,7 +198,8 @@ class Pool:
         assert queue
         fitting = int(len(results) * BATCH_SECONDS / max(seconds, 1e-6))
         queue.batch_size = max(1, min(fitting, 4 * queue.batch_size, LARGEST_BATCH))
-        pairs = zip(worker.batch, results, strict=True)
+        queue.items.extendleft(reversed(worker.batch[len(results) :]))
+        pairs = zip(worker.batch, results, strict=False)
         return [Done(queue.work, queue.priority, item, result) for item, result in pairs]
 
     def _bury(self, worker: _Worker, lost: Lost) -> list[Done]:

@@ -2,14 +2,14 @@
 
 import threading
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from genredesk.jobs.analysis import Read, Source, unreadable
 from genredesk.jobs.changes import Changes, Found
-from genredesk.jobs.pool import Done, Lost, Pool
+from genredesk.jobs.pool import Done, Lost, Pool, Work
 from genredesk.jobs.progress import Cancelled, Control, Failure, Meter, OnProgress
 from genredesk.jobs.rescore import rescore
 from genredesk.library import meanings, suggestions
@@ -19,6 +19,8 @@ from genredesk.library.locations import to_path
 from genredesk.library.readings import FileReading
 from genredesk.models.active import active_model
 
+# Within one request, how far these go before the sound of recordings, which is slowest.
+LISTING, SCORES = 2, 1
 COMMIT_SECONDS = 0.25
 COMMIT_PIECES = 300  # keeps the write lock, and the interpreter's, short
 
@@ -65,7 +67,9 @@ class Scan:
         self._report = ScanReport()
         self._searches: list[tuple[int, Iterator[Found]]] = []
         self._unstored: list[tuple[int, Source, FileReading]] = []
-        self._urgency = self._total = self._listing = 0
+        self._total: Counter[Work] = Counter()
+        self._done: Counter[Work] = Counter()
+        self._urgency = 0
         self._stored_at = 0.0
 
     def add(self, paths: Iterable[Path]) -> bool:
@@ -133,12 +137,13 @@ class Scan:
                     self._take(done)
                 if self._is_time_to_store():
                     self._store()
-                stage = "Reading tags" if self._listing else "Analysing"
-                self._meter.report(
-                    "Finding files" if self._searches else stage,
-                    self._total - pool.unfinished,
-                    self._total,
-                )
+                self._tell_progress()
+
+    def _tell_progress(self) -> None:
+        is_listing = self._done[self._list] < self._total[self._list]
+        work, stage = (self._list, "Reading tags") if is_listing else (self._analyse, "Analysing")
+        stage = "Finding files" if self._searches else stage
+        self._meter.report(stage, self._done[work], self._total[work])
 
     def _take_requests(self, library: Library) -> None:
         while self._requests:
@@ -147,7 +152,7 @@ class Scan:
             if paths is None:
                 self._searches.insert(0, (0, changes.everywhere()))
             else:
-                self._urgency += 2
+                self._urgency += LISTING + 1
                 self._searches.append((self._urgency, changes.among(paths)))
 
     def _search(self) -> None:
@@ -158,22 +163,21 @@ class Scan:
             if (found := next(search, None)) is None:
                 self._searches.pop()
                 continue
-            self._listing += len(found.to_list)
-            self._submit(self._list, found.to_list, urgency + 1)
-            self._submit(self._analyse, found.scores, urgency + 1)
+            self._submit(self._list, found.to_list, urgency + LISTING)
+            self._submit(self._analyse, found.scores, urgency + SCORES)
             self._submit(self._analyse, found.to_hear if self._sound else [], urgency)
-            report.unchanged += found.unchanged
+            report.unchanged += found.unchanged + (0 if self._sound else len(found.to_hear))
             report.offline += found.offline
             report.failures += found.failures
             report.skipped += found.skipped
 
     def _submit(self, work: Read, sources: list[Source], priority: int) -> None:
         self._pool.submit(work, sources, priority)
-        self._total += len(sources)
+        self._total[work] += len(sources)
 
     def _take(self, done: Done) -> None:
         source, reading = done.item, done.result
-        self._listing -= done.work == self._list
+        self._done[done.work] += 1
         if isinstance(reading, Lost):
             # A worker may die of no fault of the file's, but a hang is too dear to risk again.
             reading = unreadable(source, reading.cause, try_again=not reading.hung)
@@ -199,5 +203,5 @@ class Scan:
         waiting = {id(one) for one in self._writer.store(reading for _, _, reading in unstored)}
         for priority, source, reading in unstored:
             if id(reading) in waiting and self._sound:
-                self._submit(self._analyse, [source], priority - 1)
+                self._submit(self._analyse, [source], priority - LISTING)
         self._stored_at = time.monotonic()

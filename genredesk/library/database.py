@@ -101,6 +101,10 @@ class Library:
         """Runs a statement and gives the number of rows it changed."""
         return self._run(sql, parameters)[0].rowcount
 
+    def insert(self, sql: str, parameters: Parameters = ()) -> int:
+        """Runs an INSERT and gives the new row's id."""
+        return self._run(sql, parameters)[0].lastrowid or 0
+
     def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None:
         with self.transaction():
             self._connection.executemany(sql, rows)
@@ -217,9 +221,15 @@ class Library:
             raise self._error(
                 "comes from a newer GenreDesk, and was left as it is. Update GenreDesk to open it"
             )
-        part = "1" if size <= CHECKED_WHOLE_BYTES else "decisions"
-        if self._check and self.value(f"PRAGMA quick_check({part})") != "ok":
-            raise self._error(_DAMAGED)
+        if self._check:
+            # Table by table, as some releases of SQLite need the write lock to check `search`.
+            for (table,) in self.rows(
+                "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage"
+                " AND (? OR name = 'decisions')",
+                [size <= CHECKED_WHOLE_BYTES],
+            ):
+                if self.value("SELECT * FROM pragma_quick_check(?)", [table]) != "ok":
+                    raise self._error(_DAMAGED)
         return int(version)
 
     def _migrate(self) -> None:

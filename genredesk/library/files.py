@@ -125,10 +125,9 @@ class Writer:
         library = self._library
         self.added += 1
         marks = ", ".join("?" * len(values))
-        library.execute(
+        id = library.insert(
             f"INSERT INTO pieces ({', '.join(values)}) VALUES ({marks})", [*values.values()]
         )
-        id: int = library.value("SELECT last_insert_rowid()")
         # What seemed a move was a copy, made while this file's drive was unplugged.
         twin = library.value(
             "SELECT id FROM pieces WHERE former_path = ? AND +music_hash = ?",
@@ -202,7 +201,7 @@ def _genre_columns(spelled: Sequence[str], suggested: Sequence[str]) -> dict[str
     return {
         "file_genres": text_list(spelled),
         "file_genres_key": fold("; ".join(spelled)),
-        "suggested_genres": text_list(text for text in suggested if text in spelled),
+        "suggested_genres": text_list(suggested),
     }
 
 

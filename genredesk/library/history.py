@@ -44,12 +44,12 @@ def batch(library: Library, kind: str, text: str) -> Iterator[Batch]:
         yield library.open_batch
         return
     with nullcontext() if kind == WRITE else library.transaction():
-        [row] = library.rows(
+        id = library.insert(
             "INSERT INTO batches (time, kind, text, first_turn, turn)"
-            f" VALUES (?, ?, ?, {_NEXT_TURN}, {_NEXT_TURN}) RETURNING {_COLUMNS}",
-            [time.time(), kind, storable(text)],
+            f" VALUES (?, ?, ?, {_NEXT_TURN}, {_NEXT_TURN})",
+            [now := time.time(), kind, storable(text)],
         )
-        opened = library.open_batch = _batch(row)
+        opened = library.open_batch = Batch(id, now, kind, text)
         try:
             yield opened
         finally:
@@ -75,7 +75,7 @@ def change(
     again = ", ".join(f"new_{column} = excluded.new_{column}" for column in columns)
     count = library.execute(
         f"INSERT INTO {table}_journal SELECT {opened.id}, t.id, {old}, {new} FROM {source}"
-        f" AND ({old}) IS NOT ({new}) ON CONFLICT DO UPDATE SET {again}",
+        f" AND ({old}) IS NOT ({new}) ON CONFLICT (batch_id, id) DO UPDATE SET {again}",
         parameters,
     )
     _restore(library, table, opened.id, "new", f"({old}) IS NOT ({_side(table, 'new')})")

@@ -20,13 +20,10 @@ _LISTED = "pieces t WHERE id IN (SELECT value FROM json_each(?1))"
 
 def folder_id(library: Library, folder: bytes) -> int:
     """The id of a stored folder path, which is added if it is new."""
-    id = library.value("SELECT id FROM folders WHERE path = ?", [folder])
-    return int(
-        id
-        or library.value(
-            "INSERT INTO folders (path, path_key) VALUES (?, ?) RETURNING id",
-            [folder, fold(display_path(os.fsdecode(folder)))],
-        )
+    id: int | None = library.value("SELECT id FROM folders WHERE path = ?", [folder])
+    return id or library.insert(
+        "INSERT INTO folders (path, path_key) VALUES (?, ?)",
+        [folder, fold(display_path(os.fsdecode(folder)))],
     )
 
 

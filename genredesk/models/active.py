@@ -34,8 +34,14 @@ def active_model(library: Path) -> ModelChoice:
     return ModelChoice()
 
 
-def choose_model(library: Path, folder: Path | None, method: str) -> ModelChoice:
-    """What a command's `--model` and `--method` ask for; without them, the library's model."""
-    if folder is None and method == "best":
-        return active_model(library)
-    return ModelChoice(folder or BUNDLED_MODELS, method)
+def choose_model(library: Path, folder: Path | None, method: str | None) -> ModelChoice:
+    """What a command's `--model` and `--method` ask for; without them, the library's model.
+
+    A folder that holds only the paper's method needs no `--method`.
+    """
+    if folder is None:
+        return ModelChoice(method=method) if method == "paper" else active_model(library)
+    from genredesk.models.files import judge_file
+
+    held = [one for one in ("best", "paper") if any(folder.glob(judge_file(folder, one, "*").name))]
+    return ModelChoice(folder, method or next(iter(held), "best"))

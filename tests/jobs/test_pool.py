@@ -38,6 +38,12 @@ def test_an_urgent_item_jumps_the_queue():
         assert drain(pool).index(("urgent", "URGENT")) < 20
 
 
+def test_what_a_slow_item_kept_waiting_is_handed_back():
+    with Pool(1) as pool:
+        pool.submit(shout, ["slow", "a", "b"])
+        assert drain(pool) == [("slow", "SLOW"), ("a", "A"), ("b", "B")]
+
+
 def test_an_error_of_the_whole_job_reaches_the_caller():
     with Pool(1) as pool, pytest.raises(GenreDeskError, match="no model"):
         pool.submit(shout, ["refuse"])

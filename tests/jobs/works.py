@@ -4,12 +4,16 @@ import os
 import time
 
 from genredesk.errors import GenreDeskError
-from genredesk.jobs.pool import WHOLE_BATCH
+from genredesk.jobs.pool import WHOLE_BATCH, in_time
 
 
 def shout(items, beat):
-    for index, item in enumerate(items):
+    results = []
+    for index, item in in_time(items):
         beat(index)
+        results.append(item.upper())
+        if item == "slow":
+            time.sleep(0.5)
         if item == "crash":
             os._exit(9)
         if item == "hang":
@@ -17,6 +21,6 @@ def shout(items, beat):
         if item == "refuse":
             raise GenreDeskError("no model")
     beat(WHOLE_BATCH)
-    if "poison" in items:
+    if "POISON" in results:
         raise ValueError
-    return [item.upper() for item in items]
+    return results
