@@ -43,11 +43,11 @@ def open_window(library: Path) -> MainWindow:
     window.desk.look()
     window.menus.refresh()
     window.show()
-    window.browser.setFocus()
+    window.browser.table.setFocus()
     return window
 
 
-def run(library: Path, paths: Sequence[Path]) -> int:
+def start_application() -> QApplication:
     application = QApplication(sys.argv[:1])
     application.setApplicationName("GenreDesk")
     application.setApplicationDisplayName("GenreDesk")
@@ -55,6 +55,11 @@ def run(library: Path, paths: Sequence[Path]) -> int:
     application.setWindowIcon(icon("genredesk"))
     sys.setswitchinterval(SWITCH_SECONDS)
     start_log()
+    return application
+
+
+def run(library: Path, paths: Sequence[Path]) -> int:
+    application = start_application()
     try:
         window = open_window(library)
     except GenreDeskError as error:

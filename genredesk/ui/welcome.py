@@ -34,4 +34,3 @@ class Welcome(QFrame):
             each.setAutoDefault(True)  # so that Enter presses it
         self.zone = frame("drop", column(STRETCH, *lines, 14, buttons, 22, promise, STRETCH))
         self.setLayout(column(self.zone, margin=36))
-        self.setFocusProxy(self.add_folder)

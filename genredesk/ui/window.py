@@ -113,7 +113,7 @@ class MainWindow(QMainWindow):
         """Lists just these pieces, in this order, until something else is chosen."""
         self.sidebar.clearSelection()
         self.browser.search.clear()
-        self.browser.table.header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.browser.table.header.clear_sort()
         self._show_scope(Scope(title, only=tuple(ids)))
 
     def has_pieces(self) -> bool:
@@ -156,7 +156,7 @@ class MainWindow(QMainWindow):
     def end_review(self) -> None:
         if self.is_reviewing:
             self._centre.setCurrentWidget(self.browser)
-            self.browser.setFocus()
+            self.browser.table.setFocus()
             self._show_selection()
 
     def _turn_review(self) -> None:
@@ -189,7 +189,7 @@ class MainWindow(QMainWindow):
         is_empty = counts is not None and not counts.shelves[Shelf.ALL] and not is_listing
         if is_empty != self.is_empty:
             self._pages.setCurrentWidget(self.welcome if is_empty else self.splitter)
-            (self.welcome if is_empty else self.browser).setFocus()
+            (self.welcome.add_folder if is_empty else self.browser.table).setFocus()
         self.menus.refresh()
 
     def closeEvent(self, event: QCloseEvent) -> None:

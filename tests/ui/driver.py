@@ -71,6 +71,7 @@ class Driver:
     def type(self, text):
         for letter in text:
             QTest.keyClicks(self._keyboard(), letter)
+            QApplication.processEvents()
 
     def drop(self, *paths, on=None):
         data = QMimeData()

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
@@ -40,8 +39,7 @@ def add_commands(window: MainWindow) -> None:
     for place, column in enumerate(COLUMNS):
         if column.sort:
             menus.add(orders, column.heading, partial(browser.table.header.sort_by, place))
-    unsorted = partial(browser.table.header.setSortIndicator, -1, Qt.SortOrder.AscendingOrder)
-    menus.add(orders, "Order added", unsorted)
+    menus.add(orders, "Order added", browser.table.header.clear_sort)
     view.addMenu(browser.table.header.menu)
     _add_appearances(window, view.addMenu("&Appearance"))
     menus.add("Help", "&Keyboard shortcuts", lambda: _show_shortcuts(window), "F1")

@@ -27,7 +27,7 @@ def chord_name(chord: Chord) -> str:
 
 class PianoRoll(Timeline):
     def __init__(self) -> None:
-        super().__init__("Piano roll", height=148)
+        super().__init__("Piano roll", height=136)
         self.setToolTip("The melody is in colour. Drag the strip below to see other bars.")
         self._hearing: Hearing | None = None
         self._parts: list[Part] = []
@@ -81,7 +81,7 @@ class PianoRoll(Timeline):
             painter.fillRect(line, QColor(colours().track))
         painter.fillRect(QRectF(0, CHORD_LANE, self.width(), 1), QColor(colours().track))
         accompaniment = QColor(colours().faint)
-        accompaniment.setAlpha(120)
+        accompaniment.setAlpha(160)
         for part in self._parts:
             self._draw_notes(painter, part, accompaniment, 0, (first, last))
         if self._hearing.melody is not None:

@@ -5,8 +5,8 @@ from genredesk.taxonomy import Taxonomy
 from genredesk.ui.widgets.bars import Bar
 from genredesk.ui.wording import percent
 
-MOST_GENRES = 5
-LEAST_SHOWN = 0.02
+MOST_GENRES = 4
+LEAST_SHOWN = 0.03
 
 
 def ranked(prediction: Prediction) -> list[tuple[str, float]]:

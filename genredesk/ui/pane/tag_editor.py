@@ -1,6 +1,6 @@
 """The person's own genres, tags and note, for one piece or for many."""
 
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from genredesk.library import decisions
 from genredesk.library.browse import Row
@@ -9,7 +9,7 @@ from genredesk.ui.desk import Desk
 from genredesk.ui.table.columns import genre_names, known_genres
 from genredesk.ui.table.scope import NO_IDS, IdArray
 from genredesk.ui.widgets.names_edit import NamesEdit, join_names
-from genredesk.ui.widgets.plain import button, row
+from genredesk.ui.widgets.plain import Label, button, column, row
 
 
 class TagEditor(QWidget):
@@ -23,14 +23,14 @@ class TagEditor(QWidget):
         self.tags = NamesEdit("Tags", lambda: desk.free_tags)
         self.note = QLineEdit()
         self.note.setAccessibleName("Note")
+        for line in (self.genres, self.tags):
+            line.setToolTip("Separate several with a semicolon")
         self.confirm = button("Confirm", self._confirm)
         self.confirm.setToolTip("Make the best guess your genre")
-        self._form = QFormLayout(self)
-        self._form.setContentsMargins(14, 10, 14, 10)
-        self._form.setVerticalSpacing(5)
-        self._form.addRow("Your genre", row(self.genres, self.confirm, spacing=5))
-        self._form.addRow("Tags", self.tags)
-        self._form.addRow("Note", self.note)
+        self.note.setPlaceholderText("Note")
+        genre = row(Label("Your genre", wrap=False), 2, self.genres, self.confirm, spacing=5)
+        self.setLayout(column(genre, row(self.tags, self.note, spacing=5), spacing=5))
+        self.setContentsMargins(14, 8, 14, 8)
         for line in (self.genres, self.tags):
             line.entered.connect(self.save)
         for each in (self.genres, self.tags, self.note):
@@ -40,14 +40,14 @@ class TagEditor(QWidget):
         if only is None or self._ids.tolist() != [only.id]:
             self._turn_to(ids)
         self.confirm.setVisible(only is not None and only.genre is not None and _can_confirm(only))
-        self._form.setRowVisible(self.note, only is not None)
+        self.note.setVisible(only is not None)
         if only is None:
             self.genres.setPlaceholderText(f"Set for all {len(ids):,}")
-            self.tags.setPlaceholderText(f"Add to all {len(ids):,}")
+            self.tags.setPlaceholderText(f"Add tags to all {len(ids):,}")
             return
         taxonomy = self._desk.library.vocabulary.ever
         self.genres.setPlaceholderText(f"{taxonomy.name(only.genre)}?" if only.genre else "")
-        self.tags.setPlaceholderText("Separate with ;")
+        self.tags.setPlaceholderText("Tags")
         for line, text in (
             (self.genres, join_names(genre_names(only.genres, taxonomy))),
             (self.tags, join_names(only.tags)),

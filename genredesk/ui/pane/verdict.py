@@ -13,13 +13,11 @@ def verdict(piece: Row, taxonomy: Taxonomy) -> tuple[str, str]:
         if piece.waiting:
             return "Waiting to be analysed", ""
         return "Too little music to judge", "You can still give it a genre below."
-    guess = f"{taxonomy.name(piece.genre)}, at {percent(piece.confidence)}"
+    guess = f"The best guess is {taxonomy.name(piece.genre)}, at {percent(piece.confidence)}."
     if piece.suggestion is None:
-        return "Not sure", f"The best guess is {guess}."
+        return "Not sure", guess
     headline = f"{taxonomy.name(piece.suggestion)}, {percent(piece.suggestion_confidence)} sure"
-    if piece.suggestion == piece.genre:
-        return headline, ""
-    return headline, f"Less sure of the genre: the best guess is {guess}."
+    return headline, "" if piece.suggestion == piece.genre else guess
 
 
 def own_opinion(details: Details, taxonomy: Taxonomy) -> list[str]:

@@ -47,7 +47,6 @@ class Browser(QFrame):
         top.setStretch(0, 2)
         top.setStretch(2, 3)
         self.setLayout(column(top, self.overview, self.table, spacing=0))
-        self.setFocusProxy(self.table)
         self.overview.hide()
         self.overview.chosen.connect(self._toggle_term)
         self.table.header.sortIndicatorChanged.connect(self.refresh)

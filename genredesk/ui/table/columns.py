@@ -48,9 +48,9 @@ class Column(NamedTuple):
 
 
 TITLE = Column(
-    "Title", Sort.TITLE, 28, lambda row, _: f"{row.title} (offline)" if row.offline else row.title
+    "Title", Sort.TITLE, 27, lambda row, _: f"{row.title} (offline)" if row.offline else row.title
 )
-SUGGESTION = Column("Suggestion", Sort.SUGGESTION, 19, answer)
+SUGGESTION = Column("Suggestion", Sort.SUGGESTION, 22, answer)
 CONFIDENCE = Column(
     "Confidence",
     Sort.CONFIDENCE,
@@ -63,12 +63,12 @@ GENRES = Column(
     15,
     lambda row, taxonomy: join_names(genre_names(row.genres, taxonomy)),
 )
-TAGS = Column("Tags", None, 9, lambda row, _: join_names(row.tags))
+TAGS = Column("Tags", None, 8, lambda row, _: join_names(row.tags))
 COLUMNS = (
     TITLE,
     Column("Artist", Sort.ARTIST, 16, lambda row, _: row.artist),
     Column("Album", Sort.ALBUM, 14, lambda row, _: row.album, shown=False),
-    Column("Kind", Sort.KIND, 12, lambda row, _: kind_name(row)),
+    Column("Kind", Sort.KIND, 11, lambda row, _: kind_name(row)),
     Column("File’s genre", Sort.FILE_GENRES, 13, lambda row, _: join_names(row.file_genres)),
     SUGGESTION,
     CONFIDENCE,

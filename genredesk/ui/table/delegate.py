@@ -60,7 +60,11 @@ class PieceDelegate(QStyledItemDelegate):
         painter.setBrush(colour if row.suggestion else Qt.BrushStyle.NoBrush)
         painter.drawEllipse(area.left(), area.center().y() - 3, 8, 8)
         ink = colours().text if row.suggestion else colours().muted
-        paint_text(painter, area.adjusted(15, 0, 0, 0), text, ink)
+        area = area.adjusted(15, 0, 0, 0)
+        paint_text(painter, area, text, ink)
+        if row.suggestion not in (None, row.genre):
+            area.setLeft(area.left() + painter.fontMetrics().horizontalAdvance(text) + 6)
+            paint_text(painter, area, f"{self._model.taxonomy.name(row.genre)}?", colours().muted)
 
     def _paint_confidence(self, painter: QPainter, area: QRect, row: Row, text: str) -> None:
         width = painter.fontMetrics().horizontalAdvance("<00%") - 4

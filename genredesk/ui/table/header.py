@@ -23,7 +23,7 @@ class PieceHeader(QHeaderView):
         self.setSectionsMovable(True)
         self.setSortIndicatorShown(True)
         self.setSortIndicatorClearable(True)
-        self.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.clear_sort()
         self.setStretchLastSection(True)
         self.menu = QMenu("&Columns", self)
         self.menu.aboutToShow.connect(self._list_columns)
@@ -40,6 +40,9 @@ class PieceHeader(QHeaderView):
         sort = COLUMNS[place].sort if 0 <= place < len(COLUMNS) else None
         descending = self.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         return (sort, descending) if sort else (Sort.ADDED, False)
+
+    def clear_sort(self) -> None:
+        self.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
 
     def sort_by(self, place: int) -> None:
         """As a click does: up first, then down."""
