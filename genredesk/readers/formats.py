@@ -18,7 +18,7 @@ class Format(NamedTuple):
     sign: str = ""  # a pattern found near the start of the text
 
 
-MIDI = Format("midi", "mid midi kar rmi smf midi2", limits.FILE_BYTES, rb"MThd|RIFF....RMID")
+MIDI = Format("midi", "mid midi kar rmi smf midi2", limits.MIDI_BYTES, rb"MThd|RIFF....RMID")
 LYRICS = Format("lyrics", "lrc", limits.TEXT_BYTES)
 RECORDING = Format(
     "recording",

@@ -196,7 +196,7 @@ def _played_marks(marks: list[_Mark], spans: list[Span], *, restate: bool) -> li
         for mark in marks[first:last]:
             if not (restate and played and played[-1][1:] == mark[1:]):
                 beat = _on_grid(now + max(mark.beat - start, 0.0))
-                played.append(mark if beat == mark.beat else mark._make((beat, *mark[1:])))
+                played.append(mark if beat == mark.beat else mark._replace(beat=beat))
         now += stop - start
     return played
 

@@ -2,8 +2,10 @@
 
 import pytest
 
+from genredesk.features.extract import extract
 from genredesk.features.hearing import hear
 from genredesk.features.words import chord_word_name, chord_words, melody_words
+from genredesk.models.active import ModelChoice
 from genredesk.piece import Key, Kind
 from genredesk.readers import read_pieces
 from genredesk.readers.symbols import parse_symbol
@@ -50,3 +52,14 @@ def test_the_chord_words_are_the_same(pieces):
 def test_the_melody_words_are_the_same(pieces):
     (words,) = {tuple(melody_words(hear(pieces[name]).melody)) for name in (*SCORES, "tune.mid")}
     assert len(words) == len(one_tune.played_notes()) - 1
+
+
+@pytest.mark.parametrize(
+    "names",
+    [[*SCORES, "tune.mid"], ["grid.cho", "book.txt", "link.txt", "page.html"]],
+    ids=["with the melody", "chords alone"],
+)
+def test_the_genre_is_the_same(pieces, names):
+    predictions = ModelChoice().load().predict([extract(pieces[name]) for name in names])
+    (genre,) = {prediction.genre for prediction in predictions}
+    assert genre is not None
