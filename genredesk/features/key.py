@@ -15,7 +15,7 @@ from genredesk.features.hearing_networks import (
 from genredesk.features.hearing_notes import Notes
 from genredesk.piece import Key
 
-KEY_PROFILES = 23
+KEY_PROFILES = 24
 _BLOCK = 16.0  # beats
 _MOST_BLOCKS = 256
 # How well each degree speaks for a major scale or its relative minor.
@@ -23,7 +23,7 @@ _DEGREE_FIT = np.array([1.0, -0.9, 0.9, -1.0, 1.0, 0.6, -0.8, 0.9, -0.4, 1.0, -0
 _SCALES = np.array([np.roll(_DEGREE_FIT, tonic) for tonic in range(12)]).T
 _SCALE_MOVES = -1.3 * (1 - np.eye(12))
 _SHORTEST_KEY = 2  # blocks
-_THIRD_UP, _FIFTH_UP = (np.arange(12) + [[3], [7]]) % 12
+_THIRD_UP, _FIFTH_UP = np.roll(range(12), -3), np.roll(range(12), -7)
 _MINOR_THIRD = CHORD_TONES[:, 3]
 # Major, minor, dominant, diminished, and without a third.
 _FAMILIES = np.select(
@@ -186,5 +186,6 @@ def key_traits(evidence: Evidence) -> Floats:
     overall, long_notes = profiles[:12], profiles[24:36]
     lead = overall + overall[_FIFTH_UP]
     lead = 8 * (lead - lead[_THIRD_UP])
-    leads = np.tanh([lead, lead + 2 * (long_notes - long_notes[_THIRD_UP])])
+    both = lead + 2 * (long_notes - long_notes[_THIRD_UP])
+    leads = np.tanh([2.5 * both, lead, both])
     return np.concatenate([*leads, profiles, [len(roots) > 0, len(melody.beats) > 0]])

@@ -189,12 +189,12 @@ class Teacher:
                 weights.append(weight)
         rotations = networks.rotations(key.KEY_PROFILES, len(inputs[0]))
         lessons = Lessons(np.array(inputs), np.array(right), np.array(weights))
-        return fit(lessons, units=32, steps=3000, rotations=rotations, decay=1, noise=0.6)
+        return fit(lessons, units=32, steps=3000, rotations=rotations, decay=1.3, noise=0.8)
 
     def _keys(self) -> Iterator[tuple[Piece, float, list[Key], float]]:
         """A piece, the beat up to which its key holds, the keys that would be right, a weight."""
         for piece, _, keys in self.pop_songs:
-            yield piece, keys[1][0] if keys[1:] else np.inf, [keys[0][1]], 20
+            yield piece, keys[1][0] if keys[1:] else np.inf, [keys[0][1]], 35
         for row, piece in self.sheets:
             if row["source"] in KEYED_SOURCES and piece.key:
                 yield piece, np.inf, [piece.key], 1
