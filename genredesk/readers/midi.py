@@ -96,7 +96,7 @@ def _parse_marked(tracks: list[bytes]) -> tuple[Any, list[tuple[int, int]]]:
         slots += [(index, channel) for channel in channels]
         markers = [bytes([0, NOTE_ON | c, 0, 1, 0, NOTE_OFF | c, 0, 0]) for c in channels]
         marked.append(b"".join([*markers, track or b"\0" + END_OF_TRACK]))
-    score = Score.from_midi(join_chunks(marked))
+    score: Any = Score.from_midi(join_chunks(marked))
     limits.NOTES.check(score.note_num() - len(slots))
     return score, slots
 
