@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from genredesk.errors import GenreDeskError, NotMusicError, UnreadableError
 from genredesk.jobs.pool import WHOLE_BATCH, Beat, in_time
 from genredesk.library.locations import to_path
-from genredesk.library.readings import FileReading, PieceReading, encode
+from genredesk.library.readings import FileReading, PieceReading, encode, encoded_votes
 from genredesk.models.active import ModelChoice
-from genredesk.models.prediction import Prediction
+from genredesk.models.prediction import Portrait, Prediction
 from genredesk.readers import read_pieces
 
 if TYPE_CHECKING:
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from genredesk.piece import Piece
 
 RECORDING = "recording"
+
+Rescored = tuple[str, Portrait | None]  # the encoded prediction, and a portrait if it is new
 
 log = logging.getLogger(__name__)
 
@@ -125,21 +127,36 @@ class Read:
             predictions = classifier.predict([features for _, features in judged])
             for (reading, features), prediction in zip(judged, predictions, strict=True):
                 reading.packed, reading.prediction = pack(features), encode(prediction)
-                reading.model = classifier.version
+                reading.model, reading.portrait = classifier.version, prediction.portrait
         return files
 
 
 @dataclass(frozen=True)
 class Rescore:
-    """Pairs of an id and packed features to encoded predictions."""
+    """Pairs of an id and packed features to encoded predictions, and portraits."""
 
     model: ModelChoice
 
-    def __call__(self, pieces: Sequence[tuple[int, bytes]], beat: Beat) -> list[str]:
+    def __call__(self, pieces: Sequence[tuple[int, bytes]], beat: Beat) -> list[Rescored]:
         from genredesk.features.stored import unpack
 
         predictions = self.model.load().predict([unpack(packed) for _, packed in pieces])
-        return [encode(prediction) for prediction in predictions]
+        return [(encode(prediction), prediction.portrait) for prediction in predictions]
+
+
+@dataclass(frozen=True)
+class Recall:
+    """Rows of `predictions.portrayed` to encoded predictions: far quicker than from features."""
+
+    model: ModelChoice
+
+    def __call__(self, pieces: Sequence[tuple[int, str, bytes, str]], beat: Beat) -> list[Rescored]:
+        classifier = self.model.load()
+        known = [
+            (Portrait(classifier.judges_version, medium, packed), encoded_votes(own))
+            for _, medium, packed, own in pieces
+        ]
+        return [(encode(prediction), None) for prediction in classifier.recall(known)]
 
 
 def analysis_version(kind: str) -> str:

@@ -1,13 +1,16 @@
 """Brings predictions up to date with the library's model, from stored features alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
-from genredesk.jobs.analysis import Rescore
-from genredesk.jobs.pool import Lost, Pool
+from genredesk.jobs.analysis import Recall, Rescore
+from genredesk.jobs.pool import Lost, Pool, Work
 from genredesk.jobs.progress import Meter, OnProgress
 from genredesk.library import predictions, suggestions
 from genredesk.library.database import Library
-from genredesk.models.active import active_model
+from genredesk.library.values import Ids
+from genredesk.models.active import ModelChoice, active_model
+from genredesk.models.prediction import Portrait
 
 STAGE = "Rescoring"
 CHUNK = 500
@@ -26,34 +29,41 @@ def rescore(
     meter = Meter(on_progress)
     if not library.value("SELECT 1 FROM predictions LIMIT 1"):
         return 0
-    work = Rescore(active_model(library.path))
-    version = work.model.load().version
+    model = active_model(library.path)
+    version = model.load().version
     ids = predictions.outdated(library, version)
     sent = done = 0
-    fresh: list[tuple[int, str]] = []
+    fresh: list[tuple[int, str, Portrait | None]] = []
     with Pool(jobs, nice=nice) as pool:
         while sent < len(ids) or pool.unfinished:
             checkpoint()
             if sent < len(ids) and pool.unfinished < 4 * CHUNK:
-                pieces = predictions.packed_features(library, ids[sent : sent + CHUNK])
+                for work, pieces in _works(library, model, ids[sent : sent + CHUNK]):
+                    if len(ids) >= WORTH_WORKERS:
+                        pool.submit(work, pieces)
+                    else:
+                        pairs = zip(pieces, work(pieces, lambda _: None), strict=True)
+                        fresh += [(piece[0], *result) for piece, result in pairs]
                 sent += CHUNK
-                if len(ids) >= WORTH_WORKERS:
-                    pool.submit(work, pieces)
-                else:
-                    fresh += zip(
-                        (id for id, _ in pieces), work(pieces, lambda _: None), strict=True
-                    )
             results = pool.collect(0.1)
             fresh += [
-                (one.item[0], one.result) for one in results if not isinstance(one.result, Lost)
+                (one.item[0], *one.result) for one in results if not isinstance(one.result, Lost)
             ]
             if len(fresh) >= CHUNK or not pool.unfinished:
                 with library.transaction():
                     predictions.renew(library, version, fresh)
-                    suggestions.show(library, [id for id, _ in fresh])
+                    suggestions.show(library, [id for id, _, _ in fresh])
                 library.give_way()
                 done += len(fresh)
                 fresh = []
                 meter.report(STAGE, done, len(ids))
     suggestions.settle(library, checkpoint)
     return done
+
+
+def _works(library: Library, model: ModelChoice, ids: Ids) -> Iterator[tuple[Work, Sequence[Any]]]:
+    """Only a new bundled model needs the features; a change of personal model does not."""
+    if portrayed := predictions.portrayed(library, ids, model.load().judges_version):
+        yield Recall(model), portrayed
+    if rest := set(ids).difference(piece[0] for piece in portrayed):
+        yield Rescore(model), predictions.packed_features(library, rest)

@@ -116,7 +116,7 @@ class Writer:
         }
         id = _update(library, row.id, values) if row else self._insert(file.path, values)
         if piece.prediction is not None:
-            predictions.store(library, id, piece.packed, piece.model, piece.prediction)
+            predictions.store(library, id, piece)
         elif row and (piece.error or not same_music):
             predictions.forget(library, id)
         return id, bool(analysis)

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from genredesk.features.stored import FEATURES_VERSION, Features, unpack
 from genredesk.library.database import Library, Vocabulary
+from genredesk.library.readings import PieceReading
 from genredesk.library.values import IN_IDS, Ids, id_list
-from genredesk.models.prediction import Prediction, Vote
+from genredesk.models.prediction import Portrait, Prediction, Vote
 
 # A piece's `analysis` is FEATURES_VERSION, with a suffix where the encoder took part.
 CURRENT_FEATURES = f"CAST(p.analysis AS INTEGER) = {FEATURES_VERSION}"
@@ -33,22 +34,32 @@ def decode(encoded: str | None, vocabulary: Vocabulary) -> Prediction:
     return Prediction.of(probabilities, taxonomy, votes)
 
 
-def store(library: Library, id: int, packed: bytes | None, model: str, encoded: str) -> None:
+def store(library: Library, id: int, piece: PieceReading) -> None:
     """Keeps what an analysis gave. suggestions.show then shows it."""
-    library.execute("REPLACE INTO features VALUES (?, ?)", [id, packed])
-    library.execute("REPLACE INTO predictions VALUES (?, ?, ?, NULL)", [id, model, encoded])
+    library.execute("REPLACE INTO features VALUES (?, ?)", [id, piece.packed])
+    library.execute(
+        "REPLACE INTO predictions VALUES (?, ?, ?, NULL)", [id, piece.model, piece.prediction]
+    )
+    if piece.portrait:
+        library.execute("REPLACE INTO portraits VALUES (?, ?, ?, ?)", [id, *piece.portrait])
+    else:
+        library.execute("DELETE FROM portraits WHERE id = ?", [id])
 
 
 def forget(library: Library, id: int) -> None:
-    library.execute("DELETE FROM features WHERE id = ?", [id])
-    library.execute("DELETE FROM predictions WHERE id = ?", [id])
+    for table in ("features", "predictions", "portraits"):
+        library.execute(f"DELETE FROM {table} WHERE id = ?", [id])
 
 
-def renew(library: Library, model: str, encoded: Sequence[tuple[int, str]]) -> None:
+def renew(library: Library, model: str, fresh: Sequence[tuple[int, str, Portrait | None]]) -> None:
     """Replaces other models' predictions, by piece id. A piece analysed meanwhile keeps its own."""
     library.execute_many(
+        "REPLACE INTO portraits SELECT id, ?, ?, ? FROM predictions WHERE id = ? AND model != ?",
+        [(*portrait, id, model) for id, _, portrait in fresh if portrait],
+    )
+    library.execute_many(
         "UPDATE predictions SET model = ?1, own = ?2, shown = NULL WHERE id = ?3 AND model != ?1",
-        [(model, prediction, id) for id, prediction in encoded],
+        [(model, prediction, id) for id, prediction, _ in fresh],
     )
 
 
@@ -65,6 +76,15 @@ def packed_features(library: Library, ids: Ids) -> list[tuple[int, bytes]]:
         "SELECT id, packed FROM pieces p JOIN features USING (id)"
         f" WHERE id {IN_IDS} AND {CURRENT_FEATURES}",
         [id_list(ids)],
+    )
+
+
+def portrayed(library: Library, ids: Ids, bundled: str) -> list[tuple[int, str, bytes, str]]:
+    """Id, medium, portrait and own prediction of those pieces that this bundled model drew."""
+    return library.rows(
+        "SELECT id, medium, packed, own FROM portraits t JOIN predictions USING (id)"
+        f" WHERE id {IN_IDS} AND t.model = ?",
+        [id_list(ids), bundled],
     )
 
 

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 
-from genredesk.models.prediction import Prediction
+from genredesk.models.prediction import Portrait, Prediction, Vote
 
 
 @dataclass(slots=True)
@@ -21,6 +21,7 @@ class PieceReading:
     analysis: str = ""  # the version of its features; empty if only the tags were read
     packed: bytes | None = None
     prediction: str | None = None  # encoded
+    portrait: Portrait | None = None
     model: str = ""
 
 
@@ -39,3 +40,7 @@ def encode(prediction: Prediction) -> str:
     }
     probabilities = {slug: round(p, 6) for slug, p in prediction.probabilities.items()}
     return json.dumps([prediction.genre, probabilities, votes], separators=(",", ":"))
+
+
+def encoded_votes(encoded: str) -> dict[str, Vote]:
+    return {view: Vote(*vote) for view, vote in json.loads(encoded)[2].items()}

@@ -119,6 +119,13 @@ CREATE TABLE predictions (
 );
 CREATE INDEX predictions_by_model ON predictions (model);
 
+CREATE TABLE portraits (
+    id INTEGER PRIMARY KEY REFERENCES pieces,
+    model TEXT NOT NULL,  -- the bundled one, on which a personal model builds
+    medium TEXT NOT NULL,
+    packed BLOB NOT NULL
+);
+
 CREATE TABLE suggestions (
     id INTEGER PRIMARY KEY REFERENCES pieces,
     suggestion TEXT NOT NULL DEFAULT '',
@@ -150,6 +157,9 @@ CREATE TABLE decisions (
     note TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX decisions_by_genres ON decisions (genres);
+
+-- Pieces whose own tags the person vouches for, so that retraining learns from them.
+CREATE TABLE trusted (id INTEGER PRIMARY KEY REFERENCES pieces);
 
 CREATE TABLE batches (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

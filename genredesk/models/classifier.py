@@ -5,11 +5,14 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from genredesk.errors import GenreDeskError
 from genredesk.features.stored import Features
 from genredesk.models.files import fingerprint, judge_file, load_state
-from genredesk.models.judge import Judge
-from genredesk.models.prediction import Prediction
+from genredesk.models.judge import Floats, Judge, State, unnest
+from genredesk.models.landmarks import Landmarks, Portraits
+from genredesk.models.prediction import Portrait, Prediction, Vote
 from genredesk.models.recipes import BETTER, EVIDENCE, RECIPES, new_judge
 from genredesk.paths import display_path
 from genredesk.taxonomy import bundled_taxonomy
@@ -28,17 +31,27 @@ class Classifier:
         if not self._files:
             raise GenreDeskError(f"{display_path(folder)}: holds no model of the {method} method")
         self._judges: dict[str, Judge] = {}
+        self._landmarks: dict[str, Landmarks] = {}
+
+    @property
+    def version(self) -> str:
+        return self.judges_version
 
     @cached_property
-    def version(self) -> str:
+    def judges_version(self) -> str:
         return f"{self.method}-{fingerprint(list(self._files.values()))}"
 
     def judge(self, name: str) -> Judge:
         if name not in self._judges:
             judge = new_judge(self.method, name)
-            judge.restore(load_state(self._files[name]))
+            judge.restore(self._load(name))
             self._judges[name] = judge
         return self._judges[name]
+
+    def landmarks(self, name: str) -> Landmarks:
+        if name not in self._landmarks:
+            self._load(name, only="landmarks/")
+        return self._landmarks[name]
 
     def judges_of(self, piece: Features) -> list[str]:
         able = [
@@ -56,7 +69,37 @@ class Classifier:
                 answers = ask(self.judge(name), [pieces[row] for row in rows])
                 for row, prediction in zip(rows, answers, strict=True):
                     opinions[row][name] = prediction
-        return [self._fused(by_judge) for by_judge in opinions]
+        predictions = [self._fused(by_judge) for by_judge in opinions]
+        for name, landmarks in self._landmarks.items():
+            if rows := [row for row, names in enumerate(judges) if names[:1] == [name]]:
+                shares = np.array([list(predictions[row].probabilities.values()) for row in rows])
+                portraits = landmarks.portray(name, [pieces[row] for row in rows], shares)
+                for row, packed in zip(rows, portraits.pack(), strict=True):
+                    portrait = Portrait(self.judges_version, name, packed)
+                    predictions[row] = replace(predictions[row], portrait=portrait)
+        return predictions
+
+    def recall(self, pieces: Sequence[tuple[Portrait, dict[str, Vote]]]) -> list[Prediction]:
+        """What `predict` gives, from the portraits and votes of earlier predictions alone."""
+        predictions = [Prediction()] * len(pieces)
+        for medium in {portrait.medium for portrait, _ in pieces}:
+            rows = [row for row, (portrait, _) in enumerate(pieces) if portrait.medium == medium]
+            portraits = Portraits.unpack([pieces[row][0].packed for row in rows])
+            answers, shares = self.shares(medium, portraits)
+            for row, values in zip(rows, shares.tolist(), strict=True):
+                probabilities = dict(zip(answers, values, strict=True))
+                predictions[row] = Prediction.of(probabilities, self.taxonomy, pieces[row][1])
+        return predictions
+
+    def shares(self, medium: str, portraits: Portraits) -> tuple[list[str], Floats]:
+        """The possible answers, and each piece's probabilities for them."""
+        return self.landmarks(medium).answers.tolist(), portraits.shares
+
+    def _load(self, name: str, only: str = "") -> State:
+        state = load_state(self._files[name], only)
+        if landmarks := unnest(state, "landmarks"):
+            self._landmarks[name] = Landmarks(**landmarks)
+        return state
 
     def _fused(self, by_judge: dict[str, Prediction]) -> Prediction:
         if len(by_judge) <= 1:

@@ -38,7 +38,10 @@ class Ensemble:
         return any(member.sees(piece) for member in self.members.values())
 
     def fit(self, examples: Sequence[Example]) -> None:
-        self.fit_combiners(examples, self.fit_members(examples))
+        scores = self.fit_members(examples)
+        self.fit_combiners(examples, scores)
+        # Each example's probabilities, from members that never saw its group.
+        self.held_out = self.combine([example.features for example in examples], scores)
 
     def fit_members(self, examples: Sequence[Example]) -> Floats:
         """Returns their held-out scores, shaped as `scores` does."""

@@ -23,16 +23,25 @@ def save_state(state: State, path: Path) -> None:
     draft = path.with_suffix(".draft")
     versions = {"versions": np.array([FORMAT_VERSION, FEATURES_VERSION])}
     with draft.open("wb") as file:
-        np.savez(file, allow_pickle=False, **versions, **state)
+        np.savez_compressed(file, allow_pickle=False, **versions, **state)
     draft.replace(path)
 
 
-def load_state(path: Path) -> State:
+def load_state(path: Path, only: str = "") -> State:
+    """`only` is how the names of the wanted arrays begin."""
     try:
         with np.load(path, allow_pickle=False) as archive:
-            state = dict(archive)
+            state = {name: archive[name] for name in archive if name.startswith((only, "versions"))}
         versions = state.pop("versions").tolist()
-    except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
+    except (
+        OSError,
+        EOFError,
+        ValueError,
+        KeyError,
+        TypeError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
         raise GenreDeskError(f"{display_path(path)}: not a readable model ({error})") from error
     if versions != [FORMAT_VERSION, FEATURES_VERSION]:
         raise GenreDeskError(f"{display_path(path)}: made by another release; train it again")

@@ -23,6 +23,14 @@ class Reason(NamedTuple):
     spans: tuple[tuple[float, float], ...] = ()  # where it is heard: start and end beats
 
 
+class Portrait(NamedTuple):
+    """All that a personal model needs to know of a piece; see `landmarks`."""
+
+    model: str  # the version of the bundled model that drew it
+    medium: str  # the judge of the piece's music, or else of its lyrics
+    packed: bytes
+
+
 @dataclass(frozen=True, slots=True)
 class Prediction:
     """The default, with no genre, says that there is too little music to judge.
@@ -37,6 +45,7 @@ class Prediction:
     domain_confidence: float = 0.0
     probabilities: dict[str, float] = field(default_factory=dict)
     votes: dict[str, Vote] = field(default_factory=dict)  # by view
+    portrait: Portrait | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def of(

@@ -5,9 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from genredesk.errors import GenreDeskError
+from genredesk.models.ensemble import Ensemble
 from genredesk.models.evaluation import Outcome, cross_validate
 from genredesk.models.examples import Example, splits
 from genredesk.models.files import judge_file, save_state
+from genredesk.models.judge import nest
+from genredesk.models.landmarks import Landmarks
 from genredesk.models.recipes import BETTER, EVIDENCE, RECIPES, new_judge
 
 # The members' matrices grow with the square of this: about 13 GB at the limit.
@@ -19,8 +22,12 @@ def train(examples: Sequence[Example], method: str, folder: Path) -> Iterator[tu
     for name, seen in _lessons(examples, method).items():
         judge = new_judge(method, name)
         judge.fit(seen)
+        state = judge.state()
+        if isinstance(judge, Ensemble):
+            landmarks = Landmarks.fit(name, judge.answers, seen, judge.held_out)
+            state = state | nest({"landmarks": landmarks.state()})
         folder.mkdir(parents=True, exist_ok=True)
-        save_state(judge.state(), judge_file(folder, method, name))
+        save_state(state, judge_file(folder, method, name))
         yield judge_file(folder, method, name), sum(not example.derived for example in seen)
 
 
