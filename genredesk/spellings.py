@@ -24,7 +24,7 @@ _NO_GENRE = re.compile(r"[\W\d_]*|(https?://|www\.)\S+|\S+\.(com|net|org|ru|info
 
 def genres_meant(text: str, taxonomy: Taxonomy) -> list[str]:
     """The slugs that a file's tag means: genres, a domain where that is all it says, or none."""
-    return _spellings(taxonomy).meant(text)
+    return list(_meant(_spellings(taxonomy), text))
 
 
 def slug_named(text: str, taxonomy: Taxonomy) -> str | None:
@@ -153,6 +153,7 @@ class _Spellings:
 
 
 _tables = lru_cache(maxsize=1)(_Tables)
+_meant = lru_cache(maxsize=4096)(_Spellings.meant)
 _built = lru_cache(maxsize=4)(_Spellings)
 
 

@@ -10,7 +10,7 @@ from genredesk.cli import output
 from genredesk.paths import display_path
 
 if TYPE_CHECKING:
-    from genredesk.jobs.write import Plan, Result
+    from genredesk.jobs.write import Entry, Plan
 
 
 @click.command("write")
@@ -47,55 +47,56 @@ def write_command(
     from genredesk.library.database import Library
 
     options = write.Options(write.Mode(mode), keep_dates, separator, split_links)
+    preview = dry_run or (not yes and sys.stdin.isatty())
     with Library(path, create=False) as library:
+        ids = browse.find(library, query)
         with output.progress_bar() as on_progress:
-            plan = write.plan(library, browse.find(library, query), options, None, on_progress)
+            plan = write.plan(library, ids, options, None, on_progress, preview=preview)
         changes = plan.having(write.Status.WRITE)
-        is_asking = bool(changes) and not yes and sys.stdin.isatty()
-        if not as_json and (dry_run or is_asking):
-            rows = [
-                ("; ".join(e.old) or "-", "; ".join(e.new), display_path(e.path)) for e in changes
-            ]
-            output.say_table(("Old", "New", "File"), rows)
-        output.tell(_summary(plan))
-        if dry_run or (is_asking and not output.agreed("Write them?")):
-            _report(plan, None, as_json)
+        if preview and not as_json:
+            output.say_table(("Old", "New", "File"), map(_line, changes))
+        if dry_run:
+            _report(plan, as_json, is_done=False)
             return
+        if preview and changes:
+            _report(plan, False, is_done=False)
+            if not output.agreed("Write them?"):
+                return
         with output.progress_bar() as on_progress:
             result = write.write(library, plan, None, on_progress)
-    _report(plan, result, as_json)
+    _report(plan._replace(entries=result.entries), as_json, is_done=True)
     raise SystemExit(int(bool(result.failures)))
 
 
-def _summary(plan: "Plan") -> str:
+def _line(entry: "Entry") -> tuple[str, ...]:
+    return "; ".join(entry.old) or "-", "; ".join(entry.new), display_path(entry.path)
+
+
+def _report(plan: "Plan", as_json: bool, *, is_done: bool) -> None:
     from genredesk.jobs.write import Status
 
-    if not plan.entries and not plan.scores:
-        return "No decisions to write: `accept`, `tag` and `import` make them."
+    for entry in plan.entries:
+        path = display_path(entry.path)
+        if entry.cause:
+            output.tell(f"{path}: {entry.cause}")
+        if as_json:
+            written = is_done and entry.status == Status.WRITE
+            output.say_json(
+                {"path": path, "old": entry.old, "new": entry.new, "status": entry.status}
+                | {"written": written, "error": entry.cause}
+            )
     causes = {
         "already so": len(plan.having(Status.SAME)),
         "with a genre of their own (see --mode)": len(plan.having(Status.KEPT)),
         "that cannot be written": len(plan.having(Status.BLOCKED)),
         "in scores, which are never changed": plan.scores,
     }
-    left = ", ".join(f"{count:,} {cause}" for cause, count in causes.items() if count)
+    if left := ", ".join(f"{count:,} {cause}" for cause, count in causes.items() if count):
+        output.tell(f"Left as they are: {left}.")
+    elif not plan.entries:
+        output.tell("No decisions to write: `accept`, `tag` and `import` make them.")
     files = output.counted(len(plan.having(Status.WRITE)), "file")
-    return f"{files} to write." + (f" Left as they are: {left}." if left else "")
-
-
-def _report(plan: "Plan", result: "Result | None", as_json: bool) -> None:
-    errors = dict(result.failures) if result else {e.path: e.cause for e in plan.entries if e.cause}
-    for path, cause in errors.items():
-        output.tell(f"{display_path(path)}: {cause}")
-    if not as_json:
-        if result:
-            output.say(f"Wrote {output.counted(len(result.written), 'file')}")
-        return
-    written = {file.path: file for file in result.written} if result else {}
-    for entry in plan.entries:
-        file = written.get(entry.path, entry)
-        new = entry.old if result and file is entry else file.new
-        output.say_json(
-            {"path": display_path(entry.path), "old": file.old, "new": new}
-            | {"written": entry.path in written, "error": errors.get(entry.path)}
-        )
+    if not is_done:
+        output.tell(f"{files} to write.")
+    elif not as_json:
+        output.say(f"Wrote {files}")

@@ -1,6 +1,5 @@
 """Writes decisions into the genre tags of recordings: first a plan to look at, then the files."""
 
-import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -66,16 +65,17 @@ class Plan(NamedTuple):
         return [entry for entry in self.entries if entry.status == status]
 
 
-class Written(NamedTuple):
-    path: Path
-    old: list[str]
-    new: list[str]
-
-
 class Result(NamedTuple):
-    written: list[Written]
-    failures: list[Failure]  # with the plan's BLOCKED files
+    entries: list[Entry]  # the plan's, as they turned out; those still WRITE were written
     cancelled: bool
+
+    @property
+    def written(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.status == Status.WRITE]
+
+    @property
+    def failures(self) -> list[Failure]:
+        return [Failure(entry.path, entry.cause) for entry in self.entries if entry.cause]
 
 
 def plan(
@@ -84,8 +84,13 @@ def plan(
     options: Options,
     control: Control | None = None,
     on_progress: OnProgress | None = None,
+    *,
+    preview: bool = True,
 ) -> Plan:
-    """Reads each file as it is now, and changes nothing. Raises Cancelled if it is."""
+    """Reads each file as it is now, and changes nothing. Raises Cancelled if it is.
+
+    A plan that is no `preview` reads nothing, and leaves it to `write` to judge every file.
+    """
     if not options.separator.strip() or not options.separator.isprintable():
         raise GenreDeskError("The separator must be a visible character")
     decided = f"pieces JOIN decisions USING (id) WHERE id {IN_IDS} AND genres > '' AND NOT removed"
@@ -100,7 +105,8 @@ def plan(
         for row in browse.rows(library, recordings[start : start + _PAGE]):
             if control:
                 control.checkpoint()
-            entries.append(_entry(row, options, taxonomy))
+            entry = _entry(row, taxonomy)
+            entries.append(_previewed(entry, options, taxonomy) if preview else entry)
             meter.report("Reading tags", len(entries), len(recordings))
     return Plan(options, entries, scores)
 
@@ -112,40 +118,56 @@ def write(
     on_progress: OnProgress | None = None,
 ) -> Result:
     """One step of history. A file that changed after the plan is judged again as it is."""
-    meter, total = Meter(on_progress), len(planned.having(Status.WRITE))
-    written: list[Written] = []
-    failures = [Failure(entry.path, entry.cause or "") for entry in planned.having(Status.BLOCKED)]
+    options, taxonomy = planned.options, library.vocabulary.ever
+    meter, waiting = Meter(on_progress), planned.having(Status.WRITE)
     if not planned.entries:
-        return Result(written, failures, cancelled=False)
-    text = f"Write genres to files ({planned.options.mode})"
-    done = 0
+        return Result([], cancelled=False)
+    done: dict[int, Entry] = {}
+    text = f"Write genres to files ({options.mode})"
     with journal.sole_writer(library), history.batch(library, history.WRITE, text) as batch:
         _record_unwritten(library, planned)
-        meter.report("Writing", done, total)
+        meter.report("Writing", 0, len(waiting))
+        tasks = _tasks(waiting, options, taxonomy, control)
         with suppress(Cancelled):
-            for outcomes in journal.run(library, batch.id, _tasks(library, planned, control)):
-                for path, staged, cause in outcomes:
-                    if cause:
-                        failures.append(Failure(path, cause))
-                    elif staged and staged.copy:
-                        written.append(Written(path, staged.before.genres, staged.after.genres))
-                done += len(outcomes)
-                meter.report("Writing", done, total)
-        batch.count = len(written)
-    return Result(written, failures, cancelled=done < total)
+            for entry, outcome in zip(waiting, journal.run(library, batch.id, tasks), strict=True):
+                done[entry.id] = _turned_out(entry, outcome, options, taxonomy)
+                meter.report("Writing", len(done), len(waiting))
+        batch.count = sum(entry.status == Status.WRITE for entry in done.values())
+    entries = [
+        done.get(entry.id, entry)
+        for entry in planned.entries
+        if entry.id in done or entry.status != Status.WRITE
+    ]
+    return Result(entries, cancelled=len(done) < len(waiting))
 
 
-def _entry(row: browse.Row, options: Options, taxonomy: Taxonomy) -> Entry:
+def _entry(row: browse.Row, taxonomy: Taxonomy) -> Entry:
     decided = {slug: taxonomy.name(slug) for slug in row.genres}
-    old, cause = list(row.file_genres), None
+    old, is_suggestion = list(row.file_genres), row.origin == Origin.ACCEPTED
+    return Entry(row.id, row.path, Status.WRITE, old, old, None, decided, is_suggestion)
+
+
+def _previewed(entry: Entry, options: Options, taxonomy: Taxonomy) -> Entry:
     try:
-        old = staging.snapshot_of(row.path).genres
-        status, new = _outcome(old, decided, options, taxonomy)
+        entry = entry._replace(old=staging.snapshot_of(entry.path).genres)
+        status, new = _outcome(entry.old, entry.decided, options, taxonomy)
         if status == Status.WRITE:
-            staging.check_writable(Path(os.path.realpath(row.path)), options.split_links)
+            staging.check_writable(Path(os.path.realpath(entry.path)), options.split_links)
     except UnwritableError as error:
-        status, new, cause = Status.BLOCKED, old, str(error)
-    return Entry(row.id, row.path, status, old, new, cause, decided, row.origin == Origin.ACCEPTED)
+        return entry._replace(status=Status.BLOCKED, new=entry.old, cause=str(error))
+    return entry._replace(status=status, new=new)
+
+
+def _turned_out(
+    entry: Entry, outcome: journal.Outcome, options: Options, taxonomy: Taxonomy
+) -> Entry:
+    if not (staged := outcome.staged):
+        return entry._replace(status=Status.BLOCKED, new=entry.old, cause=outcome.cause)
+    old, new = staged.before.genres, staged.after.genres
+    status, _ = _outcome(old, entry.decided, options, taxonomy)
+    if status == Status.WRITE and not staged.copy:
+        status = Status.SAME
+    return entry._replace(status=status, old=old, new=new)
 
 
 def _outcome(
@@ -164,14 +186,14 @@ def _outcome(
     return (Status.WRITE, old + missing) if options.mode == Mode.ADD else (Status.KEPT, old)
 
 
-def _tasks(library: Library, planned: Plan, control: Control | None) -> Iterator[journal.Task]:
-    options, taxonomy = planned.options, library.vocabulary.ever
-
+def _tasks(
+    entries: list[Entry], options: Options, taxonomy: Taxonomy, control: Control | None
+) -> Iterator[journal.Task]:
     def change(entry: Entry, file: TaggedFile) -> staging.Change | None:
         status, new = _outcome(file.snapshot.genres, entry.decided, options, taxonomy)
         return set_genres(file, new, options.separator) if status == Status.WRITE else None
 
-    for entry in planned.having(Status.WRITE):
+    for entry in entries:
         if control:
             control.checkpoint()
         yield journal.Task(
@@ -192,12 +214,9 @@ def _suggested(entry: Entry, old: Sequence[str], new: list[str], ours: list[str]
 
 def _record_unwritten(library: Library, planned: Plan) -> None:
     """What the plan found in the files that it leaves alone."""
-    left = {entry.id: entry for entry in planned.entries if entry.status != Status.WRITE}
-    sql = f"SELECT id, file_genres, suggested_genres, write_error FROM pieces WHERE id {IN_IDS}"
     with library.transaction():
-        for id, spelled, ours, error in library.rows(sql, [id_list(left)]):
-            entry = left[id]
-            if error or entry.old != json.loads(spelled):
-                files.record_write(library, id, entry.old, json.loads(ours))
+        for entry in planned.entries:
+            if entry.status != Status.WRITE:
+                journal.record_unchanged(library, entry.id, entry.old)
             if entry.cause:
-                files.record_write_failure(library, id, entry.cause)
+                files.record_write_failure(library, entry.id, entry.cause)

@@ -1,7 +1,6 @@
 """Which pieces a row of a spreadsheet means."""
 
 import os
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
@@ -19,7 +18,6 @@ from genredesk.library.places import LEFT_ITS_FILE
 from genredesk.library.values import fold, storable
 from genredesk.paths import display_path
 
-_NUMBER = re.compile(r"([0-9]{1,9})([.,]0*)?")
 _PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")  # as spreadsheets correct it while typing
 
 
@@ -115,13 +113,15 @@ def _tunes(pieces: list[_Piece], cells: Mapping[str, str]) -> list[_Piece]:
         if "title" in cells and len(titled) != 1:
             raise NoMatchError(f"{len(titled)} tunes of its file have that title; give the piece")
         return titled
-    if not (number := _NUMBER.fullmatch(cells["piece"])):
-        raise NoMatchError(f'its piece, "{cells["piece"]}", is not a number')
-    numbered = [piece for piece in pieces if piece.number == int(number[1])]
+    try:
+        number = float(cells["piece"].replace(",", "."))  # spreadsheets write 2 as 2.0 or 2,00
+    except ValueError:
+        raise NoMatchError(f'its piece, "{cells["piece"]}", is not a number') from None
+    numbered = [piece for piece in pieces if piece.number == number]
     if not numbered:
-        raise NoMatchError(f"{pieces[0].path} has no piece {number[1]}; they count from 0")
+        raise NoMatchError(f"{pieces[0].path} has no piece {cells['piece']}; they count from 0")
     if titled and numbered[0] not in titled:
-        raise NoMatchError(f"piece {number[1]} of its file is {numbered[0].title}, not that title")
+        raise NoMatchError(f"piece {number:g} of its file is {numbered[0].title}, not that title")
     return numbered
 
 

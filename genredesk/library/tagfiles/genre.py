@@ -1,5 +1,6 @@
 """Works out the edits that give a file its new genres, or its old ones back."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -25,6 +26,9 @@ _OWN_HOMES: dict[Container, Callable[[Source], Home]] = {
     Container.ASF: Attributes,
     Container.DSF: DsfId3,
 }
+_LONGEST_FRAME = 1729  # bytes of MPEG audio
+# Other containers begin with a word, or as Matroska or an MPEG program stream does.
+_SIGNATURE = re.compile(rb"[.A-Za-z]{2}[0-9A-Za-z]|\x1aE\xdf\xa3|\x00\x00\x01")
 _STREAMS = {Container.MPEG, Container.TRUE_AUDIO, Container.AAC, Container.AC3}
 
 # A home's genre fields, each with its place among all fields; None where the file lacks the home.
@@ -127,7 +131,7 @@ def _homes(source: Source, recording: Recording) -> list[Home]:
     homes: list[Home] = []
     if container in _STREAMS:
         if not leading:
-            _check_takes_id3(source, container)
+            _check_takes_id3(source, recording)
         homes.append(tag := Id3v2(source, 0, leading.pop(0) if leading else None))
         if id3v1 and trailer.id3v1 == source.size - layout.ID3V1_SIZE:
             tag.seed = id3v1.as_frames(tag)
@@ -148,9 +152,14 @@ def _homes(source: Source, recording: Recording) -> list[Home]:
     return [*homes, id3v1] if id3v1 else homes
 
 
-def _check_takes_id3(source: Source, container: Container) -> None:
+def _check_takes_id3(source: Source, recording: Recording) -> None:
+    container, info = recording.container, recording.info
     if container in (Container.AAC, Container.AC3):
         raise UnwritableError(f"raw {container.name} takes no tags")
-    # mutagen finds MPEG frames inside other containers too, which a tag in front would break.
-    if container is Container.MPEG and source.read(0, 65536).lstrip(b"\0")[:2] < b"\xff\xe0":
-        raise UnwritableError("GenreDesk cannot write tags to this kind of file")
+    if container is Container.MPEG:
+        # mutagen finds MPEG frames inside other containers too, which a tag in front would break.
+        # Zeros may come first, or the end of a frame, as in a recording of a stream.
+        before = source.read(0, info.frame_offset)
+        is_cut = len(before) < _LONGEST_FRAME and not info.sketchy and not _SIGNATURE.match(before)
+        if before.strip(b"\0") and not is_cut:
+            raise UnwritableError("GenreDesk cannot write tags to this kind of file")

@@ -97,8 +97,8 @@ def recover(library: Library) -> None:
 
 def run(
     library: Library, batch_id: int, tasks: Iterable[Task], *, is_replay: bool = False
-) -> Iterator[list[Outcome]]:
-    """Gives each round's outcomes once they are stored. The caller is the `sole_writer`."""
+) -> Iterator[Outcome]:
+    """Gives each task's outcome once it is stored. The caller is the `sole_writer`."""
     with ThreadPoolExecutor(THREADS) as pool:
         for jobs in _rounds(library, tasks):
             library.execute_many(
@@ -106,13 +106,14 @@ def run(
                 [(os.fsencode(job.copy), batch_id, job.task.id, is_replay) for job in jobs],
             )
             outcomes = list(pool.map(_stage, jobs))
+            outcomes = list(pool.map(partial(_then, staging.secure), outcomes))
             if not is_replay:
                 _journal(library, batch_id, jobs, outcomes)
-            outcomes = list(pool.map(_swap, outcomes))
+            outcomes = list(pool.map(partial(_then, staging.swap), outcomes))
             changed = (o.staged for o in outcomes if o.staged and o.staged.copy)
             list(pool.map(staging.sync_folder, {staged.target.parent for staged in changed}))
             _record(library, batch_id, jobs, outcomes, is_replay)
-            yield outcomes
+            yield from outcomes
 
 
 def replay(library: Library, batch_id: int, *, undo: bool) -> list[str]:
@@ -126,8 +127,8 @@ def replay(library: Library, batch_id: int, *, undo: bool) -> list[str]:
         if undo:
             rows = [(id, keep_dates, new, old) for id, keep_dates, old, new in reversed(rows)]
         tasks = (_replay_task(*row) for row in rows)
-        rounds = run(library, batch_id, tasks, is_replay=True)
-        for row, (path, staged, cause) in zip(rows, (o for r in rounds for o in r), strict=True):
+        outcomes = run(library, batch_id, tasks, is_replay=True)
+        for row, (path, staged, cause) in zip(rows, outcomes, strict=True):
             if staged and staged.copy:
                 kinds = blocks_changed(staged.before, Version.decode(row[2]).snapshot)
                 if kinds:
@@ -135,6 +136,14 @@ def replay(library: Library, batch_id: int, *, undo: bool) -> list[str]:
             if cause:
                 problems.append(f"{display_path(path)}: {cause}")
     return problems
+
+
+def record_unchanged(library: Library, id: int, genres: list[str]) -> None:
+    """A file that needed no writing may still hold other genres than the library knew of."""
+    sql = "SELECT file_genres, suggested_genres, write_error FROM pieces WHERE id = ?"
+    [(known, suggested, error)] = library.rows(sql, [id])
+    if error or genres != json.loads(known):
+        files.record_write(library, id, genres, json.loads(suggested))
 
 
 def _replay_task(id: int, keep_dates: bool, present: str, to_be: str) -> Task:
@@ -179,10 +188,10 @@ def _stage(job: _Job) -> Outcome:
     return Outcome(job.path, staged, None)
 
 
-def _swap(outcome: Outcome) -> Outcome:
+def _then(step: Callable[[Staged], None], outcome: Outcome) -> Outcome:
     try:
         if outcome.staged:
-            staging.swap(outcome.staged)
+            step(outcome.staged)
     except UnwritableError as error:
         return Outcome(outcome.path, None, str(error))
     return outcome
@@ -219,11 +228,14 @@ def _record(
 ) -> None:
     with library.transaction():
         for job, (_, staged, cause) in zip(jobs, outcomes, strict=True):
-            if staged:
+            if staged and not staged.copy and not is_replay:
+                record_unchanged(library, job.task.id, staged.before.genres)
+            elif staged:
                 written = _written(job, staged)
                 files.record_write(library, job.task.id, staged.after.genres, written.suggested)
             elif is_replay:
-                _reread(library, job.task.id, job.path, job.suggested)
+                with suppress(UnwritableError):
+                    record_unchanged(library, job.task.id, staging.snapshot_of(job.path).genres)
             else:
                 files.record_write_failure(library, job.task.id, cause or "")
                 _forget(library, batch_id, job.task.id)
@@ -264,11 +276,6 @@ def _find_out(library: Library, batch_id: int, id: int, is_replay: bool) -> bool
         _forget(library, batch_id, id)
     files.record_write(library, id, now.genres, suggested)
     return True
-
-
-def _reread(library: Library, id: int, path: Path, suggested: list[str]) -> None:
-    with suppress(UnwritableError):
-        files.record_write(library, id, staging.snapshot_of(path).genres, suggested)
 
 
 def _forget(library: Library, batch_id: int, id: int) -> None:

@@ -1,5 +1,6 @@
 """Makes a retagged copy beside a file, proves it sound, and swaps it in."""
 
+import io
 import os
 import shutil
 import stat
@@ -27,7 +28,7 @@ class Change(NamedTuple):
 
 
 class Staged(NamedTuple):
-    """A finished copy, safely on the disk. With nothing to change there is none."""
+    """A finished copy. With nothing to change there is none."""
 
     target: Path
     copy: Path | None
@@ -63,7 +64,7 @@ def check_writable(target: Path, split_links: bool) -> None:
 
 def snapshot_of(path: Path) -> Snapshot:
     with causes(), _opened(path) as file:
-        return TaggedFile(Source(file)).snapshot
+        return TaggedFile(_source(file)).snapshot
 
 
 def stage(
@@ -77,37 +78,46 @@ def stage(
     """Reads the file as it is now, and writes `copy`. `target` must not be a symbolic link."""
     with causes(), _opened(target) as file:
         seen = os.fstat(file.fileno())
-        old = TaggedFile(Source(file))
+        old = TaggedFile(_source(file))
         wanted = change(old)
         if not wanted or not wanted.edits:
             return Staged(target, None, seen, old.snapshot, old.snapshot)
         check_writable(target, split_links)
         if shutil.disk_usage(target.parent).free < seen.st_size + _SPARE_BYTES:
             raise UnwritableError("the disk has no room for a safe copy")
-        try:
-            with open(copy, "x+b", opener=lambda path, flags: os.open(path, flags, 0o600)) as out:
-                _write(old.source, wanted.edits, out)
-                new = TaggedFile(Source(out))
-                _verify(old, new, wanted)
-                _copy_attributes(target, copy, seen, keep_dates)
-                _sync(out.fileno())
-        except BaseException:
-            discard(copy)
-            raise
+        with _discarded_on_failure(copy), open(copy, "x+b", opener=_private) as out:
+            _write(old.source, wanted.edits, out)
+            new = TaggedFile(_source(out))
+            _verify(old, new, wanted)
+            _copy_attributes(target, copy, seen, keep_dates)
+            if sys.platform == "linux":  # starts it on its way to the disk, for `secure`
+                os.posix_fadvise(out.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
         return Staged(target, copy, seen, old.snapshot, new.snapshot)
 
 
+def secure(staged: Staged) -> None:
+    """Waits until the copy is on the disk. Many copies together take little longer than one."""
+    if staged.copy:
+        with _discarded_on_failure(staged.copy), staged.copy.open("r+b", buffering=0) as file:
+            _sync(file.fileno())
+
+
 def swap(staged: Staged) -> None:
-    """Atomic: at any moment the name holds the whole old file or the whole new one."""
-    if not staged.copy:
-        return
-    try:
-        with causes():
+    """Atomic: at any moment the name holds the whole old file or the whole `secure` copy."""
+    if staged.copy:
+        with _discarded_on_failure(staged.copy):
             if _identity(staged.target.stat()) != _identity(staged.seen):
                 raise UnwritableError("another program changed it just now")
             staged.copy.replace(staged.target)
-    except UnwritableError:
-        discard(staged.copy)
+
+
+@contextmanager
+def _discarded_on_failure(copy: Path) -> Iterator[None]:
+    try:
+        with causes():
+            yield
+    except BaseException:
+        discard(copy)
         raise
 
 
@@ -126,10 +136,20 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
+def _private(path: str | Path, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
 def _opened(path: Path) -> BinaryIO:
     if not path.is_file():  # a pipe would never answer
         raise UnwritableError("the file is missing")
     return path.open("rb")
+
+
+def _source(file: BinaryIO) -> Source:
+    """A small file is read in one go: each system call is a turn lost to another thread."""
+    source = Source(file)
+    return Source(io.BytesIO(source.read(0, _BLOCK))) if source.size <= _BLOCK else source
 
 
 def _identity(seen: os.stat_result) -> tuple[int, ...]:
@@ -138,22 +158,32 @@ def _identity(seen: os.stat_result) -> tuple[int, ...]:
 
 
 def _write(source: Source, edits: list[Edit], out: BinaryIO) -> None:
-    """Every byte outside the edits is carried over, and read back."""
-    at = 0
+    """Reads back all that it writes."""
+    for block in _edited(source, edits):
+        out.write(block)
+        out.flush()
+        out.seek(-len(block), os.SEEK_CUR)
+        if out.read(len(block)) != block:
+            raise UnwritableError("its copy did not read back as written")
+
+
+def _edited(source: Source, edits: list[Edit]) -> Iterator[bytes]:
+    """The new file in blocks. Every byte outside the edits is carried over."""
+    at, pending = 0, b""
     for edit in [*edits, Edit(source.size, source.size, b"")]:
         if edit.start < at:
             raise UnwritableError("its blocks of tags overlap")
         for start in range(at, edit.start, _BLOCK):
             end = min(start + _BLOCK, edit.start)
-            block = source.read(start, end)
-            out.write(block)
-            out.flush()
-            out.seek(-len(block), os.SEEK_CUR)
-            if len(block) != end - start or out.read(len(block)) != block:
-                raise UnwritableError("its copy did not read back as written")
-        out.write(edit.data)
+            if len(block := source.read(start, end)) != end - start:
+                raise UnwritableError("another program changed it just now")
+            pending += block
+            if len(pending) >= _BLOCK:
+                yield pending
+                pending = b""
+        pending += edit.data
         at = edit.end
-    out.flush()
+    yield pending
 
 
 def _verify(old: TaggedFile, new: TaggedFile, wanted: Change) -> None:

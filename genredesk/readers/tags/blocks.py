@@ -2,6 +2,7 @@
 
 import io
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -49,6 +50,10 @@ _OWN_BLOCKS = dict.fromkeys(APE_TAGGED, "APE") | {
     Container.MP4: "MP4",
     Container.ASF: "ASF",
 }
+_ID3_FRAMES = (
+    *("TIT2", "TPE1", "TPE2", "TCOM", "TALB", "TCON", "USLT", "SYLT"),
+    *("TDRC", "TYER", "TRCK", "COMM", "TCOP"),
+)
 
 Fields = dict[str, list[Any]]  # by the format's own key, in lower case
 
@@ -76,9 +81,9 @@ def load_recording(source: Source) -> Recording:
 def _load(source: Source, container: Container) -> Recording:
     module, name = _loader(source, container).split(".")
     kind = _OWN_BLOCKS.get(container, "ID3")
-    options = {"translate": False, "load_v1": False}
-    if kind != "ID3" or container in (Container.AAC, Container.AC3):
-        options = {}
+    options = {}
+    if kind == "ID3" and container not in (Container.AAC, Container.AC3):
+        options = _id3_options()
     source.file.seek(0)
     audio = getattr(import_module(f"mutagen.{module}"), name)(source.file, **options)
     blocks = {} if audio.tags is None else {kind: _fields(kind, audio.tags)}
@@ -108,10 +113,26 @@ def _loader(source: Source, container: Container) -> str:
     raise UnreadableError("an Ogg file that does not begin with sound")
 
 
+@cache
+def _id3_options() -> dict[str, Any]:
+    """Only the frames that are needed get decoded, which is most of the work of reading an MP3."""
+    from mutagen.id3 import Frames, Frames_2_2
+
+    class Needed(dict[str, type]):
+        def __contains__(self, name: object) -> bool:
+            return name in Frames  # how mutagen tells which way a tag counts its sizes
+
+    needed = Needed({name: Frames[name] for name in _ID3_FRAMES})
+    needed.update(
+        {n: frame for n, frame in Frames_2_2.items() if frame.__base__ in needed.values()}
+    )
+    return {"translate": False, "load_v1": False, "known_frames": needed}
+
+
 def _foreign(kind: str, data: bytes) -> Fields:
     if kind == "APE":
         return _fields(kind, import_module("mutagen.apev2").APEv2(io.BytesIO(data)))
-    tags = import_module("mutagen.id3").ID3(io.BytesIO(data), translate=False, load_v1=False)
+    tags = import_module("mutagen.id3").ID3(io.BytesIO(data), **_id3_options())
     return _fields(kind, tags)
 
 
@@ -120,6 +141,8 @@ def _fields(kind: str, tags: Any) -> Fields:
     for key, value in tags if kind in ("Vorbis", "ASF") else tags.items():
         key = value.FrameID if kind == "ID3" else key
         fields.setdefault(key.lower(), []).extend(value if isinstance(value, list) else [value])
+    if kind == "ID3" and (others := getattr(tags, "unknown_frames", None)):
+        fields["undecoded"] = others
     return fields
 
 

@@ -31,7 +31,7 @@ def hash_sound(source: Source) -> str:
     else:
         start, end = _sound_span(source, container)
         length = max(min(end, source.size) - start, 0)
-        width = min(length, _SAMPLE)
+        width = min(-(-length // 4), _SAMPLE)
         starts = [start + (length - width) * third // 3 for third in range(4)]
         samples = [(at, at + width) for at in starts]
     digest = hashlib.blake2b(b"%d" % length, digest_size=16)

@@ -62,10 +62,12 @@ class Source:
 
     def read(self, start: int, end: int) -> bytes:
         """These bytes, or as many of them as there are."""
-        if not 0 <= start < min(end, self.size):
+        if end > self.size:
+            end = self.size
+        if not 0 <= start < end:
             return b""
         self.file.seek(start)
-        return self.file.read(min(end, self.size) - start)
+        return self.file.read(end - start)
 
     def number(self, start: int, width: int, order: Literal["little", "big"]) -> int:
         return int.from_bytes(self.read(start, start + width), order)
@@ -131,7 +133,8 @@ def leading_id3_tags(source: Source) -> list[Part]:
     tags: list[Part] = []
     while tag := id3_tag(source, tags[-1].end if tags else 0):
         tags.append(tag)
-        _check_count(len(tags))
+        if len(tags) > MAX_PARTS:
+            raise _too_many_parts()
     return tags
 
 
@@ -166,15 +169,15 @@ def trailer_of(source: Source) -> Trailer:
 
 def chunks(source: Source, start: int, end: int, style: ChunkStyle) -> Iterator[Part]:
     """RIFF and IFF chunks, up to the first thing that is not one. An `end` leaves out padding."""
-    for count in range(MAX_PARTS + 1):
+    for _ in range(MAX_PARTS):
         body = start + 4 + style.width
         name = source.read(start, start + 4)
         if body > end or not all(32 <= byte < 127 for byte in name):
             return
-        _check_count(count + 1)
         size = source.number(start + 4, style.width, style.order)
         yield Part(name, start, body, body + size)
         start = body + size + size % 2
+    raise _too_many_parts()
 
 
 def form_chunks(source: Source, container: Container) -> list[Part]:
@@ -198,18 +201,20 @@ def info_fields(source: Source, info: Part) -> list[Part]:
 
 
 def atoms(source: Source, start: int, end: int) -> Iterator[Part]:
-    for count in range(MAX_PARTS + 1):
-        if start + 8 > min(end, source.size):
+    last = min(end, source.size) - 8
+    for _ in range(MAX_PARTS):
+        if start > last:
             return
-        _check_count(count + 1)
-        size, body = source.number(start, 4, "big"), start + 8
+        header = source.read(start, start + 8)
+        size, body = int.from_bytes(header[:4]), start + 8
         if size == 1:
             size, body = source.number(body, 8, "big"), body + 8
         size = size or end - start
         if start + size < body:
             return
-        yield Part(source.read(start + 4, start + 8), start, body, start + size)
+        yield Part(header[4:], start, body, start + size)
         start += size
+    raise _too_many_parts()
 
 
 def flac_blocks(source: Source) -> list[Part]:
@@ -219,7 +224,8 @@ def flac_blocks(source: Source) -> list[Part]:
     while len(header := source.read(start, start + 4)) == 4:
         end = start + 4 + int.from_bytes(header[1:], "big")
         blocks.append(Part(bytes([header[0] & 0x7F]), start, start + 4, end))
-        _check_count(len(blocks))
+        if len(blocks) > MAX_PARTS:
+            raise _too_many_parts()
         if header[0] & 0x80:
             return blocks
         start = end
@@ -236,6 +242,5 @@ def ogg_pages(source: Source) -> Iterator[Part]:
         start = end
 
 
-def _check_count(count: int) -> None:
-    if count > MAX_PARTS:
-        raise UnreadableError(f"the file has more than {MAX_PARTS:,} parts")
+def _too_many_parts() -> UnreadableError:
+    return UnreadableError(f"the file has more than {MAX_PARTS:,} parts")

@@ -39,6 +39,7 @@ def stage(path, change, keep_dates=False, split_links=False):
 
 def write(path, genres, separator=";", **options):
     staged = stage(path, lambda file: set_genres(file, genres, separator), **options)
+    staging.secure(staged)
     staging.swap(staged)
     return staged
 
@@ -141,6 +142,13 @@ def test_a_file_with_only_id3v1_gains_v2_only_if_it_must_and_hides_nothing(tmp_p
     write_and_undo(path, ["Bop"])
     tags = id3.ID3(path, load_v1=False)
     assert [str(tags[key]) for key in ("TIT2", "TRCK", "TCON")] == ["Old title", "7", "Bop"]
+
+
+def test_an_mp3_that_starts_in_mid_frame_is_tagged_but_not_one_in_a_container(tmp_path):
+    sound = encoded("mp3")[1000:]
+    assert write_and_undo(made(tmp_path, "a.mp3", b"\x80" + sound), ["Bop"]).startswith(b"ID3")
+    with pytest.raises(UnwritableError, match="this kind of file"):
+        write(made(tmp_path, "a.mp3", b"caff" + sound), ["Bop"])
 
 
 def with_ape(path, **items):
