@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     "--separator", default=";", help='Joins genres in ID3v2.3 and RIFF INFO. Default: ";"'
 )
 @click.option("--split-links", is_flag=True, help="Write hard-linked files too, breaking the link.")
+@click.option("--joined", is_flag=True, help="Join genres in every format, for older players.")
+@click.option("--with-domain", is_flag=True, help="Write Jazz or Classical before its genre.")
 @output.yes_option
 @output.json_option
 @click.pass_obj
@@ -38,6 +40,8 @@ def write_command(
     keep_dates: bool,
     separator: str,
     split_links: bool,
+    joined: bool,
+    with_domain: bool,
     yes: bool,
     as_json: bool,
 ) -> None:
@@ -46,7 +50,9 @@ def write_command(
     from genredesk.library import browse
     from genredesk.library.database import Library
 
-    options = write.Options(write.Mode(mode), keep_dates, separator, split_links)
+    options = write.Options(
+        write.Mode(mode), keep_dates, separator, split_links, joined, with_domain
+    )
     preview = dry_run or (not yes and sys.stdin.isatty())
     with Library(path, create=False) as library:
         ids = browse.find(library, query)
@@ -83,7 +89,7 @@ def _report(plan: "Plan", as_json: bool, *, is_done: bool) -> None:
             written = is_done and entry.status == Status.WRITE
             output.say_json(
                 {"path": path, "old": entry.old, "new": entry.new, "status": entry.status}
-                | {"written": written, "error": entry.cause}
+                | {"blocks": entry.blocks, "written": written, "error": entry.cause}
             )
     causes = {
         "already so": len(plan.having(Status.SAME)),

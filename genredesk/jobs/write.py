@@ -11,6 +11,7 @@ from typing import NamedTuple
 from genredesk.errors import GenreDeskError
 from genredesk.jobs.progress import Cancelled, Control, Failure, Meter, OnProgress
 from genredesk.library import browse, files, history
+from genredesk.library.accept import TOO_BROAD
 from genredesk.library.database import Library
 from genredesk.library.decisions import Origin
 from genredesk.library.tagfiles import journal, staging
@@ -36,6 +37,8 @@ class Options(NamedTuple):
     keep_dates: bool = False
     separator: str = DEFAULT_SEPARATOR  # where the format has no lists
     split_links: bool = False  # write to hard-linked files too, which parts them from their twins
+    joined: bool = False  # one value even where there are lists, for players that show only one
+    with_domain: bool = False  # "Jazz" before "Bop"
 
 
 class Status(StrEnum):
@@ -54,6 +57,7 @@ class Entry(NamedTuple):
     cause: str | None  # why it is BLOCKED
     decided: dict[str, str]  # names by slug
     is_suggestion: bool  # accepted in bulk, rather than chosen by a person
+    blocks: Sequence[str] = ()  # of tags in the file, once it has been read
 
 
 class Plan(NamedTuple):
@@ -105,7 +109,7 @@ def plan(
         for row in browse.rows(library, recordings[start : start + _PAGE]):
             if control:
                 control.checkpoint()
-            entry = _entry(row, taxonomy)
+            entry = _entry(row, options, taxonomy)
             entries.append(_previewed(entry, options, taxonomy) if preview else entry)
             meter.report("Reading tags", len(entries), len(recordings))
     return Plan(options, entries, scores)
@@ -141,15 +145,18 @@ def write(
     return Result(entries, cancelled=len(done) < len(waiting))
 
 
-def _entry(row: browse.Row, taxonomy: Taxonomy) -> Entry:
-    decided = {slug: taxonomy.name(slug) for slug in row.genres}
+def _entry(row: browse.Row, options: Options, taxonomy: Taxonomy) -> Entry:
+    domains = map(taxonomy.domain_of, row.genres) if options.with_domain else ()
+    slugs = [*(domain for domain in domains if domain != TOO_BROAD), *row.genres]
+    decided = {slug: taxonomy.name(slug) for slug in slugs}
     old, is_suggestion = list(row.file_genres), row.origin == Origin.ACCEPTED
     return Entry(row.id, row.path, Status.WRITE, old, old, None, decided, is_suggestion)
 
 
 def _previewed(entry: Entry, options: Options, taxonomy: Taxonomy) -> Entry:
     try:
-        entry = entry._replace(old=staging.snapshot_of(entry.path).genres)
+        found = staging.snapshot_of(entry.path)
+        entry = entry._replace(old=found.genres, blocks=found.blocks)
         status, new = _outcome(entry.old, entry.decided, options, taxonomy)
         if status == Status.WRITE:
             staging.check_writable(Path(os.path.realpath(entry.path)), options.split_links)
@@ -167,7 +174,7 @@ def _turned_out(
     status, _ = _outcome(old, entry.decided, options, taxonomy)
     if status == Status.WRITE and not staged.copy:
         status = Status.SAME
-    return entry._replace(status=status, old=old, new=new)
+    return entry._replace(status=status, old=old, new=new, blocks=staged.after.blocks)
 
 
 def _outcome(
@@ -191,7 +198,8 @@ def _tasks(
 ) -> Iterator[journal.Task]:
     def change(entry: Entry, file: TaggedFile) -> staging.Change | None:
         status, new = _outcome(file.snapshot.genres, entry.decided, options, taxonomy)
-        return set_genres(file, new, options.separator) if status == Status.WRITE else None
+        values = [options.separator.join(new)] if options.joined else new
+        return set_genres(file, values, options.separator) if status == Status.WRITE else None
 
     for entry in entries:
         if control:

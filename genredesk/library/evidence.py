@@ -2,7 +2,7 @@
 
 Each kind multiplies the odds of the answers it speaks for. No corpus calibrates the factors, so
 they are far below what a usually right tag would earn, and together they are capped: they settle
-a doubt, and cannot overturn what the content is sure of.
+a doubt, and cannot make a suggestion against what the content is sure of.
 """
 
 from collections.abc import Mapping

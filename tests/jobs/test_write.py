@@ -76,6 +76,14 @@ def test_modes_do_what_their_preview_says(library, music, mode, old, status, new
     assert (history.next_undo(library).kind == history.WRITE) == (status == Status.WRITE)
 
 
+def test_the_domain_can_go_first_and_the_genres_be_joined(library, music):
+    decided(library, path := music / "a.flac", ["bop", "soul"])
+    run(library, with_domain=True, joined=True, separator=" / ")
+    assert (genres_in(path), unwritten(library)) == (["Jazz / Bop / Soul"], [])
+    [entry] = planned(library, Mode.REPLACE, with_domain=True, separator=" / ").entries
+    assert (entry.status, entry.blocks) == (Status.SAME, ["Vorbis"])
+
+
 def test_scores_and_undecided_files_are_left_alone(library, music):
     (music / "a.abc").write_text("X:1")
     decided(library, music / "a.abc", kind="score")

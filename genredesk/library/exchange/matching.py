@@ -49,11 +49,12 @@ class Matcher:
         self._by_path: dict[str, list[_Piece]] = defaultdict(list)
         for piece in self._pieces:
             self._by_path[piece.path].append(piece)
+        self._by_number = {(piece.path, float(piece.number)): piece for piece in self._pieces}
 
     def ids(self, cells: Mapping[str, str]) -> list[int]:
         path, title = cells.get("path"), cells.get("title")
-        if path and (pieces := self._at(path)):
-            return [piece.id for piece in _tunes(pieces, cells)]
+        if path and (file := self._file(path)):
+            return [piece.id for piece in self._tunes(file, cells)]
         if path and not (title and "artist" in cells):
             raise NoMatchError(f"{path} is not in the library")
         if not title:
@@ -68,32 +69,58 @@ class Matcher:
             raise NoMatchError(f"{len(pieces):,} pieces are {name}; give a path or an album")
         return [pieces[0].id]
 
-    def _at(self, path: str) -> list[_Piece]:
+    def _file(self, path: str) -> str | None:
         if path in self._by_path:
-            return self._by_path[path]
+            return path
         with suppress(ValueError, OSError):  # a text that can be no path here
             if path.startswith("file:"):
                 path = url2pathname(urlsplit(path).path)
             for folder in self._folder, Path():
                 stored = absolute(folder / os.path.expanduser(path))  # noqa: PTH111 (never raises)
-                if pieces := self._by_path.get(display_path(os.fsdecode(stored))):
-                    return pieces
-        ending = _loose(path).removeprefix("./")
-        pieces = [
-            piece
-            for loose, piece in self._by_file_name.get(ending.rpartition("/")[2], ())
-            if loose == ending or loose.endswith("/" + ending)
-        ]
-        if len(files := {piece.path for piece in pieces}) > 1:
+                if (file := display_path(os.fsdecode(stored))) in self._by_path:
+                    return file
+        files = self._by_ending.get(_loose(path).removeprefix("./"), [])
+        if len(files) > 1:
             raise NoMatchError(f"{len(files):,} files are called {path}; give more of the path")
-        return pieces
+        return files[0] if files else None
+
+    def _tunes(self, file: str, cells: Mapping[str, str]) -> list[_Piece]:
+        """By number, by title, or else all of them."""
+        titled = self._by_path[file]
+        is_by_title = len(titled) > 1 and "title" in cells
+        if is_by_title:
+            titled = self._by_title.get((file, _key(cells["title"])), [])
+        if "piece" not in cells:
+            if is_by_title and len(titled) != 1:
+                raise NoMatchError(
+                    f"{len(titled)} tunes of its file have that title; give the piece"
+                )
+            return titled
+        try:
+            number = float(cells["piece"].replace(",", "."))  # spreadsheets write 2 as 2.0 or 2,00
+        except ValueError:
+            raise NoMatchError(f'its piece, "{cells["piece"]}", is not a number') from None
+        if not (piece := self._by_number.get((file, number))):
+            raise NoMatchError(f"{file} has no piece {cells['piece']}; they count from 0")
+        if is_by_title and titled and _key(piece.title) != _key(cells["title"]):
+            raise NoMatchError(f"piece {piece.number} of its file is {piece.title}, not that title")
+        return [piece]
 
     @cached_property
-    def _by_file_name(self) -> dict[str, list[tuple[str, _Piece]]]:
+    def _by_ending(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for file in self._by_path:
+            names = _loose(file).split("/")
+            for start in range(len(names)):
+                index["/".join(names[start:])].append(file)
+        return index
+
+    @cached_property
+    def _by_title(self) -> dict[tuple[str, str], list[_Piece]]:
         index = defaultdict(list)
         for piece in self._pieces:
-            loose = _loose(piece.path)
-            index[loose.rpartition("/")[2]].append((loose, piece))
+            if len(self._by_path[piece.path]) > 1:
+                index[piece.path, _key(piece.title)].append(piece)
         return index
 
     @cached_property
@@ -102,27 +129,6 @@ class Matcher:
         for piece in self._pieces:
             index[_key(piece.artist), _key(piece.title)].append(piece)
         return index
-
-
-def _tunes(pieces: list[_Piece], cells: Mapping[str, str]) -> list[_Piece]:
-    """Of one file: by number, by title, or else all of them."""
-    titled = pieces
-    if len(pieces) > 1 and "title" in cells:
-        titled = [piece for piece in pieces if _key(piece.title) == _key(cells["title"])]
-    if "piece" not in cells:
-        if "title" in cells and len(titled) != 1:
-            raise NoMatchError(f"{len(titled)} tunes of its file have that title; give the piece")
-        return titled
-    try:
-        number = float(cells["piece"].replace(",", "."))  # spreadsheets write 2 as 2.0 or 2,00
-    except ValueError:
-        raise NoMatchError(f'its piece, "{cells["piece"]}", is not a number') from None
-    numbered = [piece for piece in pieces if piece.number == number]
-    if not numbered:
-        raise NoMatchError(f"{pieces[0].path} has no piece {cells['piece']}; they count from 0")
-    if titled and numbered[0] not in titled:
-        raise NoMatchError(f"piece {number:g} of its file is {numbered[0].title}, not that title")
-    return numbered
 
 
 def _key(text: str) -> str:

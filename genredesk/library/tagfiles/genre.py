@@ -45,6 +45,11 @@ class Snapshot(NamedTuple):
     def genres(self) -> list[str]:
         return next(iter(self.texts.values()), [])
 
+    @property
+    def blocks(self) -> list[str]:
+        """The blocks of tags that the file has, such as "ID3v2.3" and "APE"."""
+        return [home.partition("#")[0] for home, found in self.fields.items() if found is not None]
+
 
 class TaggedFile:
     def __init__(self, source: Source) -> None:

@@ -190,14 +190,9 @@ def _verify(old: TaggedFile, new: TaggedFile, wanted: Change) -> None:
     """By mutagen's reading of both files, which shares no code with the edits."""
     before, after = _other_tags(old.recording), _other_tags(new.recording)
     # Only a block that is made or removed whole may differ: it repeats an older block's tags.
-    made = {
-        name
-        for name, fields in old.snapshot.fields.items()
-        if (fields is None) != (new.snapshot.fields.get(name) is None)
-    }
+    made = {name.partition("v2")[0] for name in {*old.snapshot.blocks} ^ {*new.snapshot.blocks}}
     for kind in before.keys() | after.keys():
-        is_made = any(name.startswith((kind + "#", kind + "v2")) for name in made)
-        if before.get(kind, {}) != after.get(kind, {}) and not is_made:
+        if kind not in made and before.get(kind, {}) != after.get(kind, {}):
             raise UnwritableError(f"its other {kind} tags would have changed")
     if _sound(old) != _sound(new):
         raise UnwritableError("its sound would have changed")
