@@ -62,7 +62,7 @@ class Entry(NamedTuple):
 
 class Plan(NamedTuple):
     options: Options
-    entries: list[Entry]  # one for each recording with a decision
+    entries: list[Entry]  # one for each decided piece that is or may be a recording
     scores: int  # decided pieces that are not recordings, whose files never change
 
     def having(self, status: Status) -> list[Entry]:
@@ -100,7 +100,8 @@ def plan(
     decided = f"pieces JOIN decisions USING (id) WHERE id {IN_IDS} AND genres > '' AND NOT removed"
     listed = id_list(ids)
     recordings = library.ids(
-        f"SELECT id FROM {decided} AND kind = ? ORDER BY folder_id, name", [listed, Kind.RECORDING]
+        f"SELECT id FROM {decided} AND kind IN (?, '') ORDER BY folder_id, name",
+        [listed, Kind.RECORDING],
     )
     scores = library.value(f"SELECT count(*) FROM {decided}", [listed]) - len(recordings)
     taxonomy, meter = library.vocabulary.ever, Meter(on_progress)
@@ -110,7 +111,11 @@ def plan(
             if control:
                 control.checkpoint()
             entry = _entry(row, options, taxonomy)
-            entries.append(_previewed(entry, options, taxonomy) if preview else entry)
+            if not row.kind:
+                entry = entry._replace(status=Status.BLOCKED, cause=row.error or "it is unreadable")
+            elif preview:
+                entry = _previewed(entry, options, taxonomy)
+            entries.append(entry)
             meter.report("Reading tags", len(entries), len(recordings))
     return Plan(options, entries, scores)
 

@@ -92,6 +92,11 @@ def test_scores_and_undecided_files_are_left_alone(library, music):
     assert (plan.entries, plan.scores) == ([], 1)
 
 
+def test_a_file_that_could_not_be_read_is_named_and_left_alone(library, music):
+    decided(library, path := music / "a.mp3", kind="", error="it is damaged")
+    assert (run(library).failures, genres_in(path)) == ([(path, "it is damaged")], [])
+
+
 def test_undo_and_redo_work_after_a_restart(library, music):
     decided(library, path := music / "a.mp3")
     old = path.read_bytes()

@@ -190,7 +190,8 @@ def _verify(old: TaggedFile, new: TaggedFile, wanted: Change) -> None:
     """By mutagen's reading of both files, which shares no code with the edits."""
     before, after = _other_tags(old.recording), _other_tags(new.recording)
     # Only a block that is made or removed whole may differ: it repeats an older block's tags.
-    made = {name.partition("v2")[0] for name in {*old.snapshot.blocks} ^ {*new.snapshot.blocks}}
+    had, has = old.snapshot.blocks, new.snapshot.blocks
+    made = {name.partition("v2")[0] for name in had + has if had.count(name) != has.count(name)}
     for kind in before.keys() | after.keys():
         if kind not in made and before.get(kind, {}) != after.get(kind, {}):
             raise UnwritableError(f"its other {kind} tags would have changed")
