@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from genredesk.errors import GenreDeskError
 from genredesk.features.sound_spectra import MEL_BANDS, Floats
@@ -45,7 +46,8 @@ class _Layer:
         )
 
     def activate(self, sums: Floats) -> Floats:
-        return np.maximum(sums + self.bias, 0) * self.scale + self.shift
+        output: Floats = np.maximum(sums + self.bias, 0) * self.scale + self.shift
+        return output
 
 
 class _FrontLayer(_Layer):
@@ -95,7 +97,9 @@ class _Temporal(_FrontLayer):
 
 
 class _Middle(_Layer):
-    def __init__(self, weights: Weights, number: int, alive: Floats, constants: Floats) -> None:
+    def __init__(
+        self, weights: Weights, number: int, alive: NDArray[np.bool_], constants: Floats
+    ) -> None:
         """The dead inputs become one input of ones, since padding makes even them vary."""
         super().__init__(weights, number)
         ones = np.einsum("fit,i->ft", self.kernel, constants)[:, None]
@@ -163,7 +167,7 @@ class Encoder:
         return pooled.reshape(-1, len(patches)).T, hidden * scale + shift
 
 
-def _with_dead(live: Floats, alive: Floats, constants: Floats) -> Floats:
+def _with_dead(live: Floats, alive: NDArray[np.bool_], constants: Floats) -> Floats:
     full = np.empty((len(alive), *live.shape[1:]), np.float32)
     full[:] = constants[:, None, None]
     full[alive] = live

@@ -1,7 +1,6 @@
 """Lyrics as a bag of words, made as those of the training corpus were."""
 
 import re
-import unicodedata
 import zlib
 from collections import Counter
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genredesk.features.stored import Features
+from genredesk.readers.text import plain_text
 
 FEWEST_WORDS = 20
 FEWEST_DIFFERENT_WORDS = 10
@@ -48,7 +48,7 @@ _SPANISH_SHARE = 0.06
 
 def lyrics_words(text: str) -> list[str]:
     # A word and its space average five characters, so this bounds the work and loses nothing.
-    text = unicodedata.normalize("NFC", text[: 40 * MOST_WORDS]).lower().translate(_APOSTROPHES)
+    text = plain_text(text[: 40 * MOST_WORDS]).lower().translate(_APOSTROPHES)
     return _WORD.findall(_NOT_SUNG.sub(" ", text))[:MOST_WORDS]
 
 

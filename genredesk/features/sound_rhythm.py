@@ -1,6 +1,7 @@
 """Rhythm, from the autocorrelation of onsets in four registers and in all together."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from genredesk.features.sound_spectra import (
     HEARD_BANDS,
@@ -23,9 +24,10 @@ _DIVISIONS = np.array([1 / 4, 1 / 3, 1 / 2, 2 / 3, 3 / 4, 1, 3 / 2, 2, 3, 4])
 _LOG_LAGS = np.geomspace(5, 180, 96)
 
 
-def _interpolation(lags: Floats) -> Floats:
+def _interpolation(lags: NDArray[np.floating]) -> Floats:
     """Adds a first axis over `_LAGS`, along which a product reads a curve at these lags."""
-    return np.maximum(1 - np.abs(np.subtract.outer(_LAGS, lags)), 0).astype(np.float32)
+    reading: Floats = np.maximum(1 - np.abs(np.subtract.outer(_LAGS, lags)), 0).astype(np.float32)
+    return reading
 
 
 _COMBS = sum(_interpolation(_BEAT_LAGS * multiple) for multiple in (0.5, 1, 2, 4))

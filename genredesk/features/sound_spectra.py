@@ -57,7 +57,10 @@ def mel_edges() -> Floats:
     """Slaney's mel scale, up to half the rate: linear below 1 kHz and logarithmic above."""
     step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(RATE / 2000) / step, MEL_BANDS + 2)
-    return np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(step * (mels - 15))).astype(np.float32)
+    edges: Floats = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(step * (mels - 15))).astype(
+        np.float32
+    )
+    return edges
 
 
 @cache
@@ -85,4 +88,5 @@ def averagers(edges: ArrayLike, points: ArrayLike) -> Floats:
 def cosines(points: int, count: int) -> Floats:
     """Points by the first `count` vectors of the orthonormal discrete cosine transform."""
     basis = np.cos(np.pi / points * np.outer(np.arange(points) + 0.5, np.arange(count)))
-    return (basis / np.linalg.norm(basis, axis=0)).astype(np.float32)
+    vectors: Floats = (basis / np.linalg.norm(basis, axis=0)).astype(np.float32)
+    return vectors

@@ -7,7 +7,7 @@ from pathlib import Path
 from genredesk.errors import UnreadableError
 from genredesk.piece import Kind, Piece
 from genredesk.readers import formats, limits
-from genredesk.readers.text import decode_text
+from genredesk.readers.text import decode_text, plain_text
 
 _HEADER = re.compile(r"^[ \t]*\[([a-zA-Z#]{1,12}):([^\n]{0,500})\][ \t]*$", re.MULTILINE)
 _TIME_STAMP = re.compile(r"[\[<]\d{1,3}:\d{1,2}(?:[.:,]\d{1,3}){0,2}[\]>]")
@@ -17,23 +17,26 @@ def read(data: bytes) -> list[Piece]:
     text = decode_text(data)
     if not text:
         raise UnreadableError("not text")
-    lines = "\n".join(text.splitlines())
-    headers = {name.lower(): value.strip() for name, value in _HEADER.findall(lines)}
+    headers = {name.lower(): value.strip() for name, value in _HEADER.findall(_lines(text))}
     return [
         Piece(
             Kind.LYRICS,
             title=headers.get("ti", ""),
             artist=headers.get("ar", ""),
             album=headers.get("al", ""),
-            lyrics=sung_words(lines),
+            lyrics=sung_words(text),
         )
     ]
 
 
 def sung_words(text: str) -> str:
     """The text without LRC headers and time stamps, which tags carry too."""
-    bare = _TIME_STAMP.sub("", _HEADER.sub("", "\n".join(text.splitlines())))
+    bare = _TIME_STAMP.sub("", _HEADER.sub("", _lines(text)))
     return "\n".join(" ".join(line.split()) for line in bare.split("\n")).strip()
+
+
+def _lines(text: str) -> str:
+    return plain_text("\n".join(text.splitlines()))
 
 
 def lyrics_beside(path: Path) -> str:

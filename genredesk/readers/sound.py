@@ -130,7 +130,7 @@ def _decoder(path: Path) -> Iterator[_Decoder]:
 
 def _samples(frames: list[av.AudioFrame]) -> Iterator[Samples]:
     for frame in frames:
-        samples = np.frombuffer(frame.planes[0], np.float32, frame.samples)
+        samples = frame.to_ndarray()[0]
         # Float files can hold any number at all; fmin and fmax also replace NaN.
         yield np.fmin(np.fmax(samples, -8), 8)
 

@@ -6,9 +6,11 @@ import numpy as np
 
 from genredesk.features.stored import Features
 from genredesk.models.ensemble import Ensemble
-from genredesk.models.judge import Floats, Opinions
+from genredesk.models.judge import Floats
+from genredesk.models.lyrics.frequency import FrequencyMember
+from genredesk.models.members import Member
 from genredesk.models.members.linear import LinearMember, Terms
-from genredesk.models.prediction import Vote
+from genredesk.models.one_view import OneViewEnsemble
 
 VIEW = "lyrics"
 # Nearly all the Spanish songs it learned from are reggaeton, so on Spanish it mostly recognises
@@ -16,17 +18,12 @@ VIEW = "lyrics"
 _TRUST_IN_SPANISH = 0.5
 
 
-class LyricsEnsemble(Ensemble):
+class LyricsEnsemble(OneViewEnsemble):
     def combine(self, pieces: Sequence[Features], scores: Floats) -> Floats:
         shares = super().combine(pieces, scores)
         trust = np.where([piece["lyrics_spanish"] for piece in pieces], _TRUST_IN_SPANISH, 1)
         tempered: Floats = trust * shares + (1 - trust) / len(self.answers)
         return tempered
-
-    def judge(self, pieces: Sequence[Features]) -> Opinions:
-        shares = self.combine(pieces, self.scores(pieces))
-        votes = [{VIEW: Vote(self.answers[row.argmax()], float(row.max()))} for row in shares]
-        return Opinions(shares, votes)
 
 
 def word_counts(piece: Features) -> Terms:
@@ -34,5 +31,8 @@ def word_counts(piece: Features) -> Terms:
 
 
 def lyrics_ensemble() -> Ensemble:
-    words = LinearMember(VIEW, "lyrics", word_counts, noise=3, group_noise=0.05)
-    return LyricsEnsemble({"words": words}, lambda piece: piece["lyrics_style"].tolist())
+    members: dict[str, Member] = {
+        "ridge": LinearMember(VIEW, "lyrics", word_counts, noise=3, group_noise=0.05),
+        "frequency": FrequencyMember(VIEW, "lyrics", word_counts, rarity_power=0.5),
+    }
+    return LyricsEnsemble(members, lambda piece: piece["lyrics_style"].tolist())

@@ -1,12 +1,12 @@
 """The words of a song that spoke most for and against its answer."""
 
+from collections import defaultdict
 from typing import cast
-
-import numpy as np
 
 from genredesk.features.lyrics import lyrics_words, word_code
 from genredesk.features.stored import Features
 from genredesk.models.ensemble import Ensemble
+from genredesk.models.lyrics.ensemble import VIEW
 from genredesk.models.members.linear import LinearMember
 from genredesk.models.prediction import Reason
 from genredesk.piece import Piece
@@ -16,13 +16,21 @@ _AGAINST = 3
 
 
 def reasons(judge: Ensemble, features: Features, answer: str, piece: Piece) -> list[Reason]:
-    member = cast(LinearMember, judge.members["words"])
-    codes, weights = member.contributions(features, judge.directions(features, answer)["words"])
     spelling = {word_code(word): word for word in lyrics_words(piece.lyrics)}
-    found = []
-    for sign, count in ((1, _TELLING), (-1, _AGAINST)):
-        strongest = [i for i in np.argsort(-sign * weights)[:count] if sign * weights[i] > 0]
-        if strongest:
-            words = ", ".join(f"“{spelling[codes[i]]}”" for i in strongest)
-            found.append(Reason(member.view, f"The words {words}", float(weights[strongest].sum())))
-    return found
+    weights: dict[str, float] = defaultdict(float)
+    for name, direction in judge.directions(features, answer).items():
+        codes, added = cast(LinearMember, judge.members[name]).contributions(features, direction)
+        for code, weight in zip(codes.tolist(), added.tolist(), strict=True):
+            weights[spelling[code]] += weight
+    ranked = sorted(weights, key=weights.__getitem__)
+    telling = [word for word in ranked[::-1][:_TELLING] if weights[word] > 0]
+    against = [word for word in ranked[:_AGAINST] if weights[word] < 0]
+    return [
+        Reason(
+            VIEW,
+            "The words " + ", ".join(f"“{w}”" for w in words),
+            sum(map(weights.__getitem__, words)),
+        )
+        for words in (telling, against)
+        if words
+    ]

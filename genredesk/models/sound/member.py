@@ -29,7 +29,10 @@ class _Scaling:
         self._name = name
 
     def __call__(self, pieces: Sequence[Features]) -> Floats:
-        return _standardised(_stack(self._name, pieces), self.centre, self.spread) * self.weights
+        points: Floats = (
+            _standardised(_stack(self._name, pieces), self.centre, self.spread) * self.weights
+        )
+        return points
 
 
 @dataclass
@@ -42,7 +45,7 @@ class SoundMember:
 
     hears: tuple[str, ...]
     view: str = "sound"
-    axes: int = 256  # kept of each feature
+    axes: int = 128  # kept of each feature
     sharpness: float = 1.0
     noise: float = 0.3
 
@@ -57,7 +60,8 @@ class SoundMember:
         originals = np.cumsum(real)[~real] - 1
 
         scalings = [_Scaling(name, pieces) for name in self.hears]
-        maps, support = [], []
+        maps = []
+        support: list[Floats] = []
         for scaling in scalings:
             points = scaling(pieces)
             accidents = scaling(copies) - points[originals] if copies else points[:0]
@@ -88,7 +92,10 @@ class SoundMember:
         return scores
 
     def scores(self, pieces: Sequence[Features]) -> Floats:
-        return self._similarity(self._project(self._standard(pieces))) @ self._state["coefficients"]
+        scores: Floats = (
+            self._similarity(self._project(self._standard(pieces))) @ self._state["coefficients"]
+        )
+        return scores
 
     def contributions(self, piece: Features, direction: Floats) -> dict[str, tuple[float, float]]:
         """For each trait: its level in standard deviations, and what it adds along `direction`.

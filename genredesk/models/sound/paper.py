@@ -39,7 +39,8 @@ class BoostedBayesNet:
         values = _values([example.features for example in examples])
         labels = np.array([answers.index(example.label) for example in examples])
         weights = np.ones(len(labels))
-        nets, authorities = [], []
+        nets: list[tuple[Floats, Floats, Floats]] = []
+        authorities = []
         for _ in range(self.rounds):
             net = _fit_net(values, np.eye(len(answers))[labels] * weights[:, None])
             wrong = _log_joint(values, *net).argmax(axis=1) != labels

@@ -1,0 +1,17 @@
+"""An ensemble whose members all judge the same view."""
+
+from collections.abc import Sequence
+
+from genredesk.features.stored import Features
+from genredesk.models.ensemble import Ensemble
+from genredesk.models.judge import Opinions
+from genredesk.models.prediction import Vote
+
+
+class OneViewEnsemble(Ensemble):
+    def judge(self, pieces: Sequence[Features]) -> Opinions:
+        """The view's vote is the answer itself, with the same confidence."""
+        [view] = {member.view for member in self.members.values()}
+        shares = self.combine(pieces, self.scores(pieces))
+        votes = [{view: Vote(self.answers[row.argmax()], float(row.max()))} for row in shares]
+        return Opinions(shares, votes)
