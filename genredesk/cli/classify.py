@@ -41,9 +41,10 @@ def classify_command(
 
     choice = choose_model(library, model, method)
     threshold, taxonomy = _settings(library)
-    answers, failed = [], False
+    answers, failed, count = [], False, 0
     with output.progress_bar() as on_progress:
         for answer in classify(paths, choice, jobs=jobs, explain=explain, on_progress=on_progress):
+            count += 1
             if answer.error:
                 failed = True
                 output.tell(f"{_label(answer, bool(answer.number))}: {answer.error}")
@@ -51,6 +52,8 @@ def classify_command(
                 output.say_json(_fields(answer, threshold, explain))
             elif not answer.error:
                 answers.append(answer)
+    if not count:
+        output.tell("No music found.")
     _show(answers, threshold, taxonomy, explain)
     raise SystemExit(int(failed))
 

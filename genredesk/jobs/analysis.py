@@ -4,7 +4,6 @@ Heavy imports wait until the work is called, since the parent needs only to name
 """
 
 import hashlib
-import logging
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from genredesk.errors import GenreDeskError, NotMusicError, UnreadableError
-from genredesk.jobs.pool import WHOLE_BATCH, Beat, in_time
+from genredesk.jobs.pool import WHOLE_BATCH, Beat, fault, in_time
 from genredesk.library.locations import to_path
 from genredesk.library.readings import FileReading, PieceReading, encode, encoded_votes
 from genredesk.models.active import ModelChoice
@@ -27,8 +26,6 @@ if TYPE_CHECKING:
 RECORDING = "recording"
 
 Rescored = tuple[str, Portrait | None]  # the encoded prediction, and a portrait if it is new
-
-log = logging.getLogger(__name__)
 
 
 class Source(NamedTuple):
@@ -184,7 +181,7 @@ def _analysed(
     except GenreDeskError:
         raise
     except Exception as error:
-        raise UnreadableError(_fault(error)) from None
+        raise UnreadableError(fault(error)) from None
     if not pieces:
         raise NotMusicError("it holds no piece")
     for piece in pieces:
@@ -198,13 +195,8 @@ def _analysed(
         except GenreDeskError:
             raise
         except Exception as error:
-            piece.error = _fault(error)
+            piece.error = fault(error)
         yield piece, features
-
-
-def _fault(error: Exception) -> str:
-    log.debug("analysis failed", exc_info=error)
-    return f"GenreDesk failed on it ({type(error).__name__}: {error})"
 
 
 def _reading(path: bytes, piece: "Piece") -> PieceReading:

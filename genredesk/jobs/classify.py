@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from genredesk.errors import GenreDeskError
 from genredesk.jobs.analysis import Answer, Classify, Source
-from genredesk.jobs.pool import Lost, Pool
+from genredesk.jobs.pool import Lost, Pool, fault
 from genredesk.jobs.progress import Meter, OnProgress
 from genredesk.jobs.walk import Walk
 from genredesk.models.active import ModelChoice
@@ -28,8 +29,7 @@ def classify(
         else:
             yield found
     if len(sources) <= 1:  # a worker would take longer to start, and has no other file to protect
-        for answers in work(sources, lambda _: None):
-            yield from answers
+        yield from _in_this_process(work, sources)
         return
     meter = Meter(on_progress)
     finished: dict[Source, list[Answer]] = {}
@@ -46,6 +46,15 @@ def classify(
                 yield from finished.pop(sources[position])
                 position += 1
             meter.report("Classifying", len(sources) - pool.unfinished, len(sources))
+
+
+def _in_this_process(work: Classify, sources: Sequence[Source]) -> list[Answer]:
+    try:
+        return [answer for file in work(sources, lambda _: None) for answer in file]
+    except GenreDeskError:
+        raise
+    except Exception as error:
+        return [Answer(source.path, None, error=fault(error)) for source in sources]
 
 
 def _sources(paths: Sequence[Path]) -> Iterator[Source | Answer]:

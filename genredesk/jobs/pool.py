@@ -36,15 +36,10 @@ Work = Callable[[Sequence[Any], Beat], Sequence[Any]]
 
 
 class Lost(NamedTuple):
-    """Stands for the result of an item that took its worker down."""
+    """Stands for the result of an item on which its worker failed, crashed or hung."""
 
-    hung: bool
-
-    @property
-    def cause(self) -> str:
-        if self.hung:
-            return f"reading it made no progress for {HANG_SECONDS} seconds"
-        return "the process that was reading it crashed"
+    cause: str
+    hung: bool = False
 
 
 class Done(NamedTuple):
@@ -70,6 +65,11 @@ def in_time(batch: Sequence[Item]) -> Iterator[tuple[int, Item]]:
         if index and time.monotonic() > deadline:
             return
         yield index, item
+
+
+def fault(error: Exception) -> str:
+    """Words a bug of ours for the person who meets it."""
+    return f"GenreDesk failed on it ({type(error).__name__}: {error})"
 
 
 def available_cores() -> int:
@@ -167,7 +167,8 @@ class Pool:
             if worker.pipe in ready:
                 done += self._receive(worker)
             elif worker.hangs(waited):
-                done += self._bury(worker, Lost(hung=True))
+                cause = f"reading it made no progress for {HANG_SECONDS} seconds"
+                done += self._bury(worker, Lost(cause, hung=True))
         self.unfinished -= len(done)
         self._dispatch()
         return done
@@ -179,7 +180,13 @@ class Pool:
                 count = len(self._workers)
                 if count >= self._most or self.unfinished <= count * ITEMS_PER_WORKER:
                     return
-                self._workers.append(worker := _Worker(self._nice))
+                try:
+                    self._workers.append(worker := _Worker(self._nice))
+                except OSError as error:
+                    if not count:
+                        raise GenreDeskError(f"No worker process can start: {error}") from error
+                    self._most = count
+                    return
             queue = max(waiting, key=lambda queue: queue.priority)
             size = (
                 1 if queue.suspects else min(queue.batch_size, -(-len(queue.items) // self._most))
@@ -191,9 +198,11 @@ class Pool:
         try:
             seconds, results = worker.pipe.recv()
         except (EOFError, OSError):
-            return self._bury(worker, Lost(hung=False))
+            return self._bury(worker, Lost("the process that was reading it crashed"))
         if isinstance(results, GenreDeskError):
             raise results
+        if isinstance(results, Lost):
+            return self._blame(worker, results)
         queue, worker.queue = worker.queue, None
         assert queue
         fitting = int(len(results) * BATCH_SECONDS / max(seconds, 1e-6))
@@ -205,8 +214,13 @@ class Pool:
     def _bury(self, worker: _Worker, lost: Lost) -> list[Done]:
         worker.stop()
         self._workers.remove(worker)
+        return self._blame(worker, lost)
+
+    def _blame(self, worker: _Worker, lost: Lost) -> list[Done]:
+        """Gives up the item at fault, if that is known, and queues the others again."""
         queue, batch, (beats, index) = worker.queue, worker.batch, worker.pulse
         assert queue
+        worker.queue = None
         done = []
         if not beats:
             self._stillborn += 1
@@ -240,8 +254,8 @@ def _serve(pipe: Connection, pulse: Any, nice: bool) -> None:
                 results = work(batch, beat)
             except GenreDeskError as error:  # about the job, such as a damaged model
                 results = GenreDeskError(str(error))
-            except Exception:
-                os._exit(1)  # quietly; the parent finds the item at fault
+            except Exception as error:
+                results = Lost(fault(error))
             pipe.send((time.monotonic() - started, results))
 
 

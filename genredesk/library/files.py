@@ -17,6 +17,8 @@ from genredesk.library.readings import FileReading
 from genredesk.library.values import IN_IDS, fold, id_list, storable, text_list
 from genredesk.paths import display_path
 
+MOST_COPIES = 200  # of one piece, compared when it turns up elsewhere
+
 _KNOWN = ", ".join(f"p.{column}" for column in KnownPiece._fields)
 
 
@@ -150,27 +152,25 @@ class Writer:
         """The row of the same music whose file is gone: this file, before it moved."""
         if music_hash is None or not self._look_for_copies(path, music_hash):
             return None
-        gone = f"music_hash = ? AND offline IN ({MISSING}, {LEFT_ITS_FILE}) AND NOT removed"
-        found = self._library.rows(
-            f"SELECT p.id, path FROM pieces p JOIN folders f ON f.id = folder_id WHERE {gone}"
-            " AND name = ? LIMIT 200",
-            [music_hash, split_path(path)[1]],
+        name, parts = split_path(path)[1], set(path.split(SEPARATOR))
+        gone = (
+            "SELECT p.id, path, genres > '' FROM pieces p JOIN folders f ON f.id = folder_id"
+            " JOIN decisions d ON d.id = p.id WHERE music_hash = ? AND NOT removed"
+            f" AND offline IN ({MISSING}, {LEFT_ITS_FILE})"
         )
-        if found:
-            parts = set(path.split(SEPARATOR))
-            id = max(found, key=lambda row: len(parts.intersection(row[1].split(SEPARATOR))))[0]
-            rows = self._known("id = ?", id)
-        else:
-            rows = self._known(f"{gone} LIMIT 1", music_hash)
-        if not rows:
+        # Among copies: one of the same name, from the most similar folder, that has a decision.
+        found = self._library.rows(f"{gone} AND name = ? LIMIT {MOST_COPIES}", [music_hash, name])
+        found = found or self._library.rows(f"{gone} LIMIT {MOST_COPIES}", [music_hash])
+        if not found:
             return None
+        id, _, _ = max(found, key=lambda row: (len(parts & set(row[1].split(SEPARATOR))), row[2]))
         self.moved += 1
         self._library.execute(
             "UPDATE pieces SET former_path = (SELECT CAST(path || name AS BLOB) FROM folders f"
             " WHERE f.id = folder_id) WHERE id = ?",
-            [rows[0].id],
+            [id],
         )
-        return rows[0]
+        return self._known("id = ?", id)[0]
 
     def _look_for_copies(self, path: bytes, music_hash: bytes) -> bool:
         """Marks as missing the files of this music that are gone. False if it is new music."""

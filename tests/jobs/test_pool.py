@@ -5,7 +5,7 @@ import pytest
 
 from genredesk.errors import GenreDeskError
 from genredesk.jobs import pool as pools
-from genredesk.jobs.pool import Lost, Pool
+from genredesk.jobs.pool import Pool
 from tests.jobs.works import shout
 
 
@@ -16,8 +16,10 @@ def drain(pool):
     return results
 
 
-@pytest.mark.parametrize("bad", ["crash", "hang", "poison"])
-def test_a_lost_worker_costs_one_item(bad, monkeypatch, capfd):
+@pytest.mark.parametrize(
+    ("bad", "cause"), [("crash", "crashed"), ("hang", "no progress"), ("poison", "ValueError")]
+)
+def test_a_lost_worker_costs_one_item(bad, cause, monkeypatch, capfd):
     good = [f"item {number}" for number in range(20)]
     with Pool(1) as pool:
         pool.submit(shout, ["warm up"])
@@ -26,7 +28,9 @@ def test_a_lost_worker_costs_one_item(bad, monkeypatch, capfd):
         pool.submit(shout, [*good[:3], bad, *good[3:]])
         results = drain(pool)
     assert len(results) == 21
-    assert dict(results) == {item: item.upper() for item in good} | {bad: Lost(bad == "hang")}
+    by_item = dict(results)
+    assert cause in by_item.pop(bad).cause
+    assert by_item == {item: item.upper() for item in good}
     assert "Traceback" not in capfd.readouterr().err
 
 
