@@ -1,6 +1,6 @@
 """What a reader returns. Times in a score are beats: quarter notes from the start of the file."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -108,6 +108,16 @@ class Part:
 
     def __len__(self) -> int:
         return len(self.onsets)
+
+    def taken(self, notes: NDArray[np.intp] | NDArray[np.bool_]) -> "Part":
+        """The same part with only these notes."""
+        return replace(
+            self,
+            onsets=self.onsets[notes],
+            durations=self.durations[notes],
+            pitches=self.pitches[notes],
+            velocities=self.velocities[notes],
+        )
 
 
 @dataclass(slots=True)

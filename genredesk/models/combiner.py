@@ -18,7 +18,7 @@ class Combiner:
     """A softmax over the node's options, fitted to the members' held-out scores.
 
     `scores` is pieces x members x options. `context` is pieces x circumstances: a constant 1,
-    then such things as which views a piece has. It sets how far each member is trusted for that piece.
+    then such things as which views a piece has. It sets how far each member is trusted.
     """
 
     trust: Floats  # circumstances x members

@@ -26,6 +26,8 @@ class Ensemble:
     circumstances: Callable[[Features], Sequence[float]] = lambda _: ()
     # At 1 every genre of a corpus weighs the same; at 0 every example does.
     balance: float = 1.0
+    # This keeps a handful of examples from speaking for a whole genre.
+    heaviest: float = 6.0
     derived_weight: float = 0.5
     # Under 1 it flattens the answers, for media where libraries differ much from the corpus.
     boldness: float = 1.0
@@ -153,9 +155,8 @@ class Ensemble:
     def _lesson(self, examples: Sequence[Example]) -> Lesson:
         real = Counter((e.corpus, e.label) for e in examples if not e.derived)
         typical = real.total() / len(real)
-        # The cap keeps a handful of examples from speaking for a whole genre.
         weights = [
-            min(typical / max(real[e.corpus, e.label], 1), 6) ** self.balance
+            min(typical / max(real[e.corpus, e.label], 1), self.heaviest) ** self.balance
             if e.label in self.answers
             else 0.5
             for e in examples

@@ -11,7 +11,7 @@ from genredesk.models.members import Lesson
 from genredesk.models.members.ridge import fit_ridge
 
 _LIMIT = 3.0  # standard deviations; no single odd measurement may decide
-_STEPS = 127 / _LIMIT  # the support is stored in bytes
+_STEPS = 6  # to a standard deviation in the stored support, which keeps the model file small
 
 
 @dataclass

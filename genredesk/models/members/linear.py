@@ -48,7 +48,9 @@ class LinearMember:
         similarity = common @ common.T
         similarity += (rare @ rare.T).toarray()
         coefficients, held_out = fit_ridge(similarity, lesson, self.noise, self.group_noise)
-        self._weights = (matrix.T @ coefficients).astype(np.float16)
+        weights = matrix.T @ coefficients
+        self._step = np.array(np.abs(weights).max() / 127 or 1, dtype=np.float32)
+        self._weights = np.rint(weights / self._step).astype(np.int8)
         return held_out
 
     def scores(self, pieces: Sequence[Features]) -> Floats:
@@ -61,14 +63,19 @@ class LinearMember:
         return self._vocabulary[columns], values * (self._rows(columns) @ direction)
 
     def state(self) -> State:
-        return {"vocabulary": self._vocabulary, "rarity": self._rarity, "weights": self._weights}
+        return {
+            "vocabulary": self._vocabulary,
+            "rarity": self._rarity,
+            "weights": self._weights,
+            "step": self._step,
+        }
 
     def restore(self, state: State) -> None:
         self._vocabulary, self._rarity = state["vocabulary"], state["rarity"]
-        self._weights = state["weights"]
+        self._weights, self._step = state["weights"], state["step"]
 
     def _rows(self, columns: NDArray[np.intp]) -> Floats:
-        return self._weights.take(columns, axis=0).astype(np.float32)
+        return self._weights.take(columns, axis=0) * self._step
 
     def _choose_vocabulary(self, bags: Sequence[Terms], groups: Sequence[str]) -> None:
         by_group: dict[str, list[NDArray[Any]]] = {}

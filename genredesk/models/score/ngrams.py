@@ -6,6 +6,8 @@ probability after the next shorter context. Below single words lies the uniform 
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,28 +24,39 @@ _START = WORD_CODES - 1  # pads the context of a text's first words
 _CLASS_BITS = 6
 
 
+@dataclass
 class NGrams:
-    def __init__(self, keys: Ints, counts: Ints, classes: Ints) -> None:
-        """`keys` are the rising codes of each 4-gram << 6 | its class; all else follows."""
-        self._keys, self._counts, self._classes = keys, counts, classes
-        self._levels: list[_Level] = []
+    """The counts of each key, which is a 4-gram's code << 6 | its class. All else follows."""
+
+    key_steps: Ints  # from each key to the next, which compress far better than the keys
+    counts: Ints
+    classes: Ints
+
+    @cached_property
+    def _levels(self) -> list["_Level"]:
+        levels: list[_Level] = []
         for order in range(1, max(ORDERS) + 1):
-            self._levels.append(_Level(order, keys, counts, self._levels))
+            levels.append(_Level(order, self.key_steps.cumsum(), self.counts, levels))
+        return levels
 
     @classmethod
     def fit(cls, texts: Sequence[Ints], labels: Ints, classes: int) -> "NGrams":
         owners = np.repeat(labels, [len(text) for text in texts])
         keys, counts = np.unique(_grams(texts) << _CLASS_BITS | owners, return_counts=True)
-        return cls(keys, counts.astype(np.int32), np.arange(classes))
+        return cls(
+            np.diff(keys, prepend=0),
+            counts.astype(np.min_scalar_type(counts.max())),
+            np.arange(classes),
+        )
 
     def state(self) -> State:
-        return {"keys": self._keys, "counts": self._counts, "classes": self._classes}
+        return {"key_steps": self.key_steps, "counts": self.counts, "classes": self.classes}
 
     def log_likelihoods(self, texts: Sequence[Ints]) -> Floats:
         """Equation 7, as a logarithm: texts x ORDERS x classes."""
         starts = np.cumsum([0, *map(len, texts[:-1])])
         grams, occurrences = np.unique(_grams(texts), return_inverse=True)
-        probabilities: Floats = np.full((len(grams), len(self._classes)), 1 / WORD_CODES)
+        probabilities: Floats = np.full((len(grams), len(self.classes)), 1 / WORD_CODES)
         totals = []
         for level in self._levels:
             probabilities = level.probabilities(grams, probabilities)
