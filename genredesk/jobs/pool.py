@@ -26,6 +26,11 @@ LARGEST_BATCH = 128
 ITEMS_PER_WORKER = 4  # fewer do not repay starting another
 WHOLE_BATCH = -1
 
+# Workers inherit these. Without them glibc hands each large array back to the system, and faults
+# its pages in again for the next file.
+os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(16 << 20))
+os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(32 << 20))
+
 Item = TypeVar("Item")
 
 # Work takes a batch and gives a result for each item, or for the first few if they prove slow. It
