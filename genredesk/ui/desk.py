@@ -15,7 +15,8 @@ from genredesk.ui.counts import Counts, count
 from genredesk.ui.tasks import Failed, Lane, Result
 from genredesk.ui.wording import batch_words
 
-LOOK_EVERY = 400  # milliseconds, for what jobs and other programs have changed
+LOOK_EVERY = 250  # milliseconds, for what jobs and other programs have changed
+COUNTING_REST = 10  # times what a count took: how long a running job is left in peace after it
 
 
 class LibraryLane(Lane):
@@ -73,6 +74,7 @@ class Desk(QObject):
         self._opened_folders: set[Path] = set()
         self._revision: object = None
         self._are_counts_stale = False
+        self._rest_until = 0.0
         self._closing = Control()
         self._timer = QTimer(self, interval=LOOK_EVERY)
         self._timer.timeout.connect(self._look_if_free)
@@ -84,7 +86,7 @@ class Desk(QObject):
 
     @property
     def is_idle(self) -> bool:
-        is_current = self._revision == self.library.revision()
+        is_current = self._revision == self.library.revision() and not self._are_counts_stale
         return is_current and not self.jobs and all(lane.is_idle for lane in self._lanes)
 
     def read(
@@ -169,8 +171,9 @@ class Desk(QObject):
         revision = self.library.revision()
         if revision != self._revision:
             self._revision = revision
+            self._are_counts_stale = True
             self.changed.emit()
-            self._count()
+        self._count()
         if not self.jobs and self._upkeep.is_idle and not suggestions.is_settled(self.library):
             self._upkeep.run(self._settle)
 
@@ -178,6 +181,7 @@ class Desk(QObject):
         """Adds the folders in this one to the counts."""
         if folder not in self._opened_folders:
             self._opened_folders.add(folder)
+            self._are_counts_stale, self._rest_until = True, 0.0
             self._count()
 
     def close(self) -> None:
@@ -193,16 +197,19 @@ class Desk(QObject):
             self.look()
 
     def _count(self) -> None:
-        self._are_counts_stale = not self._counting.is_idle
-        if self._counting.is_idle:
-            folders = list(self._opened_folders)
-            self._counting.run(lambda: count(self._counting.library(), folders), self._keep_counts)
+        is_resting = self.jobs and time.monotonic() < self._rest_until
+        if not self._are_counts_stale or not self._counting.is_idle or is_resting:
+            return
+        self._are_counts_stale = False
+        folders, started = list(self._opened_folders), time.monotonic()
 
-    def _keep_counts(self, counts: Counts) -> None:
-        self.counts = counts
-        if self._are_counts_stale:
+        def keep(counts: Counts) -> None:
+            self.counts = counts
+            self._rest_until = started + (time.monotonic() - started) * COUNTING_REST
+            self.counted.emit()
             self._count()
-        self.counted.emit()
+
+        self._counting.run(lambda: count(self._counting.library(), folders), keep)
 
     def _settle(self) -> None:
         def breathe() -> None:

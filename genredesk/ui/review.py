@@ -160,7 +160,9 @@ class Review(QFrame):
             self.setFocus()
 
     def _decide(self, genres: list[str], origin: Origin) -> None:
-        ids = self._album if self.whole_album.isChecked() else self.ids
+        ids, origin = (
+            (self._album, Origin.SET) if self.whole_album.isChecked() else (self.ids, origin)
+        )
         self._ahead = self._ahead[~np.isin(self._ahead, ids)]
         self._desk.decide(ids, Decision(genres), origin=origin)
 

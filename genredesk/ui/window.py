@@ -8,7 +8,6 @@ from PySide6.QtCore import QSettings, Qt, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidget, QWidget
 
-from genredesk.library import places
 from genredesk.library.database import Library
 from genredesk.library.query import Shelf
 from genredesk.paths import RESOURCES, data_folder, default_library, display_path
@@ -50,7 +49,6 @@ class MainWindow(QMainWindow):
         self.drops = FileDrops(self, self.welcome.zone)
         # Each may claim a dropped file that is not music, by answering True.
         self.drop_takers: list[Callable[[Path], bool]] = []
-        self._to_reveal: Path | None = None
         self._lay_out()
         self._connect()
 
@@ -80,7 +78,7 @@ class MainWindow(QMainWindow):
         QApplication.styleHints().colorSchemeChanged.connect(self.follow_appearance)
         self.drops.dropped.connect(self.add_paths)
         self.sidebar.chosen.connect(self._show_scope)
-        self.browser.listed.connect(self._listed)
+        self.browser.listed.connect(self._choose_page)
         self.browser.table.selected.connect(self._show_selection)
         self.review.turned.connect(self._turn_review)
         self.review.left.connect(self.end_review)
@@ -131,8 +129,10 @@ class MainWindow(QMainWindow):
 
     def add_paths(self, paths: Sequence[Path]) -> None:
         if music := [path for path in paths if not any(take(path) for take in self.drop_takers)]:
-            self._to_reveal = music[0]
             self.scanner.add(music)
+            if not self.is_reviewing:
+                self.sidebar.show_shelf(Shelf.ALL)
+                self.browser.reveal(music[0])
 
     def add_folder(self) -> None:
         if folder := pick_folder(self, "Add a folder of music"):
@@ -174,14 +174,6 @@ class MainWindow(QMainWindow):
     def _show_selection(self) -> None:
         self.pane.show_pieces(self.selection())
         self.menus.refresh()
-
-    def _listed(self) -> None:
-        self._choose_page()
-        table = self.browser.table
-        if self._to_reveal and len(added := places.ids_at(self.desk.library, self._to_reveal)):
-            self._to_reveal = None
-            if table.hasFocus() and len(table.selected_ids()) <= 1:
-                table.select(int(added.min()))
 
     def _choose_page(self) -> None:
         counts = self.desk.counts

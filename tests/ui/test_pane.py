@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 from PySide6.QtMultimedia import QMediaDevices
@@ -99,3 +101,23 @@ def test_without_a_sound_output_playing_says_so(qtbot, qapp, monkeypatch):
     with qtbot.waitSignal(player.failed) as failure:
         player.play(b"", 0)
     assert "No sound output" in failure.args[0] and not player.is_loaded
+
+
+def test_a_score_and_a_recording_play_from_where_the_playhead_is(driver, tmp_path, monkeypatch):
+    # Qt plays on, silently, where the output that it was promised is not there.
+    monkeypatch.setattr(QMediaDevices, "audioOutputs", lambda: ["speakers"])
+    (tmp_path / "music").mkdir()
+    shutil.copy(RESOURCES / "samples" / "Overdue Notice.mxl", tmp_path / "music")
+    (tmp_path / "music" / "Tape.wav").write_bytes(synth.as_wav(sample("Iron Stacks.mid")))
+    driver.open().drop(tmp_path / "music")
+    driver.settle()
+    listening = driver.window.pane.listening
+    listening.player.failed.connect(pytest.fail)
+    for title, timeline in (("Overdue Notice", listening.roll), ("Tape", listening.waveform)):
+        driver.select(title)
+        assert not listening.player.is_playing
+        driver.wait_until(lambda timeline=timeline: not timeline.is_empty)
+        timeline.setFocus()
+        driver.press("Right", "Right", "Space")
+        driver.wait_until(lambda timeline=timeline: timeline.playhead != 10)
+        assert listening.player.is_playing and 9.9 < timeline.playhead < 15

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from genredesk.features import encoder_files
-from genredesk.ui.dialogs.encoder import GAIN, EncoderDialog, install_encoder
+from genredesk.ui.dialogs.encoder import EncoderDialog, install_encoder
 from genredesk.ui.dialogs.threshold import ThresholdDialog
 from genredesk.ui.widgets.notice import Notice
 from genredesk.ui.window import MainWindow
@@ -37,7 +37,9 @@ def _offer_encoder_for_recordings(window: MainWindow) -> None:
                 offer()
 
     def offer() -> None:
-        words = f"A free download makes GenreDesk hear recordings better. {GAIN}"
+        words = (
+            f"A free download makes GenreDesk hear recordings better. {encoder_files.ENCODER_GAIN}"
+        )
         notice = Notice(words, "Get the encoder…", lambda: EncoderDialog(window).open())
         notice.dismiss.clicked.connect(lambda: window.settings.setValue(DECLINED, True))
         window.show_notice(notice, "encoder")

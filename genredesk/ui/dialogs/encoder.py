@@ -11,8 +11,6 @@ from genredesk.ui.widgets.drop_zone import FileDrops
 from genredesk.ui.widgets.plain import STRETCH, Label, button, column, frame, row
 from genredesk.ui.window import MainWindow
 
-GAIN = getattr(encoder_files, "ENCODER_GAIN", "")
-
 
 def install_encoder(window: MainWindow, source: Path) -> None:
     def analyse_again(_: None) -> None:
@@ -27,8 +25,9 @@ class EncoderDialog(Dialog):
         super().__init__(window, "Audio encoder")
         self._window = window
         about = Label(
-            f"{GAIN} The encoder is MSD_musicnn, by Jordi Pons and Xavier Serra, under the ISC "
-            "licence. GenreDesk checks their file, takes its weights, and runs nothing from it."
+            f"{encoder_files.ENCODER_GAIN} It is MSD_musicnn, by Jordi Pons and Xavier Serra, "
+            "under the ISC licence. GenreDesk checks their file, takes its weights, and runs "
+            "nothing from it."
         )
         if encoder_files.encoder_installed():
             self.set_body(about, Label("It is installed, and in use.", "verdict"))

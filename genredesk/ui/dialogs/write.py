@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QRadioButton
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QGridLayout, QRadioButton
 
 from genredesk.jobs import write
 from genredesk.jobs.write import Entry, Mode, Options, Plan, Result, Status
@@ -46,27 +46,37 @@ class WriteDialog(Dialog):
         self.keep_dates = QCheckBox("&Keep the files’ dates")
         self.split_links = QCheckBox("Write &hard-linked files too")
         self.split_links.setToolTip("This parts each from its twin, which keeps the old tag")
+        self.with_domain = QCheckBox("Put the &domain first")
+        self.with_domain.setToolTip("Jazz, then Bop")
+        self.joined = QCheckBox("&Join several genres into one value, with")
+        self.joined.setToolTip("For older players. Formats that have no lists are always joined")
         self.separator = QComboBox()
         self.separator.addItems(SEPARATORS)
         self.separator.setAccessibleName("Separator")
-        self.separator.setToolTip("Between several genres, in formats that have no lists")
-        widths = {"File": 0, "Now": 18, "After": 20, "Outcome": 28}
+        widths = {"File": 0, "Now": 16, "After": 18, "Outcome": 26, "Tag blocks": 15}
         self.files: Grid[Entry] = Grid("Preview", widths, _cells)
         self.outcome, self._others = Label(role="verdict"), Label(role="muted")
         words = f"For {which}. Only the genre tag changes, and it can be undone."
-        separator = (Label("Separator", wrap=False), self.separator)
+        options = QGridLayout()
+        options.setHorizontalSpacing(24)
+        options.setVerticalSpacing(0)
+        options.addWidget(self.with_domain, 0, 0)
+        options.addWidget(self.keep_dates, 1, 0)
+        options.addLayout(row(self.joined, self.separator, STRETCH, spacing=4), 0, 1)
+        options.addWidget(self.split_links, 1, 1)
+        options.setColumnStretch(1, 1)
         self.set_body(
             Label(words, "muted"),
             row(*self.modes.values(), STRETCH, spacing=20),
             self.files,
-            row(self.keep_dates, 12, self.split_links, STRETCH, *separator),
+            options,
             self.outcome,
             self._others,
         )
         self.resize(880, 600)
         group.buttonToggled.connect(lambda _, is_checked: is_checked and self._preview())
-        self.keep_dates.toggled.connect(self._preview)
-        self.split_links.toggled.connect(self._preview)
+        for option in self.findChildren(QCheckBox):
+            option.toggled.connect(self._preview)
         self.separator.currentIndexChanged.connect(self._preview)
         self.accepted.connect(self._write)
         self.finished.connect(self._stop_planning)
@@ -85,10 +95,12 @@ class WriteDialog(Dialog):
         self.outcome.setText("Reading the files’ tags…")
         ids, job = self._ids, Job("Previewing", can_stop=False)
         options = Options(
-            next(mode for mode, choice in self.modes.items() if choice.isChecked()),
-            self.keep_dates.isChecked(),
-            self.separator.currentText(),
-            self.split_links.isChecked(),
+            mode=next(mode for mode, choice in self.modes.items() if choice.isChecked()),
+            keep_dates=self.keep_dates.isChecked(),
+            separator=self.separator.currentText(),
+            split_links=self.split_links.isChecked(),
+            joined=self.joined.isChecked(),
+            with_domain=self.with_domain.isChecked(),
         )
         self._planning = job
         self._window.desk.start(
@@ -132,7 +144,7 @@ def _cells(entry: Entry) -> tuple[str, ...]:
     outcome = f"Cannot: {entry.cause}" if entry.cause else OUTCOMES[entry.status]
     after = join_names(entry.new) if entry.status == Status.WRITE else ""
     name = display_path(entry.path.relative_to(entry.path.parent.parent))
-    return name, join_names(entry.old) or "–", after, outcome
+    return name, join_names(entry.old) or "–", after, outcome, ", ".join(entry.blocks)
 
 
 def _tell_result(window: MainWindow, result: Result) -> None:

@@ -37,6 +37,7 @@ class Listening(QWidget):
         self.player.failed.connect(self.said)
         for timeline in (self.roll, self.waveform):
             timeline.sought.connect(self._seek)
+            timeline.play_asked.connect(self.play_or_pause)
         controls = row(self.play, self._clock, 6, self._facts, spacing=2)
         self.setLayout(column(self.roll, self.waveform, controls, spacing=2))
 
@@ -61,9 +62,13 @@ class Listening(QWidget):
         self._timeline.update()
 
     def show_inspection(self, inspection: Inspection) -> None:
-        is_first, self._inspection = self._inspection is None, inspection
-        if not is_first:
-            return
+        if not self.player.is_loaded:
+            self._draw(inspection)
+        self._inspection = inspection
+        if self._is_about_to_play:
+            self._start()
+
+    def _draw(self, inspection: Inspection) -> None:
         if hearing := inspection.hearing:
             self.roll.show_hearing(hearing)
             metre = f"{hearing.metre.numerator}/{hearing.metre.denominator}"
@@ -74,8 +79,6 @@ class Listening(QWidget):
         else:
             self.hide()
         self._show_clock()
-        if self._is_about_to_play:
-            self._start()
 
     def play_or_pause(self) -> None:
         if self.player.is_loaded:

@@ -1,5 +1,6 @@
 """The side pane: one piece in full, or the editor alone for many."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
@@ -13,6 +14,7 @@ from genredesk.paths import display_path
 from genredesk.ui.desk import Desk
 from genredesk.ui.pane.inspection import Inspection, inspect
 from genredesk.ui.pane.listening import Listening
+from genredesk.ui.pane.piano_roll import Span
 from genredesk.ui.pane.probabilities import probability_bars, vote_bars
 from genredesk.ui.pane.reasons import Reasons
 from genredesk.ui.pane.tag_editor import TagEditor
@@ -51,7 +53,7 @@ class Pane(QWidget):
         self._soon = QTimer(self, singleShot=True, interval=SETTLE_TIME)
         self._soon.timeout.connect(self._inspect)
         self.listening.said.connect(desk.said)
-        self.reasons.chosen.connect(self.listening.roll.mark)
+        self.reasons.chosen.connect(self._mark)
         desk.changed.connect(self._refresh)
         self._refresh()
 
@@ -74,7 +76,7 @@ class Pane(QWidget):
         page.setLayout(
             column(self.title, self._credits, 8, self._details, STRETCH, margin=10, spacing=0)
         )
-        scroll = QScrollArea(widgetResizable=True)
+        scroll = self._scroll = QScrollArea(widgetResizable=True)
         scroll.setWidget(page)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -129,15 +131,16 @@ class Pane(QWidget):
         self._evidence.say("\n".join([*own_opinion(details, taxonomy), *found]))
         # Zero-width spaces let a path wrap.
         path = display_path(piece.path).replace("/", "/\u200b").replace("\\", "\\\u200b")
-        self._file.setText("\n".join([*(line.capitalize() for line in piece.warnings), path]))
+        self._file.setText("\n".join([*piece.warnings, path]))
 
     def _inspect(self) -> None:
         piece = self.piece
         if piece is None or piece.offline or piece.error:
             return
         model = active_model(self._desk.library.path)
-        if self._inspected != (model, piece.waiting):
-            self._inspected = model, piece.waiting
+        own = browse.details(self._desk.library, piece.id).own
+        if self._inspected != (model, own):
+            self._inspected = model, own
             call = partial(inspect, piece.path, piece.number, model)
             self.worker.call(call, self._show_inspection, self._cannot_inspect)
 
@@ -154,6 +157,11 @@ class Pane(QWidget):
         else:
             self._why.say("")
             self.reasons.show_reasons([], None)
+
+    def _mark(self, spans: Sequence[Span]) -> None:
+        self.listening.roll.mark(spans)
+        if spans:
+            self._scroll.ensureWidgetVisible(self.listening.roll, 0, 0)
 
     def _cannot_inspect(self, error: BaseException) -> None:
         self.listening.show_piece(None)

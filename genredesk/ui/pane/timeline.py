@@ -13,6 +13,7 @@ class Timeline(QWidget):
     """Shows `shown` of its `seconds`, from `start`. A click or an arrow key emits `sought`."""
 
     sought = Signal(float)
+    play_asked = Signal()
 
     def __init__(self, name: str, height: int) -> None:
         super().__init__()
@@ -54,6 +55,8 @@ class Timeline(QWidget):
             painter.drawRoundedRect(border, 6, 6)
             painter.setClipRect(border.adjusted(2, 1, -2, -1))
             if self.is_empty:
+                painter.setPen(QColor(colours().muted))
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Reading…")
                 return
             self.draw(painter)
             if self.playhead > 0:
@@ -69,6 +72,8 @@ class Timeline(QWidget):
             self._seek(self.playhead - STEP_SECONDS)
         elif event.key() == Qt.Key.Key_Right:
             self._seek(self.playhead + STEP_SECONDS)
+        elif event.key() == Qt.Key.Key_Space:
+            self.play_asked.emit()
         elif event.key() == Qt.Key.Key_Home:
             self._seek(0.0)
         else:

@@ -1,9 +1,12 @@
 """The centre of the window: a search box over the table, and the overview between them."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit
 
+from genredesk.library import places
 from genredesk.library.query import QueryError, Shelf
 from genredesk.ui.desk import Desk
 from genredesk.ui.table.overview import Overview
@@ -34,6 +37,7 @@ class Browser(QFrame):
         self.setProperty("role", "page")
         self._desk = desk
         self._shown: Listing | None = None
+        self._to_reveal: Path | None = None
         self.scope = Scope()
         self.table = PieceTable(desk)
         self.overview = Overview(desk)
@@ -50,6 +54,8 @@ class Browser(QFrame):
         self.overview.hide()
         self.overview.chosen.connect(self._toggle_term)
         self.table.header.sortIndicatorChanged.connect(self.refresh)
+        for moved_on in (self.table.touched, self.search.textEdited):
+            moved_on.connect(self._stop_revealing)
         desk.changed.connect(self.refresh)
 
     @property
@@ -58,6 +64,13 @@ class Browser(QFrame):
 
     def show_scope(self, scope: Scope) -> None:
         self.scope = scope
+        self.refresh()
+
+    def reveal(self, path: Path) -> None:
+        """Selects the first piece at a path once it is listed, if the person has not moved on."""
+        self.search.clear()
+        self.table.setFocus()
+        self._to_reveal = path
         self.refresh()
 
     def target(self) -> tuple[IdArray, str]:
@@ -86,7 +99,14 @@ class Browser(QFrame):
         else:
             nothing = NOTHING_ON.get(listing.scope.shelf, "There are no pieces here.")
         self._nothing.say("" if len(ids) else nothing)
+        added = places.ids_at(self._desk.library, self._to_reveal) if self._to_reveal else ids[:0]
+        if len(added) and added.min() in ids:
+            self._to_reveal = None
+            self.table.select(added.min())
         self.listed.emit()
+
+    def _stop_revealing(self) -> None:
+        self._to_reveal = None
 
     def _refuse(self, error: BaseException) -> None:
         if not isinstance(error, QueryError):

@@ -29,6 +29,7 @@ _Select = QItemSelectionModel.SelectionFlag
 
 class PieceTable(QTableView):
     selected = Signal()
+    touched = Signal()  # the person has selected or begun to edit something
     play_asked = Signal()
 
     def __init__(self, desk: Desk) -> None:
@@ -61,7 +62,8 @@ class PieceTable(QTableView):
         return self.pieces.ids[chosen]
 
     def select(self, id: int) -> None:
-        if (place := self._place_of(id)) is not None:
+        place = self._place_of(id)
+        if place is not None and self.state() != self.State.EditingState:
             self._go_to(self.pieces.index(place, 0))
 
     def _go_to(self, index: QModelIndex) -> None:
@@ -119,6 +121,7 @@ class PieceTable(QTableView):
 
     def _selection_changed(self) -> None:
         if not self._is_reordering:
+            self.touched.emit()
             self.selected.emit()
             QTimer.singleShot(0, self, self._catch_up)
 
@@ -137,6 +140,7 @@ class PieceTable(QTableView):
             column = TAGS if COLUMNS[current.column()] is TAGS else GENRES
             self.showColumn(COLUMNS.index(column))
             self._go_to(current.siblingAtColumn(COLUMNS.index(column)))
+            self.touched.emit()
             self.edit(self.currentIndex())
 
     def save_edit(self) -> None:
