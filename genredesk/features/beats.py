@@ -6,7 +6,7 @@ import numpy as np
 
 from genredesk.features.beats_tracking import Accents, track_beats
 from genredesk.features.chords_changes import phase_means
-from genredesk.features.hearing_networks import Floats, Integers
+from genredesk.features.hearing_arrays import Floats, Integers
 from genredesk.features.hearing_notes import Notes
 from genredesk.piece import Kind, Metre, Piece
 

@@ -1,12 +1,14 @@
 """Naming the chord between each two changes, and merging repeats."""
 
-from itertools import groupby
+from functools import partial
+from itertools import groupby, repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from genredesk.features.chords_chroma import Chroma
-from genredesk.features.hearing_networks import Floats, Integers, rotating_network, run_starts
+from genredesk.features.hearing_arrays import Floats, Integers, run_starts, spans
+from genredesk.features.hearing_networks import rotating_network
 from genredesk.piece import QUALITIES, Chord
 
 RECOGNISED = (
@@ -20,6 +22,8 @@ CHORD_TONES = np.array([[n in q.intervals for n in range(12)] for q in QUALITIES
 NO_ROOT = -1
 
 _RECOGNISED_INDEX = np.array([QUALITY_NAMES.index(name) for name in RECOGNISED])
+_PITCH_CLASSES = np.array([*range(12), None])  # NO_ROOT picks the last
+_NAMES = np.array(QUALITY_NAMES, dtype=object)
 _LIKELY_CHANGE = 0.4
 _LONG_SILENCE = 4  # pulses; a chord carries on through a shorter rest
 _KEY_REACH = 24  # pulses on each side that show the local key
@@ -59,7 +63,7 @@ def segment_starts(chroma: Chroma, chances: Floats) -> tuple[Integers, Integers]
     """The pulse on which each segment begins, and whether it is a long silence."""
     silent = chroma.sounding.sum(axis=0) < 0.2
     runs = run_starts(silent)
-    lengths = np.diff(runs, append=len(silent))
+    lengths = spans(runs, len(silent))
     resting = silent[runs] & ((lengths >= _LONG_SILENCE) | (runs == 0))
     starts = (chances > _LIKELY_CHANGE) & ~silent
     starts[runs[resting]] = True
@@ -72,7 +76,7 @@ def segment_starts(chroma: Chroma, chances: Floats) -> tuple[Integers, Integers]
 def segment_traits(chroma: Chroma, starts: Integers) -> Floats:
     """A row for each segment: pitch-class profiles of it and its surroundings, then numbers."""
     pulses = chroma.bass.shape[1]
-    lengths = np.diff(starts, append=pulses).astype(np.float32)
+    lengths = spans(starts, pulses).astype(np.float32)
     traits = np.zeros((SEGMENT_PROFILES * 12 + 4, len(starts)), dtype=np.float32)
     profiles = traits[: SEGMENT_PROFILES * 12].reshape(SEGMENT_PROFILES, 12, -1)
     for profile, source in zip(profiles, chroma[:3], strict=False):
@@ -116,9 +120,7 @@ def recognise(chroma: Chroma, chances: Floats) -> tuple[Progression, Integers]:
 
 
 def as_chords(progression: Progression, basses: Integers) -> list[Chord]:
-    pitch_classes = (*range(12), None)  # NO_ROOT picks the last
-    columns = (column.tolist() for column in (*progression, basses))
-    return [
-        Chord._make((beat, pitch_classes[root], QUALITY_NAMES[quality], pitch_classes[bass], ()))
-        for beat, root, quality, bass in zip(*columns, strict=True)
-    ]
+    beats, roots, qualities = progression
+    columns = _PITCH_CLASSES[roots], _NAMES[qualities], _PITCH_CLASSES[basses]
+    rows = zip(beats.tolist(), *(column.tolist() for column in columns), repeat(()))
+    return list(map(partial(tuple.__new__, Chord), rows))  # skips Chord's slower constructor

@@ -3,7 +3,8 @@
 import numpy as np
 
 from genredesk.features.chords_chroma import Chroma
-from genredesk.features.hearing_networks import Floats, network
+from genredesk.features.hearing_arrays import Floats
+from genredesk.features.hearing_networks import network
 from genredesk.piece import QUALITIES
 
 _NEAR, _FAR = 2, 8  # pulses on each side that the first and the second look take in

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genredesk.features.hearing_networks import Floats, Integers
+from genredesk.features.hearing_arrays import Floats, Integers
 from genredesk.features.hearing_notes import Notes
 
 _SHORTEST, _LONGEST = 0.3, 16  # pulses for which a note is taken to ring

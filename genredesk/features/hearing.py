@@ -17,7 +17,7 @@ from genredesk.features.chords import (
 )
 from genredesk.features.chords_changes import change_chances
 from genredesk.features.chords_chroma import Chroma, find_chroma
-from genredesk.features.hearing_networks import Integers
+from genredesk.features.hearing_arrays import Integers
 from genredesk.features.hearing_notes import Notes, gather
 from genredesk.features.key import Evidence, find_keys, gather_evidence
 from genredesk.features.melody import find_bass, find_melody, find_strikes

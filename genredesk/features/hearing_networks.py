@@ -4,14 +4,18 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from genredesk.features.hearing_arrays import Floats, Integers
 from genredesk.paths import RESOURCES
 
 WEIGHTS = RESOURCES / "hearing" / "networks.npz"
 
-Floats = NDArray[np.floating]
-Integers = NDArray[np.integer]
+
+# An orthonormal basis for pitch classes, in pairs: the constant and the alternating wave, then the
+# cosine and sine of each frequency between.
+_ANGLES = np.outer([0, 6, *np.repeat(range(1, 6), 2)], range(12)) * np.pi / 6
+_ANGLES[3::2] -= np.pi / 2
+_WAVES = (np.cos(_ANGLES) / np.linalg.norm(np.cos(_ANGLES), axis=1)[:, None]).astype(np.float32)
 
 
 class Network(NamedTuple):
@@ -26,8 +30,7 @@ class Network(NamedTuple):
         units = inputs.astype(np.float32, copy=False) @ self.hidden
         units += self.bias
         np.maximum(units, np.float32(0), out=units)
-        scores = units.reshape(-1, len(self.output)) @ self.output
-        return (scores + self.output_bias).reshape(len(inputs), -1)
+        return units @ self.output + self.output_bias
 
 
 @cache
@@ -36,15 +39,40 @@ def network(name: str) -> Network:
         return Network(*(arrays[f"{name}.{field}"] for field in Network._fields))
 
 
-@cache
-def rotating_network(name: str, profiles: int) -> Network:
+class RotatingNetwork:
     """Scores all twelve roots with the same weights, so transposing changes nothing but the root.
 
     Its inputs are `profiles` pitch-class profiles and then plain numbers. Scores are root by root.
     """
-    hidden, bias, output, output_bias = network(name)
-    columns = rotations(profiles, len(hidden)).argsort(axis=1)
-    return Network(np.hstack(list(hidden[columns])), np.tile(bias, 12), output, output_bias)
+
+    def __init__(self, plain: Network, profiles: int) -> None:
+        # Among the waves of a Fourier basis a rotation mixes only those of one frequency, which
+        # leaves six small products in place of one large one.
+        self._plain = plain
+        self._split = 12 * profiles
+        weights = plain.hidden[: self._split][rotations(profiles, self._split).argsort(axis=1)]
+        weights = weights.reshape(12, profiles, 12, -1)
+        pairs = _WAVES.reshape(6, 2, 12)
+        blocks = np.einsum("far,rpcu,fbc->faubp", pairs, weights, pairs, optimize=True)
+        self._blocks = np.ascontiguousarray(blocks.reshape(6, -1, 2 * profiles))
+
+    def __call__(self, inputs: Floats) -> Floats:
+        hidden, bias, output, output_bias = self._plain
+        count = len(inputs)
+        columns = inputs.T.astype(np.float32, copy=False)
+        by_class = columns[: self._split].reshape(-1, 12, count).transpose(1, 0, 2).reshape(12, -1)
+        waves = (self._blocks @ (_WAVES @ by_class).reshape(6, -1, count)).reshape(12, -1)
+        shared = hidden[self._split :].T @ columns[self._split :] + bias[:, None]
+        waves[0] += shared.ravel() / _WAVES[0, 0]
+        units = (_WAVES.T @ waves).reshape(12, -1, count)
+        scores = output.T @ np.maximum(units, np.float32(0), out=units) + output_bias[:, None]
+        by_root: Floats = scores.reshape(-1, count).T
+        return by_root
+
+
+@cache
+def rotating_network(name: str, profiles: int) -> RotatingNetwork:
+    return RotatingNetwork(network(name), profiles)
 
 
 def rotations(profiles: int, inputs: int) -> Integers:
@@ -52,22 +80,3 @@ def rotations(profiles: int, inputs: int) -> Integers:
     columns = np.arange(inputs)
     rotated = columns // 12 * 12 + (columns + np.arange(12)[:, None]) % 12
     return np.where(columns < 12 * profiles, rotated, columns)
-
-
-def best_path(scores: Floats, moves: Floats) -> Integers:
-    """Viterbi's path through scores[step, state], where moves[to, from] scores each move."""
-    totals = np.empty_like(scores)
-    total = totals[0] = scores[0]
-    for step in range(1, len(scores)):
-        total = totals[step] = np.maximum.reduce(moves + total, axis=1) + scores[step]
-    path = [total.argmax()]
-    for total in totals[-2::-1]:
-        path.append((moves[path[-1]] + total).argmax())
-    return np.array(path[::-1])
-
-
-def run_starts(values: Integers) -> Integers:
-    """Where each run of equal values begins."""
-    changed = np.ones(len(values), dtype=bool)
-    np.not_equal(values[1:], values[:-1], out=changed[1:])
-    return changed.nonzero()[0]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from genredesk.features.hearing_networks import Floats, Integers
+from genredesk.features.hearing_arrays import Floats, Integers
 from genredesk.piece import Part
 
 _LOW_QUANTILE = 0.08
@@ -54,10 +54,11 @@ def gather(parts: list[Part]) -> Notes:
             sources[-1] = part
         voices.append(len(sources) - 1)
     times, numbers = [np.zeros(0)], [np.zeros(0, dtype=np.int64)]
+    pitches = np.concatenate(numbers + [part.pitches for part in parts])
     notes = Notes(
         np.concatenate(times + [part.onsets for part in parts]),
         np.concatenate(times + [part.durations for part in parts]),
-        np.concatenate(numbers + [part.pitches for part in parts]).clip(0, 127),
+        np.minimum(np.maximum(pitches, 0), 127),
         np.concatenate(numbers + [part.velocities for part in parts]),
         np.array(voices, dtype=np.int64).repeat([len(part) for part in parts]),
         sources,

@@ -5,13 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from genredesk.features.chords import CHORD_TONES, NO_ROOT, Progression
-from genredesk.features.hearing_networks import (
-    Floats,
-    Integers,
-    best_path,
-    rotating_network,
-    run_starts,
-)
+from genredesk.features.hearing_arrays import Floats, Integers, best_path, run_starts, spans
+from genredesk.features.hearing_networks import rotating_network
 from genredesk.features.hearing_notes import Notes
 from genredesk.piece import Key
 
@@ -84,7 +79,7 @@ def gather_evidence(
 
 
 def _times_to_next(beats: Floats, length: float, longest: float) -> Floats:
-    return np.minimum(np.maximum(np.append(beats[1:], length) - beats, 0.1), longest)
+    return np.minimum(np.maximum(spans(beats, length), 0.1), longest)
 
 
 def find_keys(evidence: Evidence, length: float) -> list[tuple[float, Key]]:

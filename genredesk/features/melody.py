@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genredesk.features.hearing_networks import Floats, Integers, network
+from genredesk.features.hearing_arrays import Floats, Integers
+from genredesk.features.hearing_networks import network
 from genredesk.features.hearing_notes import Notes
 
 _TOGETHER = 0.07  # beats within which notes count as struck together

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genredesk.features.hearing import Hearing
+from genredesk.features.hearing_arrays import spans
 from genredesk.piece import QUALITIES, Chord, Key, Part
 
 DEGREES = ("I", "bII", "II", "bIII", "III", "IV", "#IV", "V", "bVI", "VI", "bVII", "VII")
@@ -71,7 +72,7 @@ def melody_words(part: Part) -> NDArray[np.int16]:
     """
     if len(part) < 2:
         return np.zeros(0, dtype=np.int16)
-    times = np.append(part.onsets[1:] - part.onsets[:-1], part.durations[-1])
+    times = spans(part.onsets, part.onsets[-1] + part.durations[-1])
     steps = 2 * np.log2(np.maximum(times, 1e-6))
     ratios = np.rint(steps[1:] - steps[:-1]).clip(-_EQUAL_RATIO, _EQUAL_RATIO) + _EQUAL_RATIO
     intervals = (part.pitches[1:] - part.pitches[:-1]).clip(-WIDEST_INTERVAL, WIDEST_INTERVAL)

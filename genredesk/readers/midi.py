@@ -104,15 +104,16 @@ def _parse_marked(tracks: list[bytes]) -> tuple[Any, list[tuple[int, int]]]:
 def _parts(score: Any, slots: list[tuple[int, int]], ticks_per_beat: float) -> Iterator[Part]:
     slot = -1
     for track in score.tracks:
-        count = len(track.notes)
-        marker = int(count > 0 and track.program == 0)
+        played, program = track.notes, track.program
+        count = len(played)
+        marker = int(count > 0 and program == 0)
         slot += marker
         if count == marker:
             continue
-        notes = track.notes.numpy()
+        notes = played.numpy()
         ticks = notes["time"][marker:]
         kept: Any = slice(marker, None)
-        if (ticks[1:] < ticks[:-1]).any():
+        if np.count_nonzero(ticks[1:] < ticks[:-1]):
             kept = np.argsort(ticks, kind="stable") + marker
         chunk, channel = slots[slot]
         yield Part(
@@ -122,7 +123,7 @@ def _parts(score: Any, slots: list[tuple[int, int]], ticks_per_beat: float) -> I
             notes["pitch"][kept].astype(np.int64),
             notes["velocity"][kept].astype(np.int64),
             name=track.name.strip(),
-            program=track.program,
+            program=program,
             track=chunk,
             channel=channel,
         )
@@ -182,6 +183,7 @@ def _end(piece: Piece) -> None:
 
 
 def _read_timing(piece: Piece, score: Any, ticks_per_beat: float, *, has_tempo: bool) -> None:
+    limits.MARKS.check(len(score.tempos) + len(score.time_signatures) + len(score.key_signatures))
     piece.metres = [
         Metre(metre.time / ticks_per_beat, metre.numerator, metre.denominator)
         for metre in score.time_signatures

@@ -122,14 +122,16 @@ def events(track: bytes) -> Iterator[Event]:
 def mend(track: bytes) -> bytes:
     """The track's notes, programs and timing as valid events, with hanging notes ended."""
     mended = bytearray()
-    written = last = 0
+    written = last = notes = 0
     sounding: Counter[tuple[int, int]] = Counter()
     for last, status, data in events(track):
         kind, channel = status & 0xF0, status & 0x0F
         if kind in (NOTE_OFF, NOTE_ON) and data[0] < 0x80:
             message = bytes([status, data[0], min(data[1], 0x7F)])
             note = channel, data[0]
-            sounding[note] = max(0, sounding[note] + (1 if kind == NOTE_ON and data[1] else -1))
+            struck = kind == NOTE_ON and data[1] > 0
+            sounding[note] = max(0, sounding[note] + (1 if struck else -1))
+            limits.NOTES.check(notes := notes + struck)
         elif kind == PROGRAM_CHANGE and data[0] < 0x80:
             message = bytes([status, data[0]])
         elif status == META and _TIMING_METAS.get(data[0]) == len(data) - 1:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.features.hearing_networks import Floats, Integers, Network
+from genredesk.features.hearing_arrays import Floats, Integers
+from genredesk.features.hearing_networks import Network
 
 
 class Lessons(NamedTuple):
