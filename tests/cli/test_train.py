@@ -1,0 +1,67 @@
+import json
+from random import Random
+
+import pytest
+from click.testing import CliRunner
+
+from genredesk.cli.main import cli
+from tests.features.little_band import band
+from tests.midi_export import as_midi
+
+CHORDS = {
+    "blues": [(0, "7"), (5, "7"), (7, "7")],
+    "pop": [(0, "maj"), (9, "min"), (5, "maj"), (7, "maj")],
+    "bop": [(2, "min7"), (7, "7"), (0, "maj7"), (11, "hdim7")],
+}
+
+
+def run(*arguments):
+    return CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture(scope="module")
+def manifest(tmp_path_factory):
+    folder, random = tmp_path_factory.mktemp("corpus"), Random(0)
+    rows = ["path,source,domain,subgenre,group"]
+    for genre, chords in CHORDS.items():
+        for number in range(10):
+            name = f"{genre}{number}.mid"
+            (folder / name).write_bytes(as_midi(band(random.choices(chords, k=16))))
+            rows.append(f"{name},made up,,{genre},{name}")
+    (folder / "manifest.csv").write_text("\n".join(rows))
+    return folder / "manifest.csv"
+
+
+def test_training_twice_gives_the_same_model_and_it_classifies(manifest, tmp_path):
+    for name in ("one", "two"):
+        assert run("train", manifest, "--out", tmp_path / name).exit_code == 0
+    for name in ("best-score.npz", "paper-score.npz"):
+        assert (tmp_path / "one" / name).read_bytes() == (tmp_path / "two" / name).read_bytes()
+    result = run("classify", "--json", "--model", tmp_path / "one", manifest.parent / "bop3.mid")
+    answer = json.loads(result.stdout)
+    assert (answer["genre"], answer["probabilities"].keys()) == ("bop", CHORDS.keys())
+    result = run("evaluate", manifest, "--model", tmp_path / "one")
+    assert "balanced accuracy" in result.stdout
+    assert "Confusion matrix" in result.stdout
+
+
+def test_cross_validation_scores_every_piece_once(manifest):
+    found = json.loads(run("evaluate", manifest, "--folds", 3, "--json").stdout)
+    assert found["pieces"] == found["per_source"]["made up"][0] == 30
+    assert found["figures"]["balanced_accuracy"] > 0.8
+
+
+def test_a_bad_file_is_named_and_the_rest_are_used(manifest, tmp_path):
+    longer = manifest.with_name("longer.csv")
+    longer.write_text(manifest.read_text() + "\ngone.mid,,,pop,gone")
+    result = run("train", longer, "--out", tmp_path, "--method", "paper")
+    assert result.exit_code == 1
+    assert "gone.mid" in result.stderr
+    assert "30 pieces" in result.stdout
+
+
+def test_an_unknown_label_is_named_with_its_row(tmp_path):
+    (tmp_path / "m.csv").write_text("path,subgenre\na.mid,pop\nb.mid,xyzzy\n")
+    result = run("evaluate", tmp_path / "m.csv")
+    assert result.exit_code == 1
+    assert "row 3: 'xyzzy'" in result.stderr
