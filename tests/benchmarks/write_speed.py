@@ -23,10 +23,11 @@ TOOLS = Path(sys.executable).parent
 
 
 def timed(*command):
+    """Seconds by the clock and of processor time, which a busy machine disturbs less."""
     os.sync()
-    started = time.perf_counter()
+    started, used = time.perf_counter(), sum(os.times()[2:4])
     subprocess.run(command, check=True, capture_output=True, stdin=subprocess.DEVNULL)
-    return time.perf_counter() - started
+    return time.perf_counter() - started, sum(os.times()[2:4]) - used
 
 
 def genredesk(folder):
@@ -57,12 +58,13 @@ def copying(folder):
 
 def compare(work, folder, peer):
     runs = list(zip(genredesk(folder), peer(folder), strict=True))
-    write, undo = (min(ours[step] for ours, _ in runs) for step in (0, 1))
-    theirs = min(theirs for _, theirs in runs)
-    print(
-        f"{work}: write {write:.2f} s, undo {undo:.2f} s, {peer.__name__} {theirs:.2f} s;"
-        f" the write takes {write / theirs:.2f} of its time"
-    )
+    for place, measure in enumerate(["clock", "processor"]):
+        write, undo = (min(ours[step][place] for ours, _ in runs) for step in (0, 1))
+        theirs = min(theirs[place] for _, theirs in runs)
+        print(
+            f"{work}, {measure}: write {write:.2f} s, undo {undo:.2f} s,"
+            f" {peer.__name__} {theirs:.2f} s; the write takes {write / theirs:.2f} of its time"
+        )
 
 
 def main(corpora, scratch):

@@ -31,6 +31,7 @@ from genredesk.paths import display_path
 
 ROUND_FILES = 100
 ROUND_BYTES = 256 << 20
+SMALL_BYTES = 1 << 20
 THREADS = 4  # they mostly wait for the disk
 LOCK_SECONDS = 5.0
 
@@ -64,6 +65,7 @@ class _Job(NamedTuple):
     path: Path  # as the library knows it
     target: Path  # where its links lead
     copy: Path
+    size: int
     suggested: list[str]
 
 
@@ -105,7 +107,9 @@ def run(
                 "INSERT INTO copies VALUES (?, ?, ?, ?)",
                 [(os.fsencode(job.copy), batch_id, job.task.id, is_replay) for job in jobs],
             )
-            outcomes = list(pool.map(_stage, jobs))
+            # Small files cost only the interpreter's time, which threads would fight over.
+            is_small = max(job.size for job in jobs) < SMALL_BYTES
+            outcomes = list(map(_stage, jobs) if is_small else pool.map(_stage, jobs))
             outcomes = list(pool.map(partial(_then, staging.secure), outcomes))
             if not is_replay:
                 _journal(library, batch_id, jobs, outcomes)
@@ -172,7 +176,7 @@ def _rounds(library: Library, tasks: Iterable[Task]) -> Iterator[list[_Job]]:
             jobs, room = {}, ROUND_BYTES
         room = min(room, free // 2) - size
         copy = target.with_name(f".genredesk-{os.urandom(6).hex()}.tmp")
-        jobs[target] = _Job(task, path, target, copy, suggested)
+        jobs[target] = _Job(task, path, target, copy, size, suggested)
     if jobs:
         yield list(jobs.values())
 
