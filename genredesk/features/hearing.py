@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genredesk.features.beats import Grid, find_bars, find_grid, pulse_of
+from genredesk.features.block_chords import with_chord_symbols
 from genredesk.features.chords import (
     Progression,
     as_chords,
@@ -84,6 +85,7 @@ class Harmony(NamedTuple):
 
 def hear(piece: Piece) -> Hearing:
     """Names, text and key signatures are never evidence, and transposing changes only pitches."""
+    piece = with_chord_symbols(piece)
     texture = find_texture(piece)
     grid, chords, written, key_evidence = find_harmony(piece, texture)
     length = float(grid.heard[-1])
