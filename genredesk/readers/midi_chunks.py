@@ -1,6 +1,7 @@
 """The bytes of a Standard MIDI File: splitting it into track chunks, and mending damaged ones."""
 
 import struct
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,6 +15,7 @@ END_OF_TRACK = b"\xff\x2f\x00"
 LONGEST_DELTA = 0x0FFFFFFF
 # RIFF and MacBinary wrappers put the header a little way in.
 _HEADER_REACH = 4096
+_GZIP = b"\x1f\x8b"  # as some web servers sent it
 _CHUNK_HEADER = struct.Struct(">4sI")
 _SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
 # Tempo, time signature and key signature, with their lengths.
@@ -34,6 +36,8 @@ class Event(NamedTuple):
 
 
 def split_chunks(data: bytes) -> MidiFile:
+    if data.startswith(_GZIP):
+        data = _gunzip(data)
     limits.MIDI_BYTES.check(len(data))
     start = data.find(b"MThd", 0, _HEADER_REACH)
     if start < 0:
@@ -63,6 +67,13 @@ def split_chunks(data: bytes) -> MidiFile:
     if len(tracks) < promised:
         warnings.append(f"only {len(tracks)} of {promised} tracks are there")
     return MidiFile(file_format, division, tracks, warnings)
+
+
+def _gunzip(data: bytes) -> bytes:
+    try:
+        return zlib.decompressobj(wbits=31).decompress(data, limits.MIDI_BYTES.most + 1)
+    except zlib.error as error:
+        raise UnreadableError("the file's gzip compression is damaged") from error
 
 
 def join_chunks(tracks: list[bytes]) -> bytes:

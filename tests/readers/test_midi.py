@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import re
 import struct
@@ -120,6 +121,10 @@ def test_riff_wrapper():
     assert pitches(only(riff + struct.pack("<I", len(inner)) + inner + b"LIST\0\0\0\0")) == [60]
 
 
+def test_a_download_left_gzipped():
+    assert pitches(only(gzip.compress(smf(NOTE)))) == [60]
+
+
 def test_smpte_time_keeps_its_seconds():
     assert only(smf(meta(0x51, b"\x0f\x42\x40") + NOTE, division=0xE804)).seconds == 1
 
@@ -190,10 +195,12 @@ def test_a_stray_note_past_the_limit_is_left_out_but_a_piece_there_is_refused():
         (b"MThd\0\0", "cut short"),
         (smf(NOTE, division=0), "resolution"),
         (smf(NOTE)[:14], "no tracks"),
+        (b"\x1f\x8b and then junk", "gzip"),
+        (gzip.compress(smf(NOTE) + bytes(limits.MIDI_BYTES.most), 1), "bytes in a MIDI file"),
         (b"SMF2CLIP", "MIDI 2.0"),
         (smf(*[b""] * 1001), "limit"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_refusals_name_the_cause(data, cause):
     with pytest.raises(UnreadableError, match=cause):
@@ -228,7 +235,7 @@ def test_public_test_files(corpus):
 
 def test_files_from_the_wild(corpus):
     folder = corpus("midi")
-    assert sum(bool(piece.parts) for piece in readable(folder.glob("odd/*.mid")).values()) >= 36
+    assert sum(bool(piece.parts) for piece in readable(folder.glob("odd/*.mid")).values()) == 37
     for row in csv.DictReader((folder / "truth" / "melody.csv").read_text("utf-8").splitlines()):
         parts = only((folder / row["path"]).read_bytes()).parts
         place = int(row["track"]), int(row["channel"])
