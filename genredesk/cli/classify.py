@@ -1,6 +1,7 @@
 """`genredesk classify`."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -41,9 +42,11 @@ def classify_command(
 
     choice = choose_model(library, model, method)
     threshold, taxonomy = _settings(library)
+    present = _as_in_library(library) if choice.personal else lambda answer: answer
     answers, failed, count = [], False, 0
     with output.progress_bar() as on_progress:
-        for answer in classify(paths, choice, jobs=jobs, explain=explain, on_progress=on_progress):
+        found = classify(paths, choice, jobs=jobs, explain=explain, on_progress=on_progress)
+        for answer in map(present, found):
             count += 1
             if answer.error:
                 failed = True
@@ -71,6 +74,24 @@ def _settings(path: Path) -> tuple[float, "Taxonomy"]:
         except LibraryError as error:
             output.tell(f"{error}. Going on with the default threshold.")
     return DEFAULT_THRESHOLD, bundled_taxonomy()
+
+
+def _as_in_library(path: Path) -> Callable[["Answer"], "Answer"]:
+    """A personal model's genres may have been moved or merged since it learned them."""
+    from genredesk.jobs.versions import in_use
+    from genredesk.library.database import Library
+    from genredesk.library.predictions import in_present_genres
+
+    with Library(path, check=False) as library:
+        vocabulary, version = library.vocabulary, in_use(library)
+    if version.problem:
+        output.tell(
+            f"Model {version.number} cannot be used: {version.problem}."
+            " The bundled model answers until a scan rebuilds it."
+        )
+    return lambda one: one._replace(
+        prediction=in_present_genres(one.prediction.probabilities, one.prediction.votes, vocabulary)
+    )
 
 
 def _label(answer: "Answer", among_others: bool) -> str:

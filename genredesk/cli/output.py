@@ -23,7 +23,7 @@ jobs_option = click.option(
     "--jobs", type=click.IntRange(min=1), help="Worker processes. Default: one a core."
 )
 query_argument = click.argument(
-    "query", nargs=-1, metavar="[QUERY]", callback=lambda _, __, words: _query(words)
+    "query", nargs=-1, metavar="[QUERY]", callback=lambda _, __, words: as_query(words)
 )
 
 # Control characters drive a terminal, and direction marks reorder the rest of the line.
@@ -106,7 +106,7 @@ def piece_label(path: str | os.PathLike[str], number: int | None, among_others: 
     return display_path(path) + (f" #{number}" if among_others else "")
 
 
-def _query(words: Sequence[str]) -> str:
+def as_query(words: Sequence[str]) -> str:
     """Puts back the quotes that the shell took off, and lets a path stand for its pieces."""
     from genredesk.library.query import Filter, QueryError, term
 

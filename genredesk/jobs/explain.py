@@ -9,6 +9,7 @@ from genredesk.features.extract import extract
 from genredesk.features.hearing import Hearing, hear
 from genredesk.models.active import ModelChoice
 from genredesk.models.classifier import Classifier
+from genredesk.models.personal.classifier import PersonalClassifier
 from genredesk.models.prediction import Prediction, Reason
 from genredesk.models.recipes import RECIPES
 from genredesk.piece import Piece
@@ -42,9 +43,12 @@ def explain(piece: Piece, classifier: Classifier) -> Insight:
     [prediction] = classifier.predict([features])
     reasons: list[Reason] = []
     if prediction.genre is not None and classifier.method == "best":
+        forebear = None
+        if isinstance(classifier, PersonalClassifier):
+            reasons, forebear = classifier.reasons(prediction), classifier.forebear(prediction)
         for name in classifier.judges_of(features):
             judge = classifier.judge(name)
-            if answer := _nearest_answer(prediction, judge.answers):
+            if answer := _nearest_answer(prediction, forebear, judge.answers):
                 package = RECIPES["best"][name].partition(".")[0]
                 wording = import_module(f"genredesk.models.{package}.reasons")
                 heard = hearing if name == "score" else piece
@@ -53,8 +57,8 @@ def explain(piece: Piece, classifier: Classifier) -> Insight:
     return Insight(piece, hearing, prediction, reasons)
 
 
-def _nearest_answer(prediction: Prediction, answers: list[str]) -> str | None:
-    return next((a for a in (prediction.genre, prediction.domain) if a in answers), None)
+def _nearest_answer(prediction: Prediction, forebear: str | None, answers: list[str]) -> str | None:
+    return next((a for a in (forebear, prediction.genre, prediction.domain) if a in answers), None)
 
 
 def _strongest(reasons: list[Reason]) -> list[Reason]:

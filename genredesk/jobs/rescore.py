@@ -24,12 +24,13 @@ def rescore(
     *,
     jobs: int | None = None,
     nice: bool = False,
+    model: ModelChoice | None = None,
 ) -> int:
     """Counts the pieces rescored. If it is cancelled or killed, the next one does the rest."""
     meter = Meter(on_progress)
     if not library.value("SELECT 1 FROM predictions LIMIT 1"):
         return 0
-    model = active_model(library.path)
+    model = model or active_model(library.path)
     version = model.load().version
     ids = predictions.outdated(library, version)
     sent = done = 0

@@ -11,13 +11,14 @@ from genredesk.jobs.analysis import Read, Source, unreadable
 from genredesk.jobs.changes import Changes, Found
 from genredesk.jobs.pool import Done, Lost, Pool, Work
 from genredesk.jobs.progress import Cancelled, Control, Failure, Meter, OnProgress
+from genredesk.jobs.questions import order_review
 from genredesk.jobs.rescore import rescore
 from genredesk.library import meanings, suggestions
 from genredesk.library.database import Library
 from genredesk.library.files import Writer
 from genredesk.library.locations import to_path
 from genredesk.library.readings import FileReading
-from genredesk.models.active import active_model
+from genredesk.models.active import ACTIVE_SETTING, active_model
 
 # Within one request, how far these go before the sound of recordings, which is slowest.
 LISTING, SCORES = 2, 1
@@ -119,6 +120,14 @@ class Scan:
             )
             meanings.refresh(library)
             suggestions.settle(library, checkpoint)
+            if self._report.rescored or self._writer.added or self._writer.updated:
+                order_review(library)
+            if library.setting(ACTIVE_SETTING):
+                from genredesk.jobs.retrain import rebuild_if_outdated
+
+                rebuild_if_outdated(
+                    library, self._control.checkpoint, self._on_progress, self._nice
+                )
             with self._lock:
                 self._over = not self._requests
 

@@ -29,7 +29,7 @@ def add(library: Library, name: str, domain: str | None = None) -> str:
     name = _checked_name(library, name)
     with history.batch(library, "genre", f"Add the genre {name}"):
         domain = domain and _domain(library, domain)
-        slug = _namesake(library.vocabulary.ever, name)
+        slug = namesake(library.vocabulary.ever, name)
         if slug not in library.vocabulary.successors:
             slug = "-".join(_words(name))
             while slug in library.vocabulary.ever:  # a renamed genre keeps its slug
@@ -95,7 +95,7 @@ def _words(name: str) -> list[str]:
     return "".join(kept).split()
 
 
-def _namesake(taxonomy: Taxonomy, name: str) -> str | None:
+def namesake(taxonomy: Taxonomy, name: str) -> str | None:
     """Unlike a mere spelling of a genre, such as "Rap", its very name cannot be given again."""
     slugs = [*taxonomy.domains, *taxonomy.genres]
     names = {"".join(_words(taxonomy.name(slug))): slug for slug in slugs}
@@ -112,7 +112,7 @@ def _checked_name(library: Library, name: str, own_slug: str | None = None) -> s
         raise GenreDeskError(f"A genre's name may have {LONGEST_NAME} characters at most")
     if not _words(name):
         raise GenreDeskError(f"A genre's name needs a letter or a digit, unlike {_quoted(name)}")
-    if (taken := _namesake(library.taxonomy, name)) not in (None, own_slug):
+    if (taken := namesake(library.taxonomy, name)) not in (None, own_slug):
         raise GenreDeskError(f"There is already a genre {library.taxonomy.name(taken or '')}")
     return unicodedata.normalize("NFC", name)
 

@@ -1,12 +1,12 @@
 """Stored features, and what a model makes of them from the content alone."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.features.stored import FEATURES_VERSION, Features, unpack
+from genredesk.features.stored import FEATURES_VERSION
 from genredesk.library.database import Library, Vocabulary
 from genredesk.library.readings import PieceReading
 from genredesk.library.values import IN_IDS, Ids, id_list
@@ -17,12 +17,16 @@ CURRENT_FEATURES = f"CAST(p.analysis AS INTEGER) = {FEATURES_VERSION}"
 
 
 def decode(encoded: str | None, vocabulary: Vocabulary) -> Prediction:
+    _, given, votes = json.loads(encoded or "[null, {}, {}]")
+    return in_present_genres(given, votes, vocabulary)
+
+
+def in_present_genres(
+    given: dict[str, float], votes: Mapping[str, tuple[str, float]], vocabulary: Vocabulary
+) -> Prediction:
     """The prediction in the library's present genres: merged ones pool their probability."""
-    genre, given, votes = json.loads(encoded or "[null, {}, {}]")
-    if genre is None:
-        return Prediction()
     taxonomy, ever, successors, _ = vocabulary
-    probabilities: dict[str, float] = given
+    probabilities = given
     if successors or not given.keys() <= ever.genres.keys() | ever.domains.keys():
         probabilities = {}
         for slug, probability in given.items():
@@ -30,8 +34,8 @@ def decode(encoded: str | None, vocabulary: Vocabulary) -> Prediction:
                 probabilities[answer] = probabilities.get(answer, 0) + probability
     if not probabilities:
         return Prediction()
-    votes = {view: Vote(successors.get(slug, slug), p) for view, (slug, p) in votes.items()}
-    return Prediction.of(probabilities, taxonomy, votes)
+    cast = {view: Vote(successors.get(slug, slug), p) for view, (slug, p) in votes.items()}
+    return Prediction.of(probabilities, taxonomy, cast)
 
 
 def store(library: Library, id: int, piece: PieceReading) -> None:
@@ -61,14 +65,6 @@ def renew(library: Library, model: str, fresh: Sequence[tuple[int, str, Portrait
         "UPDATE predictions SET model = ?1, own = ?2, shown = NULL WHERE id = ?3 AND model != ?1",
         [(model, prediction, id) for id, prediction, _ in fresh],
     )
-
-
-def features(library: Library, ids: Ids) -> Iterator[tuple[int, Features]]:
-    """The stored features of those pieces that have any of the present version."""
-    wanted = np.fromiter(ids, np.int64)
-    for start in range(0, len(wanted), 1000):
-        for id, packed in packed_features(library, wanted[start : start + 1000]):
-            yield id, unpack(packed)
 
 
 def packed_features(library: Library, ids: Ids) -> list[tuple[int, bytes]]:

@@ -22,11 +22,11 @@ LARGEST_ALBUM = 100  # more tracks under one name in one folder are a heap, not 
 LOWEST_THRESHOLD = 0.5  # so that a sure genre's domain is the sure domain
 CHUNK = 400
 
-_NO_ONE = (
+NO_ONE = (
     "('', 'anon', 'anon.', 'anonymous', 'trad', 'trad.', 'traditional', 'unknown', '<unknown>',"
     " 'unknown artist', 'various', 'various artists', 'va', 'artist', 'composer', 'music21')"
 )
-_NO_ALBUM = "('', 'unknown', '<unknown>', 'unknown album', 'album', 'untitled')"
+NO_ALBUM = "('', 'unknown', '<unknown>', 'unknown album', 'album', 'untitled')"
 
 
 class _Member(NamedTuple):
@@ -79,7 +79,7 @@ def show(library: Library, ids: Ids) -> None:
         library.execute(f"UPDATE suggestions SET evidence_hash = NULL WHERE id {IN_IDS}", [listed])
         library.execute(
             f"INSERT OR IGNORE INTO changed SELECT id FROM pieces WHERE id {IN_IDS}"
-            f" AND album_key NOT IN {_NO_ALBUM}",
+            f" AND album_key NOT IN {NO_ALBUM}",
             [listed],
         )
         _weigh(library, listed)
@@ -110,6 +110,17 @@ def evidence_for(library: Library, id: int) -> evidence.Evidence:
     return _gather(library, members)[0]
 
 
+def count_changes(library: Library, own: Mapping[int, Prediction]) -> int:
+    """How many of these pieces' suggestions would change, if their own predictions were these."""
+    listed, taxonomy, threshold = id_list(own), library.taxonomy, library.threshold
+    members = [_Member(*row) for row in library.rows(f"{_MEMBERS} WHERE id {IN_IDS}", [listed])]
+    now = dict(library.rows(f"SELECT id, suggestion FROM suggestions WHERE id {IN_IDS}", [listed]))
+    return sum(
+        (evidence.weigh(own[one.id], found, taxonomy).suggestion(threshold) or "") != now[one.id]
+        for one, found in zip(members, _gather(library, members), strict=True)
+    )
+
+
 def _settle_chunk(library: Library) -> None:
     with library.transaction():
         if library.value("SELECT 1 FROM changed LIMIT 1"):
@@ -126,9 +137,9 @@ def _spread(library: Library) -> None:
     library.execute(
         "INSERT OR IGNORE INTO unsettled SELECT id FROM decisions WHERE +genres = '' AND id IN ("
         " SELECT id FROM changed UNION ALL SELECT id FROM pieces WHERE artist_key IN"
-        f" (SELECT artist_key {source} WHERE artist_key NOT IN {_NO_ONE})"
+        f" (SELECT artist_key {source} WHERE artist_key NOT IN {NO_ONE})"
         " UNION ALL SELECT id FROM pieces WHERE (album_key, folder_id) IN"
-        f" (SELECT album_key, folder_id {source} WHERE album_key NOT IN {_NO_ALBUM}))"
+        f" (SELECT album_key, folder_id {source} WHERE album_key NOT IN {NO_ALBUM}))"
     )
     library.execute("DELETE FROM changed")
 
@@ -173,7 +184,7 @@ def _gather(library: Library, members: list[_Member]) -> list[evidence.Evidence]
     for artist, genres, count in library.rows(
         "SELECT artist_key, d.genres, count(*) FROM pieces CROSS JOIN decisions d USING (id)"
         f" WHERE artist_key IN (SELECT artist_key FROM pieces WHERE id {IN_IDS}"
-        f" AND artist_key NOT IN {_NO_ONE}) AND {FROM_PEOPLE}"
+        f" AND artist_key NOT IN {NO_ONE}) AND {FROM_PEOPLE}"
         " AND id NOT IN (SELECT id FROM pieces WHERE removed) GROUP BY 1, 2",
         [listed],
     ):
@@ -182,7 +193,7 @@ def _gather(library: Library, members: list[_Member]) -> list[evidence.Evidence]
     for row in library.rows(
         f"{_MEMBERS} WHERE NOT removed AND id IN (SELECT id FROM"
         f" (SELECT DISTINCT album_key AS a, folder_id AS f FROM pieces WHERE id {IN_IDS}"
-        f" AND album_key NOT IN {_NO_ALBUM}) CROSS JOIN pieces ON album_key = a AND folder_id = f"
+        f" AND album_key NOT IN {NO_ALBUM}) CROSS JOIN pieces ON album_key = a AND folder_id = f"
         " WHERE NOT EXISTS (SELECT 1 FROM pieces WHERE album_key = a AND folder_id = f"
         f" LIMIT 1 OFFSET {LARGEST_ALBUM}))",
         [listed],

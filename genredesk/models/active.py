@@ -1,37 +1,69 @@
 """Which model answers for a library, in a form that can be sent to a worker."""
 
+from contextlib import closing
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from genredesk.paths import RESOURCES
+from genredesk.errors import GenreDeskError
+from genredesk.paths import RESOURCES, display_path
 
 if TYPE_CHECKING:
     from genredesk.models.classifier import Classifier
 
 BUNDLED_MODELS = RESOURCES / "models"
+ACTIVE_SETTING = "model"  # in the library, the number of the model in use
+BUNDLED = 0  # the bundled model's number; a library's own count from 1
+MODEL_SUFFIX = ".gdmodel"
 
 
 @dataclass(frozen=True)
 class ModelChoice:
     folder: Path = BUNDLED_MODELS
     method: str = "best"
+    personal: Path | None = None  # a layer over the models in `folder`
 
     def load(self) -> "Classifier":
         return _load(self)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=3)
 def _load(choice: ModelChoice) -> "Classifier":
+    if choice.personal:
+        from genredesk.models.personal.classifier import load_personal
+
+        return load_personal(choice.folder, choice.personal)
     from genredesk.models.classifier import Classifier
 
     return Classifier(choice.folder, choice.method)
 
 
+def model_file(library: Path, number: int) -> Path:
+    """A library's models are in a folder beside it."""
+    library = library.resolve()
+    return library.with_name(f"{library.name}.models") / f"{number}{MODEL_SUFFIX}"
+
+
+def numbered_model(library: Path, number: int) -> ModelChoice:
+    return ModelChoice(personal=None if number == BUNDLED else model_file(library, number))
+
+
 def active_model(library: Path) -> ModelChoice:
     """The model that this library has switched on. The library need not exist."""
-    return ModelChoice()
+    if not (library.is_file() and model_file(library, BUNDLED).parent.is_dir()):
+        return ModelChoice()
+    import sqlite3
+
+    try:
+        with closing(sqlite3.connect(library, timeout=60)) as connection:
+            query = "SELECT value FROM settings WHERE name = ?"
+            [number] = connection.execute(query, [ACTIVE_SETTING]).fetchone() or [BUNDLED]
+    except sqlite3.Error as error:
+        raise GenreDeskError(
+            f"{display_path(library)}: cannot say which model is in use ({error})"
+        ) from error
+    return numbered_model(library, number)
 
 
 def choose_model(library: Path, folder: Path | None, method: str | None) -> ModelChoice:

@@ -1,0 +1,39 @@
+"""More like this: the pieces that measure, and are judged, most like the chosen ones."""
+
+import numpy as np
+
+from genredesk.errors import GenreDeskError
+from genredesk.library import predictions
+from genredesk.library.database import Library
+from genredesk.library.values import Ids
+from genredesk.models.active import ModelChoice
+from genredesk.models.landmarks import Portraits
+from genredesk.models.personal.neighbourhood import similarity
+
+COUNT = 100
+MOST_CHOSEN = 50
+_CHUNK = 4000
+
+
+def more_like(library: Library, ids: Ids, count: int = COUNT) -> list[int]:
+    """The chosen pieces, then the closest others. Scores meet scores, and recordings recordings."""
+    bundled = ModelChoice().load()
+    drawn = predictions.portrayed(library, list(ids)[:MOST_CHOSEN], bundled.version)
+    if not drawn:
+        raise GenreDeskError("There is nothing to compare: it has not been judged")
+    medium = drawn[0][1]
+    chosen = {id: packed for id, kind, packed, _ in drawn if kind == medium}
+    landmarks = bundled.landmarks(medium)
+    wanted = landmarks.places(Portraits.unpack(list(chosen.values())))
+    found: list[int] = []
+    likeness = []
+    while rows := library.rows(
+        "SELECT id, packed FROM portraits WHERE id > ? AND model = ? AND medium = ?"
+        " AND id NOT IN (SELECT id FROM pieces WHERE removed) ORDER BY id LIMIT ?",
+        [found[-1] if found else -1, bundled.version, medium, _CHUNK],
+    ):
+        found += [id for id, _ in rows]
+        places = landmarks.places(Portraits.unpack([packed for _, packed in rows]))
+        likeness.append(similarity(places, wanted).mean(axis=1))
+    closest = np.argsort(-np.concatenate([[], *likeness]), kind="stable")[: count + len(chosen)]
+    return [*chosen, *[found[row] for row in closest if found[row] not in chosen][:count]]

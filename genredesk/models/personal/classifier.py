@@ -1,0 +1,99 @@
+"""The bundled classifier, heard through a library's personal model."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from genredesk.errors import GenreDeskError
+from genredesk.features.stored import Features
+from genredesk.models.classifier import Classifier
+from genredesk.models.files import fingerprint
+from genredesk.models.judge import Floats
+from genredesk.models.landmarks import Portraits
+from genredesk.models.personal.files import read_about, read_model
+from genredesk.models.personal.neighbourhood import similarity
+from genredesk.models.prediction import Prediction, Reason
+
+VIEW = "your decisions"
+_CLOSEST = 3
+_NOTICEABLE = 0.2  # in log odds
+
+
+def load_personal(folder: Path, file: Path) -> Classifier:
+    """A layer that is damaged, or was made over another bundled model, is left off.
+
+    Scanning must go on, since that is what rebuilds it from the decisions.
+    """
+    bundled = Classifier(folder)
+    with suppress(GenreDeskError):
+        if read_about(file).bundled == bundled.version:
+            return PersonalClassifier(folder, file)
+    return bundled
+
+
+class PersonalClassifier(Classifier):
+    def __init__(self, folder: Path, file: Path) -> None:
+        super().__init__(folder)
+        self.model = read_model(file, self.landmarks)
+        self.taxonomy = self.model.about.taxonomy
+        self._version = f"{self.judges_version}+{fingerprint([file])}"
+
+    @property
+    def version(self) -> str:
+        return self._version
+
+    def predict(self, pieces: Sequence[Features]) -> list[Prediction]:
+        predictions = super().predict(pieces)
+        drawn = {row: (p.portrait, p.votes) for row, p in enumerate(predictions) if p.portrait}
+        for row, prediction in zip(drawn, self.recall(list(drawn.values())), strict=True):
+            predictions[row] = replace(prediction, portrait=drawn[row][0])
+        return predictions
+
+    def shares(self, medium: str, portraits: Portraits) -> tuple[list[str], Floats]:
+        if (layer := self.model.layers.get(medium)) is None:
+            return super().shares(medium, portraits)
+        # Two genres of an imported model may be one in this library.
+        answers = list(dict.fromkeys(layer.answers))
+        pooling = np.equal.outer(layer.answers, answers)
+        return answers, layer.shares(self.landmarks(medium), portraits) @ pooling
+
+    def forebear(self, prediction: Prediction) -> str | None:
+        """The bundled genre that the best guess is the library's name for."""
+        layer = prediction.portrait and self.model.layers.get(prediction.portrait.medium)
+        return layer.forebears.get(prediction.genre or "") if layer else None
+
+    def reasons(self, prediction: Prediction) -> list[Reason]:
+        """What the decisions add to the bundled model's reasons for the best guess."""
+        portrait, genre, name = prediction.portrait, prediction.genre, self.taxonomy.name
+        if not (portrait and genre and (layer := self.model.layers.get(portrait.medium))):
+            return []
+        landmarks, piece = self.landmarks(portrait.medium), Portraits.unpack([portrait.packed])
+        column, reasons = layer.answers.index(genre), []
+        # Against an answer that only decisions know, the bundled model has the odds of any other.
+        before = piece.shares[0] @ layer.rule.inheritance[:, column] or 1 / len(layer.answers)
+        if forebear := self.forebear(prediction):
+            words = f"Heard as {name(forebear)}, which you file under {name(genre)}"
+            reasons.append(Reason(VIEW, words, _log_odds(before) + np.log(len(layer.answers))))
+        gain = _log_odds(prediction.confidence) - _log_odds(before)
+        examples = np.flatnonzero(layer.decided.targets[:, column] > 0.2)
+        if gain > _NOTICEABLE and len(examples):
+            others = landmarks.places(layer.decided.portraits.take(examples))
+            likeness = similarity(landmarks.places(piece), others)[0]
+            closest = np.argsort(-likeness)[:_CLOSEST]
+            for place in closest:
+                title = self.model.titles[portrait.medium][examples[place]]
+                is_itself = likeness[place] > 0.98
+                words = "You filed it" if is_itself else f"Close to “{title}”, which you filed"
+                weight = gain * float(likeness[place] / likeness[closest].sum())
+                reasons.append(Reason(VIEW, f"{words} under {name(genre)}", weight))
+        elif gain < -_NOTICEABLE:
+            reasons.append(Reason(VIEW, "Your decisions on pieces like it leave some doubt", gain))
+        return reasons
+
+
+def _log_odds(share: float) -> float:
+    share = min(max(float(share), 0.001), 0.999)
+    return float(np.log(share / (1 - share)))

@@ -1,0 +1,64 @@
+"""What the decisions near a piece say of it, by kernel regression.
+
+The landmarks take part and say nothing, so
+a decision speaks loudly where the corpus had little like it, and softly where it had much.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from genredesk.models.examples import Example
+from genredesk.models.judge import Floats
+from genredesk.models.landmarks import Landmarks, Portraits
+from genredesk.models.members import Lesson
+from genredesk.models.members.ridge import fit_ridge
+
+_NOISE = 0.3
+_GROUP_NOISE = 0.05
+
+
+class Decided(NamedTuple):
+    """Pieces of one medium, and what people said of them."""
+
+    portraits: Portraits
+    targets: Floats  # a column an answer; a row sums to 1
+    groups: Sequence[str]
+    weights: Floats
+
+
+class Regression(NamedTuple):
+    """Rows are the landmarks, then the decided pieces.
+
+    Columns are what was decided, by answer, then what the bundled model said of the same pieces.
+    """
+
+    coefficients: Floats
+    mean: Floats
+    held_out: Floats  # for each row, had its group not been there
+
+
+def similarity(places: Floats, others: Floats) -> Floats:
+    matrix: Floats = places @ (-2 * others.T)
+    matrix += np.vecdot(others, others)
+    matrix += np.vecdot(places, places)[:, None]
+    np.sqrt(np.maximum(matrix, 0, out=matrix), out=matrix)
+    np.exp(np.negative(matrix, out=matrix), out=matrix)
+    return matrix
+
+
+def support(landmarks: Landmarks, portraits: Portraits) -> Floats:
+    return np.vstack([landmarks.places(landmarks.portraits), landmarks.places(portraits)])
+
+
+def regress(landmarks: Landmarks, decided: Decided) -> Regression:
+    places, count = support(landmarks, decided.portraits), len(landmarks.labels)
+    said = np.hstack([decided.targets, decided.portraits.shares], dtype=np.float32)
+    said = np.pad(said, ((count, 0), (0, 0)))
+    groups = [*map(str, landmarks.groups), *(f"/{group}" for group in decided.groups)]
+    weights = np.concatenate([np.ones(count), decided.weights], dtype=np.float32)
+    lesson = Lesson([Example({}, "", group) for group in groups], said, weights)
+    coefficients, held_out = fit_ridge(similarity(places, places), lesson, _NOISE, _GROUP_NOISE)
+    mean = np.average(said, axis=0, weights=weights)
+    return Regression(coefficients, mean, held_out + mean)
