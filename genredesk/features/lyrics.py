@@ -32,7 +32,9 @@ it's she they got get up out now if how from not there are have can't you're nev
 baby see go down her him his our us would could will make way too why where who i'll i've
 ain't gonna wanna want need feel come say let take all right night day life heart away back
 been were had did then them their these those through about into only every always again
-of yuh fi inna nuh jah gyal
+of for to is we by at should there's we'll we're that's he his some than more long yet world
+good little old home eyes tell look think gone keep give girl things nothing something
+yuh fi inna nuh jah gyal
 """
 _SPANISH_WORDS = """
 y el yo los las pero muy quiero quieres quiere cuando ella estoy soy hay eres qué tú él sé
@@ -87,7 +89,7 @@ def _style(counts: Counter[str], english: float) -> NDArray[np.float16]:
         (np.log(repeats.max() / total) + 2.6) / 0.8,  # the hook
         (lengths.mean() - 4.3) / 0.8,
         (lengths @ repeats / total - 3.9) / 0.8,
-        (english - 0.35) / 0.2,  # everyday words
+        (english - 0.42) / 0.2,  # everyday words
         (sum("'" in word for word in counts) / len(counts) - 0.05) / 0.08,
     )
     return np.clip(style, -2, 2).astype(np.float16)

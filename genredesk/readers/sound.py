@@ -39,15 +39,15 @@ def read_sound(path: Path) -> Sound:
         blocks = decoder.blocks()
         start, opening = _first_sound(blocks, _LEAD_IN_SECONDS)
         span = decoder.seconds - start
-        excerpts = []
         if span > _WHOLE_SECONDS:
-            excerpts = _spread_excerpts(decoder, start, span)
-            if not excerpts and len(opening) and decoder.seek(0):
-                blocks = decoder.blocks()  # the stated length was wrong, or all is at the start
-                _, opening = _first_sound(blocks, _LEAD_IN_SECONDS)
-        if not excerpts:
-            excerpts = [_gather(opening, blocks, _WHOLE_SECONDS)]
-        return Sound([excerpt for excerpt in excerpts if len(excerpt)], SAMPLE_RATE)
+            if excerpts := _spread_excerpts(decoder, start, span):
+                return Sound(excerpts, SAMPLE_RATE)
+            if decoder.seek(0):  # the stated length was wrong, or all there is lies at the start
+                blocks, opening = decoder.blocks(), opening[:0]
+        if not len(opening):
+            _, opening = _first_sound(blocks, _WHOLE_SECONDS)
+        whole = [_gather(opening, blocks, _WHOLE_SECONDS)] if len(opening) else []
+        return Sound(whole, SAMPLE_RATE)
 
 
 def waveform_peaks(path: Path, count: int = 400) -> Samples:

@@ -184,6 +184,6 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--cache", type=Path, help="a folder to keep features in between runs")
     parser.add_argument("--jobs", type=int)
-    OPTIONS = parser.parse_args()
+    OPTIONS = parser.parse_intermixed_args()
     for part in OPTIONS.parts:
         parts[part]()

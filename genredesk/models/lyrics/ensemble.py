@@ -35,4 +35,4 @@ def lyrics_ensemble() -> Ensemble:
         "ridge": LinearMember(VIEW, "lyrics", word_counts, noise=3, group_noise=0.05),
         "frequency": FrequencyMember(VIEW, "lyrics", word_counts, rarity_power=0.5),
     }
-    return LyricsEnsemble(members, lambda piece: piece["lyrics_style"].tolist())
+    return LyricsEnsemble(members, lambda piece: piece["lyrics_style"].tolist(), heaviest=12)

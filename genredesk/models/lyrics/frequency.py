@@ -25,6 +25,7 @@ class FrequencyMember(LinearMember):
             uses[columns] += np.outer(values, target)
         totals = uses.sum(axis=0)
         self._weights = self._log_odds(uses, totals).astype(np.float16)
+        self._step = np.ones((), np.float32)
 
         held_out = np.zeros_like(lesson.targets)
         for group, _ in groups_with_kin(lesson.examples):
