@@ -351,7 +351,7 @@ def test_every_taggable_public_test_file(corpus, tmp_path):
         undo(staged)
         assert (genres_in(path), other_tags(path)) == (genres_in(original), other_tags(original))
         is_identical = path.read_bytes() == original.read_bytes()
-        assert is_identical or path.suffix == ".wma" or path.name == "no-tags.m4a", path
+        assert is_identical or path.name in ("silence-1.wma", "silence-2.wma", "no-tags.m4a"), path
     assert refused == ["adif.aac", "empty.aac", "emptyfile.mp3"]
 
 
