@@ -8,7 +8,7 @@ from pathlib import Path
 
 from genredesk.jobs.analysis import RECORDING, Source, analysis_version
 from genredesk.jobs.progress import Failure
-from genredesk.jobs.walk import LYRICS_ENDINGS, Folder, Walk, cause_of, stamp
+from genredesk.jobs.walk import LYRICS_ENDINGS, Folder, Walk, cause_of, format_by_name, stamp
 from genredesk.library import places, presence
 from genredesk.library.database import Library
 from genredesk.library.locations import absolute, as_folder, split_path, to_path
@@ -136,9 +136,8 @@ class Changes:
             yield found
 
     def _sort(self, source: Source, before: KnownFile | None, found: Found) -> None:
-        extension = os.fsdecode(source.path.rpartition(b".")[2]).lower()
-        is_recording = formats.BY_EXTENSION.get(extension) is formats.RECORDING
         if before is None or self._full or before.stamp != source.stamp:
+            is_recording = format_by_name(source.path) is formats.RECORDING
             (found.to_list if is_recording else found.scores).append(source)
             if before and before.analysis and is_recording and self._is_outdated(before):
                 found.to_hear.append(source)

@@ -8,8 +8,8 @@ from collections import deque
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from genredesk.library.locations import SEPARATOR, absolute, as_folder, reachable
-from genredesk.readers import is_candidate
+from genredesk.library.locations import SEPARATOR, absolute, as_folder, reachable, split_path
+from genredesk.readers import formats, is_candidate
 
 LYRICS_ENDINGS = (b".lrc", b".LRC", b".txt", b".TXT")
 
@@ -133,6 +133,11 @@ def stamp(folder: bytes, name: bytes, names: Container[bytes] | None = None) -> 
             if lyrics and lyrics not in own:  # where case is ignored, it is found twice
                 own += " " + lyrics
     return own
+
+
+def format_by_name(path: bytes) -> formats.Format | None:
+    name = os.fsdecode(split_path(path)[1])
+    return formats.BY_EXTENSION.get(name.rpartition(".")[2].lower()) if is_candidate(name) else None
 
 
 def cause_of(error: OSError) -> str:

@@ -41,13 +41,21 @@ def test_a_folder_gives_a_row_for_each_path_and_tune(scan, music):
     tune(music / "book.abc", "One", "Two")
     shutil.copy(music / "book.abc", music / "COPY.ABC")
     (music / "cut.mid").write_bytes(b"MThd")
+    (music / "web page.mid").write_text("<html>Not found</html>")
     (music / "cover.jpg").write_bytes(b"\xff\xd8")
     (music / "album.xml").write_text("<album/>")
     (music / "._book.abc").write_bytes(b"\0\5\26\7")
     tune(music / ".AppleDouble" / "book.abc")
     report = scan(music)
-    assert scan.names() == ["COPY.ABC", "COPY.ABC", "book.abc", "book.abc", "cut.mid"]
-    assert [failure.path.name for failure in report.failures] == ["cut.mid"]
+    assert scan.names() == [
+        "COPY.ABC",
+        "COPY.ABC",
+        "book.abc",
+        "book.abc",
+        "cut.mid",
+        "web page.mid",
+    ]
+    assert [failure.path.name for failure in report.failures] == ["cut.mid", "web page.mid"]
     assert scan.rows("list:unreadable")[0].error == report.failures[0].cause
 
 
