@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -57,10 +58,19 @@ def _read(path: Path, sound: bool, named: bool) -> "list[Piece]":
             pieces: list[Piece] = reader.read(path, sound=sound)
         else:
             found.size.check(status.st_size)
-            pieces = reader.read(head + file.read())
+            pieces = _read_score(reader.read, head + file.read(), path.name)
     if found is not formats.LYRICS and len(pieces) == 1 and not pieces[0].lyrics:
         pieces[0].lyrics = lyrics_beside(path)
     return pieces
+
+
+def _read_score(read: "Callable[[bytes], list[Piece]]", data: bytes, name: str) -> "list[Piece]":
+    try:
+        return read(data)
+    except NotMusicError as error:
+        if _extension(name) in formats.BY_EXTENSION:  # it claims to be music, so a scan lists it
+            raise UnreadableError(str(error)) from error
+        raise
 
 
 def _recognise(name: str, head: bytes, named: bool) -> Format:

@@ -68,6 +68,13 @@ def test_a_known_format_that_is_not_read_says_how_to_export(read, name):
     assert not isinstance(refusal.value, NotMusicError)
 
 
+@pytest.mark.parametrize("name", ["a.mid", "a.musicxml", "a.mscx", "a.mei", "a.mp3"])
+def test_a_file_that_only_claims_to_be_music_is_not_passed_over(read, name):
+    with pytest.raises(UnreadableError) as refusal:
+        read(name, b"<html>Not found</html>", named=False)
+    assert not isinstance(refusal.value, NotMusicError)
+
+
 def test_missing_and_empty_files_name_the_cause(read, tmp_path):
     with pytest.raises(UnreadableError, match=r"no such file|cannot find"):
         read_pieces(tmp_path / "gone.mid")
