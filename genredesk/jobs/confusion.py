@@ -8,7 +8,7 @@ from typing import NamedTuple
 from genredesk.taxonomy import Taxonomy
 
 MOST_GENRES = 40
-_CELL = 26
+_CELL = 24
 _LETTER = 7  # a generous width at the picture's size of type
 _LONGEST_NAME = 24
 _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
@@ -51,11 +51,11 @@ def confusion_picture(
         text("You say", left - 8, top - 8, inks.muted, 'text-anchor="end"'),
     ]
     for place, slug in enumerate(columns):
-        turn = f'transform="translate({left + _CELL * place + 14} {top - 6}) rotate(-45)"'
+        turn = f'transform="translate({left + _CELL * place + 13} {top - 6}) rotate(-45)"'
         parts.append(text(names[slug], 0, 0, inks.text, turn))
     for line, label in enumerate(rows):
         y = top + _CELL * line
-        parts.append(text(names[label], left - 8, y + 17, inks.text, 'text-anchor="end"'))
+        parts.append(text(names[label], left - 8, y + 15, inks.text, 'text-anchor="end"'))
         for place, guess in enumerate(columns):
             x, count = left + _CELL * place, counts[label, guess]
             cell = f'<rect x="{x}" y="{y}" width="{_CELL - 2}" height="{_CELL - 2}" rx="3"'
@@ -65,7 +65,7 @@ def confusion_picture(
                 shade = 0.1 + 0.5 * count / totals[label]
                 size = f'text-anchor="middle" font-size="{11 if count < 1000 else 9}"'
                 parts.append(f'{cell} fill="{ink}" fill-opacity="{shade:.2f}"/>')
-                parts.append(text(count, x + _CELL / 2 - 1, y + 16, inks.text, size))
+                parts.append(text(count, x + _CELL / 2 - 1, y + 15, inks.text, size))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
         f' font-family="{escape(inks.font)}" font-size="12">{"".join(parts)}</svg>\n'

@@ -16,6 +16,7 @@ from genredesk.ui.commands import editing, files, model, reviewing, undoing, vie
 from genredesk.ui.dialogs.base import tell
 from genredesk.ui.failures import start_log
 from genredesk.ui.layout import remember_layout
+from genredesk.ui.retraining import commands as retraining
 from genredesk.ui.theme import apply_theme, icon
 from genredesk.ui.window import MainWindow
 
@@ -25,10 +26,11 @@ COMMANDS = (
     editing.add_commands,
     files.add_commands,
     reviewing.add_commands,
+    retraining.add_commands,
     model.add_commands,
     viewing.add_commands,
 )
-RESCAN_AFTER = 1000  # milliseconds: the rows come first
+SCAN_AFTER = 300  # milliseconds: the rows come first
 # The window needs the interpreter for every cell it paints, and waits this long for it each time
 # while a job's thread is busy. Python's own 5 ms would add up to a stall.
 SWITCH_SECONDS = 0.0002
@@ -71,8 +73,11 @@ def run(library: Path, paths: Sequence[Path]) -> int:
     sys.excepthook = lambda _kind, error, _trace: window.failures.report(error)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: QTimer.singleShot(0, window, application.closeAllWindows))
-    if paths:
+
+    def keep_up_with_the_disk() -> None:
+        window.scanner.rescan(asked=False)
         window.add_paths(paths)
-    QTimer.singleShot(RESCAN_AFTER, window, lambda: window.scanner.rescan(asked=False))
+
+    QTimer.singleShot(SCAN_AFTER, window, lambda: window.scanner.warm_up(keep_up_with_the_disk))
     gc.freeze()  # a full collection of all that start-up made would be a stall
     return application.exec()

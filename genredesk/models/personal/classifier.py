@@ -20,6 +20,7 @@ from genredesk.models.prediction import Prediction, Reason
 VIEW = "your decisions"
 _CLOSEST = 3
 _NOTICEABLE = 0.2  # in log odds
+_RENAMING = 1.0  # a new name is no evidence of its own; this puts it ahead of what is
 
 
 def load_personal(folder: Path, file: Path) -> Classifier:
@@ -76,7 +77,7 @@ class PersonalClassifier(Classifier):
         before = piece.shares[0] @ layer.rule.inheritance[:, column] or 1 / len(layer.answers)
         if forebear := self.forebear(prediction):
             words = f"Heard as {name(forebear)}, which you file under {name(genre)}"
-            reasons.append(Reason(VIEW, words, _log_odds(before) + np.log(len(layer.answers))))
+            reasons.append(Reason(VIEW, words, _RENAMING))
         gain = _log_odds(prediction.confidence) - _log_odds(before)
         examples = np.flatnonzero(layer.decided.targets[:, column] > 0.2)
         if gain > _NOTICEABLE and len(examples):
@@ -89,7 +90,7 @@ class PersonalClassifier(Classifier):
                 words = "You filed it" if is_itself else f"Close to “{title}”, which you filed"
                 weight = gain * float(likeness[place] / likeness[closest].sum())
                 reasons.append(Reason(VIEW, f"{words} under {name(genre)}", weight))
-        elif gain < -_NOTICEABLE:
+        elif prediction.confidence < before - 0.1:
             reasons.append(Reason(VIEW, "Your decisions on pieces like it leave some doubt", gain))
         return reasons
 

@@ -1,0 +1,113 @@
+"""Retraining, the models, trusted tags and More like this."""
+
+from typing import TYPE_CHECKING
+
+from genredesk.library import browse, lessons
+from genredesk.library.database import Library
+from genredesk.ui.dialogs.base import ask
+from genredesk.ui.retraining.jobs import ModelJob, is_free
+from genredesk.ui.window import MainWindow
+from genredesk.ui.wording import counted
+
+if TYPE_CHECKING:
+    from genredesk.jobs.retrain import Retrained
+
+
+def add_commands(window: MainWindow) -> None:
+    menus, desk = window.menus, window.desk
+
+    def can_retrain() -> bool:
+        return window.has_pieces() and is_free(desk)
+
+    action = menus.add("Model", "&Retrain", lambda: _retrain(window), "Ctrl+T", when=can_retrain)
+    menus.add_to_toolbar(action, "retrain", "Retrain", "Learn from your decisions")
+    menus.add("Model", "&Models…", lambda: _show_models(window), "Ctrl+Shift+M")
+    similar = menus.add(
+        "Model",
+        "More &like this",
+        lambda: _more_like_this(window),
+        "Ctrl+L",
+        when=lambda: window.pane.piece and window.pane.piece.genre,
+    )
+    window.browser.table.addAction(similar)
+    menus["Model"].addSeparator()
+    trust = menus.add(
+        "Model", "Learn from these ta&gs…", lambda: _trust(window), when=window.has_pieces
+    )
+    window.sidebar.addAction(trust)
+    menus.add(
+        "Model",
+        "&Stop learning from these tags",
+        lambda: _distrust(window),
+        when=lambda: lessons.has_trusted(desk.library),
+    )
+    menus["Model"].addSeparator()
+
+
+def _retrain(window: MainWindow) -> None:
+    job = ModelJob("Retraining")
+
+    def work(library: Library) -> "Retrained":
+        from genredesk.jobs.retrain import retrain
+
+        return retrain(library, job.control.checkpoint, job.report, nice=True)
+
+    def show(retrained: "Retrained") -> None:
+        from genredesk.ui.retraining.report import ReportDialog
+
+        ReportDialog(window, retrained).open()
+
+    # Decisions made a moment ago may still be on their way to the library.
+    window.desk.edit(lambda _: None, lambda _: window.desk.start(job, work, show))
+
+
+def _show_models(window: MainWindow) -> None:
+    from genredesk.ui.retraining.models import ModelsDialog
+
+    ModelsDialog(window).open()
+
+
+def _more_like_this(window: MainWindow) -> None:
+    ids = window.selection()
+    title = browse.rows(window.desk.library, ids[:1])[0].title if len(ids) == 1 else ""
+
+    def work(library: Library) -> list[int]:
+        from genredesk.jobs.similar import more_like
+
+        return more_like(library, ids)
+
+    def show(found: list[int]) -> None:
+        window.show_only(f"More like {title or counted(len(ids), 'piece')}", found)
+
+    window.desk.read(work, show, latest=_more_like_this)
+
+
+def _trust(window: MainWindow) -> None:
+    ids, which = window.browser.target()
+
+    def said(trusted: lessons.Trusted) -> None:
+        words = f"Retraining will learn from the tags of {counted(trusted.pieces, 'piece')}"
+        if trusted.new_genres:
+            words += f". New genres: {', '.join(trusted.new_genres[:8])}"
+        window.desk.said.emit(words)
+        window.menus.refresh()
+
+    ask(
+        window,
+        "Learn from these tags",
+        f"Retraining will take the genre tags of {which} to be right, except where you have"
+        f" decided otherwise. A tag on {lessons.LEAST_FOR_A_GENRE} or more of them that names no"
+        " genre becomes one.",
+        "Trust the tags",
+        lambda: window.desk.edit(lambda library: lessons.trust(library, ids), said),
+    )
+
+
+def _distrust(window: MainWindow) -> None:
+    ids, _ = window.browser.target()
+
+    def said(count: int) -> None:
+        window.desk.said.emit(f"No longer trusted: the tags of {counted(count, 'piece')}")
+        window.menus.refresh()
+
+    window.desk.edit(lambda library: lessons.distrust(library, ids), said)

@@ -1,0 +1,82 @@
+"""The library's models, any of which can be switched to."""
+
+from pathlib import Path
+
+from genredesk.jobs import versions
+from genredesk.jobs.retrain_words import VERSION_HEADINGS, version_cells
+from genredesk.models.active import BUNDLED, MODEL_SUFFIX
+from genredesk.paths import display_path
+from genredesk.ui.desk import Job
+from genredesk.ui.dialogs.base import Dialog, pick_file, pick_new_file
+from genredesk.ui.retraining.jobs import is_free, switch_model
+from genredesk.ui.widgets.grid import Grid
+from genredesk.ui.widgets.plain import Label
+from genredesk.ui.window import MainWindow
+
+WORDS = (
+    "Every retraining is kept. Switching changes the suggestions, and never a decision."
+    " An exported model holds the titles and artists of its examples."
+)
+
+
+class ModelsDialog(Dialog):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window, "Models")
+        self._desk = desk = window.desk
+        widths = dict(zip(VERSION_HEADINGS, (15, 9, 18, 12, 8, 0), strict=True))
+        self.models: Grid[versions.Version] = Grid("Models", widths, version_cells)
+        self.use = self.add_button("&Use this model", self._use)
+        self.export = self.add_button("&Export…", self._export)
+        self.import_ = self.add_button("&Import…", self._import)
+        self.set_body(Label(WORDS, "muted"), self.models)
+        self.resize(760, 400)
+        self.models.selectionModel().selectionChanged.connect(self._enable)
+        self.models.doubleClicked.connect(self.use.click)
+        desk.jobs_changed.connect(self._refresh)
+        self.finished.connect(self._stop_following)
+        self._refresh()
+        self.models.setFocus()
+
+    def _refresh(self) -> None:
+        self._enable()
+        self._desk.read(versions.versions, self._show, latest=self)
+
+    def _stop_following(self) -> None:
+        self._desk.jobs_changed.disconnect(self._refresh)
+        self._desk.forget(self)
+
+    def _show(self, listed: list[versions.Version]) -> None:
+        self.models.show_records(listed[::-1])
+        self._enable()
+
+    def _enable(self) -> None:
+        chosen = self.models.current
+        usable = chosen if chosen and not chosen.problem else None
+        self.use.setEnabled(bool(usable and not usable.is_active and is_free(self._desk)))
+        self.export.setEnabled(bool(usable and usable.number != BUNDLED))
+
+    def _use(self) -> None:
+        if chosen := self.models.current:
+            switch_model(self._desk, chosen.number)
+
+    def _export(self) -> None:
+        chosen, desk = self.models.current, self._desk
+        kinds = [("GenreDesk model", MODEL_SUFFIX[1:])]
+        if chosen and (file := pick_new_file(self, f"Export model {chosen.number}", kinds)):
+            desk.edit(
+                lambda library: versions.export(library, chosen.number, file),
+                lambda _: desk.said.emit(f"Exported model {chosen.number} to {display_path(file)}"),
+            )
+
+    def _import(self) -> None:
+        kinds = f"GenreDesk models (*{MODEL_SUFFIX});;All files (*)"
+        if file := pick_file(self, "Import a model", kinds):
+            self._add(file)
+
+    def _add(self, file: Path) -> None:
+        desk = self._desk
+        desk.start(
+            Job("Importing a model", can_stop=False),
+            lambda library: versions.import_model(library, file),
+            lambda number: desk.said.emit(f"Imported as model {number}"),
+        )
