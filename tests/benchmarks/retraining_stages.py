@@ -4,8 +4,9 @@ Both are slow to make, and are kept in a cache folder.
 """
 
 import pickle
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -92,7 +93,9 @@ class Stages:
                 medium, lambda: read_corpora(manifests, for_training=medium == "sound").examples
             )
             judge = new_judge("best", medium)
-            self._examples[medium] = [e for e in read if judge.sees(e.features)]
+            self._examples[medium] = [
+                replace(e, corpus=Path(e.corpus).name) for e in read if judge.sees(e.features)
+            ]
         return self._examples[medium]
 
     def _stage(self, corpus, train, pool, test):

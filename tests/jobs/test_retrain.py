@@ -128,27 +128,13 @@ def test_a_domain_or_several_genres_can_be_the_label(library, tunes):
 
 
 def test_recordings_and_lyrics_are_learned_beside_scores(library, fado, tmp_path):
-    words = [
-        "saudade",
-        "lisboa",
-        "guitarra",
-        "noite",
-        "destino",
-        "mar",
-        "alma",
-        "cidade",
-        "rua",
-        "triste",
-        "amor",
-        "tejo",
-        "vida",
-    ]
+    words = "saudade lisboa guitarra noite destino mar alma cidade rua triste amor tejo vida"
     random, paths = np.random.default_rng(0), []
     for number in range(5):
         paths += [tmp_path / f"{number}.wav", tmp_path / f"{number}.txt"]
         sounds.save(paths[-2], np.roll(sounds.band(), 3000 * number))
         paths[-1] = paths[-1].with_stem(f"words{number}")
-        lines = (" ".join(random.choice([*words, "the", "and", "you", "my"], 7)) for _ in range(20))
+        lines = (" ".join(random.choice(f"{words} the and you my".split(), 7)) for _ in range(20))
         paths[-1].write_text("\n".join(lines))
     scan = Scan(library.path, jobs=1)
     scan.add(paths)

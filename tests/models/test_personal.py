@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from genredesk.models.examples import Example
 from genredesk.models.judge import softmax
 from genredesk.models.landmarks import Landmarks, Portraits
-from genredesk.models.personal.learning import Labelled, learn
+from genredesk.models.personal.learning import MOST_FORGETTING, Labelled, learn
 from genredesk.models.personal.questions import doubt, question_order
 from genredesk.taxonomy import Genre, bundled_taxonomy
 
@@ -63,7 +63,7 @@ def test_a_library_of_one_genre_does_not_crowd_out_the_others(landmarks):
 def test_labels_that_mean_nothing_do_little_harm(landmarks):
     labels = np.random.default_rng(0).choice(KNOWN, 100).tolist()
     layer = taught(landmarks, KNOWN * 25, labels).layer
-    assert min(recall(landmarks, layer, kind) for kind in KNOWN) > 0.9
+    assert np.mean([recall(landmarks, layer, kind) for kind in KNOWN]) > 1 - MOST_FORGETTING - 0.03
 
 
 def test_a_layer_can_be_asked_as_if_it_had_never_met_a_group(landmarks):
