@@ -7,7 +7,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal, qVersion
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
 from genredesk.errors import GenreDeskError
 from genredesk.paths import data_folder, display_path
@@ -44,9 +44,8 @@ class Failures(QObject):
         self._reported.emit(error)
 
     def _show(self, error: BaseException) -> None:
-        parent = QApplication.activeModalWidget() or self._window
         if isinstance(error, GenreDeskError | OSError):
-            tell(parent, "That could not be done", str(error))
+            tell(self._window, "That could not be done", str(error))
             return
         details = "".join(traceback.format_exception(error))
         # A fault in painting comes back with every frame; one dialog at a time says it.
@@ -55,7 +54,7 @@ class Failures(QObject):
         self._unexpected.add(details)
         log.error("Unexpected error", exc_info=error)
         dialog = tell(
-            parent,
+            self._window,
             "Something went wrong",
             "This is a fault in GenreDesk. The decisions you have made are saved, and you can go "
             f"on working. The details are also in {display_path(log_file())}.",

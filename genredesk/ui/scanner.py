@@ -1,6 +1,7 @@
 """Scans, started from the window. New paths join the scan that is running, at its front."""
 
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,10 @@ class Scanner(QObject):
         self._desk = desk
         self._running: tuple[Scan, Job] | None = None
         self._asked_for: set[Job] = set()
+
+    def warm_up(self, then: Callable[[], object]) -> None:
+        """Imports the scan off the window's thread, where that would be a stall."""
+        self._desk.read(lambda _: import_module("genredesk.jobs.scan"), lambda _: then())
 
     def add(self, paths: Sequence[Path]) -> None:
         self._request(lambda scan: scan.add(paths), asked=True)

@@ -1,6 +1,7 @@
 """The lists, the genre tree and the folders, with live counts."""
 
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ from genredesk.ui.theme import colours, domain_dot, font_like, icon
 from genredesk.ui.widgets.bars import RIGHT, Index, paint_highlight, paint_text
 from genredesk.ui.widgets.plain import tooltip
 
-MOST_SUBFOLDERS = 500  # of one folder; the rest are a search away
+MOST_SUBFOLDERS = 500  # of one folder
 SHELF_ICONS = {Shelf.UNWRITTEN: "write"}
 INDENT = 14
 
@@ -143,10 +144,14 @@ def _genres(counts: Counts) -> list[Entry]:
 
 
 def _folders(counts: Counts, within: Path | None) -> list[Entry]:
-    return [
+    folders = counts.folders.get(within, {})
+    entries = [
         Entry(Scope(display_path(path.name or path), folder=path), count, _folders(counts, path))
-        for path, count in list(counts.folders.get(within, {}).items())[:MOST_SUBFOLDERS]
+        for path, count in islice(folders.items(), MOST_SUBFOLDERS)
     ]
+    if more := len(folders) - len(entries):
+        entries.append(Entry(Scope(f"{more:,} more: search path:name"), None))
+    return entries
 
 
 class _EntryDelegate(QStyledItemDelegate):

@@ -122,10 +122,13 @@ class MainWindow(QMainWindow):
 
     def show_notice(self, notice: Notice, topic: str) -> None:
         """It takes the place of any earlier one on the topic."""
-        for earlier in self.findChildren(Notice, topic):
-            earlier.deleteLater()
+        self.end_notice(topic)
         notice.setObjectName(topic)
         self._notices.addWidget(notice)
+
+    def end_notice(self, topic: str) -> None:
+        for notice in self.findChildren(Notice, topic):
+            notice.deleteLater()
 
     def add_paths(self, paths: Sequence[Path]) -> None:
         if music := [path for path in paths if not any(take(path) for take in self.drop_takers)]:

@@ -31,6 +31,11 @@ def report(what, seconds, target):
     print(f"{what:<38} {figures}  target {target * 1000:5.0f} ms", flush=True)
 
 
+def report_turns(what, gaps):
+    report(what, gaps, 0.05)
+    print(f"  turns over 50 ms: {sum(gap > 0.05 for gap in gaps)} of {len(gaps):,}")
+
+
 def copy_of_library(scratch, count):
     from genredesk.library.database import Library
     from genredesk.models.active import ModelChoice
@@ -70,6 +75,7 @@ class Bench:
         self.pulse = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
         self.pulse.timeout.connect(self.beat)
         self.pulse.start()
+        self.window.scanner.warm_up(lambda: None)
         self.wait(lambda: self.window.is_idle)
 
     def count_listing(self):
@@ -153,8 +159,14 @@ class Bench:
         seconds, gaps = time.perf_counter() - started, list(self.gaps)
         print(f"scanned {len(table.pieces.ids) - before:,} pieces in {seconds:.0f} s")
         report("answer for a file dropped meanwhile", answers, 1)
-        report("turn of the event loop", gaps, 0.05)
-        print(f"turns over 50 ms: {sum(gap > 0.05 for gap in gaps)} of {len(gaps):,}")
+        report_turns("event loop during the scan", gaps)
+
+    def rescan(self):
+        """As at every start. Here it also finds each made-up piece offline."""
+        self.gaps = []
+        self.window.scanner.rescan(asked=False)
+        self.wait(lambda: self.window.is_idle)
+        report_turns("event loop during a rescan", self.gaps)
 
 
 def main(corpora, scratch, count="100000"):
@@ -168,6 +180,7 @@ def main(corpora, scratch, count="100000"):
     bench.browse()
     bench.tag_all()
     bench.scan(corpora, scratch)
+    bench.rescan()
     bench.window.close()
     unit = 2**20 if sys.platform == "darwin" else 2**10
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit

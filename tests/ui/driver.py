@@ -55,11 +55,15 @@ class Driver:
         if popup := QApplication.activePopupWidget():
             return popup
         # There is no window manager to hand the keyboard back when a dialog closes.
-        active = QApplication.activeModalWidget() or self.window
+        self.wait_until(self._activate)
+        active = self.dialog or self.window
+        return active.focusWidget() or active
+
+    def _activate(self):
+        active = self.dialog or self.window
         if not active.isActiveWindow():
             active.activateWindow()
-            self.wait_until(active.isActiveWindow)
-        return active.focusWidget() or active
+        return active.isActiveWindow()
 
     def press(self, *keys, settle=True):
         for key in keys:

@@ -136,6 +136,8 @@ def test_the_overviews_bars_filter_the_table(stocked):
     assert stocked.column("Title") == ["Epistle"]
     click(overview.genres, 0)
     assert len(stocked.column("Title")) == int(overview.confidence.bars[0].figure) == 2
+    stocked.press("Ctrl+Return")
+    assert len(stocked.column("Title")) == int(overview.confidence.bars[0].figure) == 1
 
 
 def test_the_layout_is_remembered(stocked):
@@ -145,3 +147,15 @@ def test_the_layout_is_remembered(stocked):
     stocked.reopen()
     assert stocked.column("Title")[0] == "Anthem"
     assert stocked.window.browser.overview.isVisible() and not stocked.table.isColumnHidden(2)
+
+
+def test_folders_open_by_keyboard(driver, library, tmp_path, no_reading):
+    for folder in ("top", "top/a", "top/a/deep", "top/b"):
+        stock.put(library, tmp_path / folder / "x.mp3", stock.piece(folder, {"pop": 0.9}))
+    driver.open().window.sidebar.setFocus()
+    driver.press("End", "Right", "Down")
+    assert driver.column("Title") == ["top/a", "top/a/deep"]
+    driver.choose("Set for the whole folder")
+    driver.type("Fado")
+    driver.press("Return", "Ctrl+1")
+    assert list(driver.by_title("Your genre")) == ["top/a", "top/a/deep"]

@@ -53,7 +53,8 @@ class Dialog(QDialog):
 
 
 def tell(parent: QWidget | None, title: str, text: str, details: Iterable[str] = ()) -> Dialog:
-    dialog = Dialog(parent, title)
+    # News from the background may come while another dialog is open, and goes on top of it.
+    dialog = Dialog(QApplication.activeModalWidget() or parent, title)
     if lines := "\n".join(details):
         box = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         box.setPlainText(lines)

@@ -74,7 +74,7 @@ class WriteDialog(Dialog):
             self._others,
         )
         self.resize(880, 600)
-        group.buttonToggled.connect(lambda _, is_checked: is_checked and self._preview())
+        group.buttonToggled.connect(lambda _, is_checked: self._preview() if is_checked else None)
         for option in self.findChildren(QCheckBox):
             option.toggled.connect(self._preview)
         self.separator.currentIndexChanged.connect(self._preview)

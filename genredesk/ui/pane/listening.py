@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from genredesk.library.browse import Row
@@ -20,8 +19,6 @@ from genredesk.ui.wording import clock, joined
 
 
 class Listening(QWidget):
-    said = Signal(str)
-
     def __init__(self, worker: Worker, failed: Failed) -> None:
         super().__init__()
         self._worker, self._failed = worker, failed
@@ -31,15 +28,17 @@ class Listening(QWidget):
         self.roll, self.waveform = PianoRoll(), Waveform()
         self.play = icon_button("play", "Play", self.play_or_pause)
         self._clock, self._facts = Label(role="hint", wrap=False), Line(role="hint")
+        self.trouble = Label(role="warning")
+        self.trouble.hide()
         self.player = Player(self)
         self.player.moved.connect(self._move_playhead)
         self.player.playing_changed.connect(self._show_state)
-        self.player.failed.connect(self.said)
+        self.player.failed.connect(self.trouble.say)
         for timeline in (self.roll, self.waveform):
             timeline.sought.connect(self._seek)
             timeline.play_asked.connect(self.play_or_pause)
         controls = row(self.play, self._clock, 6, self._facts, spacing=2)
-        self.setLayout(column(self.roll, self.waveform, controls, spacing=2))
+        self.setLayout(column(self.roll, self.waveform, controls, self.trouble, spacing=2))
 
     @property
     def _timeline(self) -> Timeline:
@@ -54,6 +53,7 @@ class Listening(QWidget):
             timeline.setVisible(timeline is self._timeline)
         self._clock.setText("")
         self._facts.setText("")
+        self.trouble.say("")
         can_sound = piece is not None and piece.kind not in ("", Kind.LYRICS)
         self.setVisible(can_sound and piece is not None and not (piece.offline or piece.error))
 
@@ -93,6 +93,7 @@ class Listening(QWidget):
         self.player.unload()
 
     def _start(self) -> None:
+        self.trouble.say("")
         if self._piece and self._piece.kind == Kind.RECORDING:
             self.player.play(self._piece.path, self.waveform.playhead)
             return

@@ -1,5 +1,6 @@
 """What counted for and against a genre, as a list whose passages can be clicked."""
 
+import re
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRect, QSize, Qt, Signal
@@ -63,6 +64,11 @@ class Reasons(QListWidget):
         self.chosen.emit(self.reasons[self.currentRow()].spans)
 
 
+def _sentence(reason: Reason) -> str:
+    """With a capital, unless it opens with a flattened degree such as bII."""
+    return re.sub(r"^[a-z](?![IV])", lambda letter: letter[0].upper(), reason.text)
+
+
 class _ReasonDelegate(QStyledItemDelegate):
     def __init__(self, view: Reasons) -> None:
         super().__init__(view)
@@ -70,7 +76,7 @@ class _ReasonDelegate(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         room = QRect(0, 0, self._view.width() - SIGN_WIDTH - BAR_WIDTH - 12, 1000)
-        text = self._view.reasons[index.row()].text
+        text = _sentence(self._view.reasons[index.row()])
         return QSize(60, option.fontMetrics.boundingRect(room, _WRAPPED, text).height() + 5)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
@@ -84,7 +90,7 @@ class _ReasonDelegate(QStyledItemDelegate):
         painter.setFont(option.font)
         painter.setPen(QColor(colours().link if reason.spans else colours().text))
         words = option.rect.adjusted(SIGN_WIDTH, 0, -BAR_WIDTH - 12, 0)
-        painter.drawText(words, _WRAPPED, reason.text)
+        painter.drawText(words, _WRAPPED, _sentence(reason))
         strongest = max(abs(each.weight) for each in self._view.reasons) or 1
         line.setLeft(line.right() - BAR_WIDTH)
         colour = domain_colour(self._view.domain if is_for else None)

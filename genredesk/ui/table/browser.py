@@ -52,7 +52,7 @@ class Browser(QFrame):
         top.setStretch(2, 3)
         self.setLayout(column(top, self.overview, self.table, spacing=0))
         self.overview.hide()
-        self.overview.chosen.connect(self._toggle_term)
+        self.overview.chosen.connect(self._toggle_terms)
         self.table.header.sortIndicatorChanged.connect(self.refresh)
         for moved_on in (self.table.touched, self.search.textEdited):
             moved_on.connect(self._stop_revealing)
@@ -114,12 +114,12 @@ class Browser(QFrame):
         self._show(self.listing, self.table.pieces.ids[:0])
         self._nothing.say(str(error))
 
-    def _toggle_term(self, term: str) -> None:
-        """A bar's term takes the place of any other of its field; chosen again, it goes."""
-        field = term.partition(":")[0] + ":"
-        words = self.search.text().split()
-        others = [word for word in words if not word.startswith(field)]
-        self.search.setText(" ".join(others if term in words else [*others, term]))
+    def _toggle_terms(self, query: str) -> None:
+        """A bar's terms take the place of any others of their fields; chosen again, they go."""
+        terms, words = query.split(), self.search.text().split()
+        fields = tuple(term.partition(":")[0] + ":" for term in terms)
+        others = [word for word in words if not word.startswith(fields)]
+        self.search.setText(" ".join(others if terms[0] in words else others + terms))
 
     def _search_box(self) -> QLineEdit:
         search = QLineEdit(clearButtonEnabled=True)

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, QRect, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from genredesk.library.browse import Row
 from genredesk.library.decisions import Decision
@@ -13,6 +13,7 @@ from genredesk.ui.table.columns import (
     GENRES,
     SUGGESTION,
     TITLE,
+    Column,
     known_genres,
 )
 from genredesk.ui.table.model import PieceModel
@@ -27,8 +28,9 @@ PADDING = 8
 class PieceDelegate(QStyledItemDelegate):
     """The view paints the ground of each row."""
 
-    def __init__(self, desk: Desk, model: PieceModel, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, desk: Desk, model: PieceModel, header: QHeaderView) -> None:
+        super().__init__(header)
+        self._header = header
         self._desk = desk
         self._model = model
 
@@ -52,6 +54,7 @@ class PieceDelegate(QStyledItemDelegate):
 
     def _paint_suggestion(self, painter: QPainter, area: QRect, row: Row, text: str) -> None:
         if row.genre is None:
+            area.setRight(area.right() + self._empty_room_after(SUGGESTION, row))
             paint_text(painter, area, text, colours().warning if row.error else colours().muted)
             return
         colour = domain_colour(self._domain(row))
@@ -65,6 +68,16 @@ class PieceDelegate(QStyledItemDelegate):
         if row.suggestion not in (None, row.genre):
             area.setLeft(area.left() + painter.fontMetrics().horizontalAdvance(text) + 6)
             paint_text(painter, area, f"{self._model.taxonomy.name(row.genre)}?", colours().muted)
+
+    def _empty_room_after(self, column: Column, row: Row) -> int:
+        """The width of the empty cells that follow, into which a long cause may run."""
+        header, room = self._header, 0
+        for visual in range(header.visualIndex(COLUMNS.index(column)) + 1, header.count()):
+            place = header.logicalIndex(visual)
+            if header.sectionSize(place) and COLUMNS[place].text(row, self._model.taxonomy):
+                break
+            room += header.sectionSize(place)
+        return room
 
     def _paint_confidence(self, painter: QPainter, area: QRect, row: Row, text: str) -> None:
         width = painter.fontMetrics().horizontalAdvance("<00%") - 4

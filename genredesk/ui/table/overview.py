@@ -1,4 +1,4 @@
-"""The library at a glance. Each bar is a search term."""
+"""The library at a glance. Each bar is a search."""
 
 from collections.abc import Sequence
 
@@ -27,7 +27,7 @@ class Overview(QFrame):
         layout = row(margin=10, spacing=18)
         self.genres, self.confidence, self.progress = charts = [
             BarList(name, bar_share=0.3, scrolls=True)
-            for name in ("Genres", "Confidence", "Review")
+            for name in ("Genres", "Confidence, while undecided", "Review")
         ]
         for chart in charts:
             chart.setFixedHeight(ROWS * chart.row_height)
@@ -59,7 +59,7 @@ class Overview(QFrame):
             [
                 (
                     f"{10 * low}–{10 * high}%",
-                    f"confidence:{10 * low}%..{10 * high}%",
+                    f"confidence:{10 * low}%..{10 * high}% -has:decision",
                     sum(counts.confidence[low:high]),
                     "link",
                 )

@@ -6,6 +6,7 @@ from PySide6.QtCore import (
     QItemSelectionModel,
     QModelIndex,
     QRect,
+    QRectF,
     Qt,
     QTimer,
     Signal,
@@ -43,7 +44,7 @@ class PieceTable(QTableView):
         self.setHorizontalHeader(self.header)
         self.setModel(self.pieces)
         self.header.lay_out()
-        self.setItemDelegate(PieceDelegate(desk, self.pieces, self))
+        self.setItemDelegate(PieceDelegate(desk, self.pieces, self.header))
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setEditTriggers(self.EditTrigger.DoubleClicked)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
@@ -52,6 +53,8 @@ class PieceTable(QTableView):
         self.setShowGrid(False)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 11)
+        # Text may run over into the next cells, so a strip of them cannot be painted alone.
+        self.horizontalScrollBar().valueChanged.connect(lambda: self.viewport().update())
         self.selectionModel().selectionChanged.connect(self._selection_changed)
 
     def selected_ids(self) -> IdArray:
@@ -169,7 +172,10 @@ class PieceTable(QTableView):
                     painter.fillRect(ground, QColor(colours().selection))
                 elif place % 2:
                     painter.fillRect(ground, QColor(colours().stripe))
-            if self.hasFocus() and self.currentIndex().isValid():
-                painter.setPen(QColor(colours().link))
-                painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
         super().paintEvent(event)
+        if self.hasFocus() and self.currentIndex().isValid():
+            cell = QRectF(self.visualRect(self.currentIndex())).adjusted(1.5, 1.5, -1.5, -1.5)
+            with QPainter(self.viewport()) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QColor(colours().link))
+                painter.drawRoundedRect(cell, 4, 4)
