@@ -67,8 +67,7 @@ def run(library: Path, paths: Sequence[Path]) -> int:
     except GenreDeskError as error:
         apply_theme()
         print(f"Error: {error}", file=sys.stderr)
-        tell(None, "The library cannot be opened", f"{error}.")
-        application.exec()
+        tell(None, "The library cannot be opened", f"{error}.").exec()
         return 1
     sys.excepthook = lambda _kind, error, _trace: window.failures.report(error)
     for stop in (signal.SIGINT, signal.SIGTERM):

@@ -1,5 +1,6 @@
 """The open library, and the threads that read and change it for the window."""
 
+import threading
 import time
 from collections.abc import Callable, Hashable
 from pathlib import Path
@@ -73,10 +74,11 @@ class Desk(QObject):
         ]
         self._opened_folders: set[Path] = set()
         self._revision: object = None
+        self._kept_up: object = None
         self._are_counts_stale = False
         self._rest_until = 0.0
         self._closing = Control()
-        self._timer = QTimer(self, interval=LOOK_EVERY)
+        self._timer = QTimer(self, singleShot=True, interval=LOOK_EVERY)
         self._timer.timeout.connect(self._look_if_free)
         self._timer.start()
 
@@ -144,8 +146,19 @@ class Desk(QObject):
         work: Callable[[Library], Result],
         done: Callable[[Result], object] | None = None,
     ) -> None:
-        """Runs a job on a thread of its own. If it raises Cancelled, it ends quietly."""
+        """Runs a job on a thread of its own, after the edits made so far.
+
+        If it raises Cancelled, it ends quietly.
+        """
+        if self._closing.cancelled:
+            return
+        edited = threading.Event()
+        self._edits.run(edited.set)
         lane = self.jobs[job] = LibraryLane(job.title, self.library.path, self.failed, self)
+
+        def work_when_edited() -> Result:
+            edited.wait()
+            return work(lane.library())
 
         def end() -> None:
             self.jobs.pop(job).close()
@@ -163,7 +176,7 @@ class Desk(QObject):
             if not isinstance(error, Cancelled):
                 self.failed(error)
 
-        lane.run(lambda: work(lane.library()), finish, failed=fail)
+        lane.run(work_when_edited, finish, failed=fail)
         self.jobs_changed.emit()
 
     def look(self) -> None:
@@ -174,8 +187,13 @@ class Desk(QObject):
             self._are_counts_stale = True
             self.changed.emit()
         self._count()
-        if not self.jobs and self._upkeep.is_idle and not suggestions.is_settled(self.library):
-            self._upkeep.run(self._settle)
+        if not self.jobs and self._upkeep.is_idle and revision != self._kept_up:
+            self._kept_up = revision
+            if not suggestions.is_settled(self.library):
+                self._upkeep.run(self._settle)
+        # Started again only after a look that worked: a lost drive is reported once.
+        if not self._closing.cancelled:
+            self._timer.start()
 
     def count_within(self, folder: Path) -> None:
         """Adds the folders in this one to the counts."""
@@ -195,6 +213,8 @@ class Desk(QObject):
     def _look_if_free(self) -> None:
         if self._reads.is_idle:
             self.look()
+        else:
+            self._timer.start()
 
     def _count(self) -> None:
         is_resting = self.jobs and time.monotonic() < self._rest_until

@@ -32,12 +32,13 @@ def start_log() -> None:
 class Failures(QObject):
     """`report` may be called from any thread, and from within a paint event."""
 
+    repeated = Signal(str)
     _reported = Signal(object)
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self._window = window
-        self._unexpected: set[str] = set()
+        self._told: set[str] = set()
         self._reported.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
     def report(self, error: BaseException) -> None:
@@ -45,22 +46,29 @@ class Failures(QObject):
 
     def _show(self, error: BaseException) -> None:
         if isinstance(error, GenreDeskError | OSError):
-            tell(self._window, "That could not be done", str(error))
+            self._show_cause(str(error))
+        else:
+            self._show_fault("".join(traceback.format_exception(error)))
+
+    def _show_cause(self, cause: str) -> None:
+        if cause not in self._told:
+            self._told.add(cause)
+            dialog = tell(self._window, "That could not be done", cause)
+            dialog.finished.connect(lambda: self._told.discard(cause))
+
+    def _show_fault(self, details: str) -> None:
+        where = display_path(log_file())
+        # A fault in painting comes back with every frame, and would keep its dialog open.
+        if details in self._told:
+            self.repeated.emit(f"The same fault happened again. Its details are in {where}")
             return
-        details = "".join(traceback.format_exception(error))
-        # A fault in painting comes back with every frame; one dialog at a time says it.
-        if details in self._unexpected:
-            return
-        self._unexpected.add(details)
-        log.error("Unexpected error", exc_info=error)
-        dialog = tell(
+        self._told.add(details)
+        log.error("Unexpected error\n%s", details)
+        system = f"{platform.platform()}, Python {platform.python_version()}, Qt {qVersion()}"
+        tell(
             self._window,
             "Something went wrong",
             "This is a fault in GenreDesk. The decisions you have made are saved, and you can go "
-            f"on working. The details are also in {display_path(log_file())}.",
-            [
-                f"{platform.platform()}, Python {platform.python_version()}, Qt {qVersion()}",
-                details,
-            ],
+            f"on working. The details are also in {where}",
+            [system, details],
         )
-        dialog.finished.connect(lambda: self._unexpected.discard(details))

@@ -46,7 +46,6 @@ class MainWindow(QMainWindow):
         self.sidebar, self.browser, self.review = Sidebar(desk), Browser(desk), Review(desk)
         self.pane = Pane(desk)
         self.strip = ProgressStrip(desk)
-        self.drops = FileDrops(self, self.welcome.zone)
         # Each may claim a dropped file that is not music, by answering True.
         self.drop_takers: list[Callable[[Path], bool]] = []
         self._lay_out()
@@ -76,7 +75,8 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         QApplication.styleHints().colorSchemeChanged.connect(self.follow_appearance)
-        self.drops.dropped.connect(self.add_paths)
+        FileDrops(self, self.welcome.zone).dropped.connect(self.add_paths)
+        self.failures.repeated.connect(self.desk.said)
         self.sidebar.chosen.connect(self._show_scope)
         self.browser.listed.connect(self._choose_page)
         self.browser.table.selected.connect(self._show_selection)

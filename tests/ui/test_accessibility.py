@@ -106,3 +106,11 @@ def test_the_appearance_can_be_chosen(stocked):
     assert stocked.table.palette().base().color() == QColor(theme.DARK.base)
     stocked.choose("Follow the system")
     assert stocked.table.palette().base().color() == QColor(theme.LIGHT.base)
+
+
+def test_the_window_follows_the_systems_scheme(stocked, qapp, monkeypatch):
+    hints = qapp.styleHints()
+    monkeypatch.setattr(type(hints), "colorScheme", lambda _: Qt.ColorScheme.Dark)
+    hints.colorSchemeChanged.emit(Qt.ColorScheme.Dark)
+    stocked.settle()
+    assert stocked.table.palette().base().color() == QColor(theme.DARK.base)

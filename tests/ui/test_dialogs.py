@@ -117,7 +117,8 @@ def test_the_encoder_is_not_offered_for_scores(driver, library, no_reading):
 def test_an_unexpected_error_is_shown_and_logged_and_loses_no_edit(stocked, library, monkeypatch):
     monkeypatch.setattr(log, "handlers", [])
     start_log()
-    stocked.window.desk.edit(lambda _: 1 / 0)
+    for _ in range(2):
+        stocked.window.desk.edit(lambda _: 1 / 0)
     stocked.press("Ctrl+Return")
     assert "ZeroDivisionError" in stocked.dialog.findChild(QPlainTextEdit).toPlainText()
     log.handlers[0].close()

@@ -2,6 +2,7 @@ import threading
 import time
 
 from genredesk.jobs.progress import Progress
+from genredesk.library import history
 from genredesk.ui.desk import Job
 
 
@@ -39,3 +40,12 @@ def test_edits_still_waiting_when_the_window_closes_are_made(stocked):
     stocked.window.desk.edit(lambda _: time.sleep(0.1))
     stocked.press("Ctrl+Return", settle=False)
     assert stocked.reopen().by_title("Your genre") == {"Epistle": "Bop"}
+
+
+def test_a_job_sees_the_edits_made_before_it(stocked):
+    seen = []
+    stocked.window.desk.edit(lambda _: time.sleep(0.1))
+    stocked.press("Ctrl+Return", settle=False)
+    stocked.window.desk.start(Job("Looking"), history.batches, seen.extend)
+    stocked.settle()
+    assert [batch.kind for batch in seen] == ["confirm"]

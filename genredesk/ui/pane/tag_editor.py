@@ -1,6 +1,6 @@
 """The person's own genres, tags and note, for one piece or for many."""
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from genredesk.library import decisions
 from genredesk.library.browse import Row
@@ -78,8 +78,8 @@ class TagEditor(QWidget):
             line.setModified(False)
 
     def _left(self) -> None:
-        # Looking something up in another window does not finish a half-typed name.
-        if self.isActiveWindow():
+        # Looking something up in another program does not finish a half-typed name.
+        if self.isActiveWindow() or QApplication.activeModalWidget():
             self.save()
 
     def _confirm(self) -> None:

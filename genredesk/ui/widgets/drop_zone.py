@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 
 class FileDrops(QObject):
@@ -15,6 +15,8 @@ class FileDrops(QObject):
     def __init__(self, target: QWidget, zone: QWidget) -> None:
         super().__init__(target)
         self._zone = zone
+        for line in target.findChildren(QLineEdit):
+            line.setAcceptDrops(False)  # it would take the file's address as text
         target.setAcceptDrops(True)
         target.installEventFilter(self)
 
