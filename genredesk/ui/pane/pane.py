@@ -40,6 +40,7 @@ class Pane(QWidget):
         self.title, self._credits = Line(role="title"), Line(role="muted")
         self.headline, self._caveat = Label(role="verdict"), Label(role="muted")
         self._trouble, self._evidence = Label(role="warning"), Label()
+        self._unread = Label(role="warning")
         self._why, self._votes_heading = Label(role="heading"), Label("Each view’s vote", "heading")
         self.probabilities, self.votes = BarList("Probabilities"), BarList("Votes", bar_share=0.22)
         for bars in (self.probabilities, self.votes):
@@ -58,13 +59,14 @@ class Pane(QWidget):
     def _lay_out(self) -> None:
         for label in self.title, self._credits, self.headline, self._caveat, self._trouble:
             label.setContentsMargins(4, 0, 4, 0)
-        for label in self._why, self._votes_heading, self._evidence, self._file:
+        for label in self._unread, self._why, self._votes_heading, self._evidence, self._file:
             label.setContentsMargins(4, 6, 4, 0)
         self.listening.setContentsMargins(4, 6, 4, 0)
         self._details = QWidget()
         self._details.setLayout(
             column(
                 *(self.headline, self._caveat, self._trouble, self.probabilities, self.listening),
+                self._unread,
                 *(self._why, self.reasons, self._votes_heading, self.votes, self._evidence),
                 self._file,
                 spacing=3,
@@ -147,6 +149,7 @@ class Pane(QWidget):
         self._show_reasons(inspection)
 
     def _show_reasons(self, inspection: Inspection | None) -> None:
+        self._unread.say("")
         vocabulary = self._desk.library.vocabulary
         genre = inspection and vocabulary.successors.get(inspection.genre or "", inspection.genre)
         if inspection and inspection.reasons and genre and genre in vocabulary.ever:
@@ -164,7 +167,7 @@ class Pane(QWidget):
     def _cannot_inspect(self, error: BaseException) -> None:
         self.listening.show_piece(None)
         if isinstance(error, GenreDeskError):
-            self._why.say(f"The file cannot be read now: {error}")
+            self._unread.say(f"The file cannot be read now: {error}.")
         else:
             self._desk.failed(error)
 

@@ -67,7 +67,9 @@ class PieceDelegate(QStyledItemDelegate):
         paint_text(painter, area, text, ink)
         if row.suggestion not in (None, row.genre):
             area.setLeft(area.left() + painter.fontMetrics().horizontalAdvance(text) + 6)
-            paint_text(painter, area, f"{self._model.taxonomy.name(row.genre)}?", colours().muted)
+            guess = f"{self._model.taxonomy.name(row.genre)}?"
+            if painter.fontMetrics().horizontalAdvance(guess) <= area.width():
+                paint_text(painter, area, guess, colours().muted)
 
     def _empty_room_after(self, column: Column, row: Row) -> int:
         """The width of the empty cells that follow, into which a long cause may run."""
