@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from genredesk.errors import GenreDeskError, NotMusicError, UnreadableError
 from genredesk.jobs.pool import WHOLE_BATCH, Beat, fault, in_time
-from genredesk.jobs.walk import format_by_name
 from genredesk.library.locations import to_path
 from genredesk.library.readings import FileReading, PieceReading, encode, encoded_votes
 from genredesk.models.active import ModelChoice
@@ -179,11 +178,6 @@ def _analysed(
     beat(index)
     try:
         pieces = read_pieces(to_path(source.path), sound=sound, named=source.named)
-    except NotMusicError as error:
-        # A .mid that is no MIDI file is worth a word, unlike a .txt that is no chart.
-        if format_by_name(source.path):
-            raise UnreadableError(str(error)) from None
-        raise
     except GenreDeskError:
         raise
     except Exception as error:
