@@ -23,7 +23,8 @@ UNREADABLE = {
     de regen valt in de gracht en alles was zo mooi toen jij nog bij me was""",
     "Polish": """To jest nasza noc i nikt nam jej nie zabierze, a ja czekam na ciebie
     we mgle nad rzeką, on już nie wróci do domu, więc śpiewam tylko dla gwiazd""",
-    "Japanese": """夜空に光る 星を見上げて 君のことを 思い出している 遠い町の 灯りが揺れて 涙がこぼれた
+    "Japanese": """夜空に光る 星を見上げて 君のことを 思い出している
+    遠い町の 灯りが揺れて 涙がこぼれた
     I love you baby 風に乗せて この歌を 届けたいんだ 明日もきっと 会えるように 手を伸ばすよ
     桜の花が 散る前に もう一度だけ 名前を呼んで""",
 }

@@ -78,12 +78,14 @@ def sound_windows(sound: Sound) -> Floats:
 def _is_music(traits: Traits) -> bool:
     """Each limit lies at the far edge of what music measures, or beyond it."""
     level = {name: statistics.median(values[:, 0].tolist()) for name, values in traits.items()}
-    noise = level["dynamics"] < 1.1 and level["sustain"] < 0.05 and level["tone"] < 0.33
-    test_tone = level["colours"] < -2.65 or level["movement"] < -2
+    dynamics, pulse = level["dynamics"], level["pulse"]
+    sustain, tuning = level["sustain"], level["tuning"]
+    noise = sustain < 0.03 and level["tone"] < 0.3 and pulse < 0.3
+    test_tone = dynamics < 0.78 or level["colours"] < -2.65 or level["movement"] < -2
     # Speech stops and starts in every band at once, holds no pitch and keeps no beat.
-    unpitched = level["sustain"] < 0.2 and level["tuning"] < 0.12
-    halting = level["dynamics"] > (2.9 if level["pulse"] < 0.36 else 3.6)
-    return not (noise or test_tone or (unpitched and halting))
+    clean_speech = sustain < 0.2 and tuning < 0.12 and dynamics > (2.9 if pulse < 0.36 else 3.6)
+    noisy_speech = sustain < 0.08 and tuning < 0.075 and dynamics > 1.9 and pulse < 0.3
+    return not (noise or test_tone or clean_speech or noisy_speech)
 
 
 def _encoded(mel: Floats) -> Floats:

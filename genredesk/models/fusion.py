@@ -8,7 +8,7 @@ from genredesk.taxonomy import Taxonomy
 
 # The power to which a supporting judge's odds are raised. At 1 the media would be independent
 # evidence, but a song that sounds unlike its genre often reads unlike it too.
-SUPPORT = 0.6
+SUPPORT = 0.8
 _LEADERS = ("score", "encoder", "sound", "lyrics")
 
 

@@ -24,6 +24,7 @@ _WHOLE_SECONDS = EXCERPTS * EXCERPT_SECONDS + 1  # no more sound than this is he
 _LEAD_IN_SECONDS = 20  # after this much silence, seeking finds the music sooner
 _PROBES = 64
 _BAD_PACKETS = 50
+_SAMPLE_RATES = range(4000, 1_536_001)  # resampling from others can take minutes
 _OPTIONS = {
     # FFmpeg also opens playlists, which would let a file name other files or addresses.
     "format_whitelist": "aac,ac3,aiff,ape,asf,au,caf,dsf,eac3,flac,iff,matroska,mov,mp3,mpc,mpc8,"
@@ -58,10 +59,8 @@ def waveform_peaks(path: Path, count: int = 400) -> Samples:
             whole = _gather(peaks[:0], decoder.blocks(), _WHOLE_SECONDS)
             stretches: Iterable[Samples] = np.array_split(whole, count)
         else:
-            stretches = (
-                next(decoder.blocks(0.1), peaks[:0]) if decoder.seek(moment) else peaks[:0]
-                for moment in np.linspace(0, decoder.seconds, count, endpoint=False)
-            )
+            moments = np.linspace(0, decoder.seconds, count, endpoint=False)
+            stretches = (_glimpse(decoder, moment) for moment in moments)
         for index, stretch in enumerate(stretches):
             peaks[index] = min(np.abs(stretch).max(initial=0), 1)
     return peaks
@@ -90,6 +89,8 @@ class _Decoder:
         queue, shape = av.AudioFifo(), None
         resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE)
         for frame in self._frames():
+            if frame.sample_rate not in _SAMPLE_RATES:
+                raise UnreadableError(f"its sample rate of {frame.sample_rate:,} Hz is not read")
             frame.pts = None
             shape = shape or (frame.sample_rate, frame.layout.nb_channels)
             if shape != (frame.sample_rate, frame.layout.nb_channels):
@@ -156,6 +157,12 @@ def _gather(opening: Samples, blocks: Iterator[Samples], seconds: int) -> Sample
         gathered.append(block)
         length += len(block)
     return np.concatenate(gathered)[:wanted]
+
+
+def _glimpse(decoder: _Decoder, moment: float) -> Samples:
+    """A tenth of a second or so. An MP3 may give silence for some frames after a seek."""
+    blocks = decoder.blocks(0.1) if decoder.seek(moment) else iter(())
+    return _first_sound(blocks, 0.3)[1]
 
 
 def _spread_excerpts(decoder: _Decoder, start: float, span: float) -> list[Samples]:

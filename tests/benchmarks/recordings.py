@@ -39,6 +39,7 @@ COPIES = {
     "flac.flac": "-ar 44100 -sample_fmt s16",
     "128k.mp3": "-ar 44100 -b:a 128k",
     "128k.m4a": "-ar 44100 -b:a 128k -aac_coder fast",
+    "24k.opus": "-ar 16000 -b:a 24k",
     "quiet.wav": "-af volume=-12dB",
     "stereo.wav": "-ac 2",
     "after-silence.flac": "-af adelay=10000 -sample_fmt s16",

@@ -19,6 +19,8 @@ NOT_MUSIC = {
     "a constant": silence(12) + 0.5,
     "white noise": WHITE,
     "pink noise": np.fft.irfft(np.fft.rfft(WHITE) * 30 / np.sqrt(np.arange(6 * RATE + 1) + 200)),
+    "surf": WHITE * (1.1 + np.sin(TIME)),
+    "a tone in noise": np.sin(2 * np.pi * 440 * TIME) / 3 + WHITE / 10,
     "a tone": np.sin(2 * np.pi * 440 * TIME) / 2,
     "a square wave": np.sign(np.sin(2 * np.pi * 220 * TIME)) / 4,
     "a sweep": np.sin(2 * np.pi * 400 * np.exp(TIME / 4)) / 2,

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from genredesk.readers import lyrics, read_pieces
 from tests import tagged
 
-LRC = "[ti:Café]\n[ar:Nobody]\n[offset:-100]\n[00:01.00][01:02.5]Down by <00:02.00>the café\n[00:09]I wait\n"
+LRC = "[ti:Café]\n[ar:Nobody]\n[offset:-100]\n"
+LRC += "[00:01.00][01:02.5]Down by <00:02.00>the café\n[00:09]I wait\n"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
