@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.packages.user import User
-from tests.tagged import encoded
+from tests.sounds import band, save
 
 ROOT = Path(__file__).parents[2]
 
@@ -63,5 +63,5 @@ def display():
 @pytest.fixture
 def user(program, offline, display, tmp_path):
     music = shutil.copytree(ROOT / "resources" / "samples", tmp_path / "Music")
-    (music / "Café.mp3").write_bytes(encoded("mp3", seconds=12))
+    save(music / "Café.mp3", band(), codec="libmp3lame")
     return User([*offline, program], tmp_path, display)

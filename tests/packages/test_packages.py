@@ -29,6 +29,7 @@ def test_finds_what_is_imported_late(user):
         (folder / name).write_bytes(data)
     user.run("scan", folder)
     assert len(user.json("list")) == len(FORMATS) + len(SCORES | CHARTS)
+    assert user.json("list", "list:unreadable") == []
     assert len(user.json("list", "filegenre:jazz")) == len(FORMATS)
     user.run("export", "catalogue.xml")
 
@@ -59,6 +60,7 @@ def test_retrains_in_the_window_and_by_command(user):
         window.press("ctrl+t")
         window.wait_until(lambda: len(window.ids()) == 2)
         window.press("Escape")
+        window.wait_until(lambda: len(window.ids()) == 1)
     assert user.json("retrain", "--switch")[0]["model"] == 2
     answers = user.json("classify", "Music/Two dance tunes.abc")
     assert [answer["genre"] for answer in answers] == ["ceilidh", "ceilidh"]

@@ -51,7 +51,7 @@ class Window:
 
     def ids(self):
         """Of the main window and any dialogs."""
-        return self._xdotool("search", "--onlyvisible", "--name", "GenreDesk").split()
+        return self._xdotool("search", "--onlyvisible", "--class", "GenreDesk").split()
 
     def press(self, *keys):
         self._xdotool("windowfocus", "--sync", max(self.ids(), key=int))
