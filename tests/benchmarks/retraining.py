@@ -37,6 +37,7 @@ EXAMPLES = (3, 10, 30)
 CORRECTIONS = (25, 50, 100, 130, 200)
 ROUNDS = (25, 50, 75, 100, 130)  # the queue's librarian retrains after so many
 DRAWS = 5
+LEAST_GROUPS = 6  # a renamed genre's unseen groups must do for both its examples and its test
 
 
 def teach_genre(stages, corpus, genre, count, random, *, renamed):
@@ -128,7 +129,10 @@ def show(title, results):
 
 
 def measure(stages, corpus, genres, sources):
-    curves = {}
+    curves, whole = {}, stages.whole(corpus)
+    in_test = {
+        g: set(whole.groups[(whole.labels == g) & (whole.corpora == corpus)]) for g in genres
+    }
     for renamed in (False, True):
         for count in EXAMPLES:
             results = {
@@ -138,6 +142,7 @@ def measure(stages, corpus, genres, sources):
                     )
                 )
                 for genre in genres
+                if not renamed or len(in_test[genre]) >= LEAST_GROUPS
             }
             show(f"{corpus}: a {'renamed' if renamed else 'new'} genre, {count} examples", results)
             curves[renamed, count] = mean(list(results.values()))
@@ -160,7 +165,7 @@ def plot(measured, file):
         for panel, is_renamed in (new, False), (renamed, True):
             recalls = [100 * curves[is_renamed, count]["recall"] for count in EXAMPLES]
             panel.plot(EXAMPLES, recalls, label=corpus, **style)
-            panel.axhline(100 * curves[False, 10]["full model"], color=colour, ls=":", lw=1)
+            panel.axhline(100 * curves[is_renamed, 10]["full model"], color=colour, ls=":", lw=1)
         for order, counts, line in ("random", CORRECTIONS, "--"), ("queue", ROUNDS, "-"):
             right = [corrected["before"], *(corrected[f"{order} {count}"] for count in counts)]
             source.plot([0, *counts], np.multiply(right, 100), ls=line, **style)

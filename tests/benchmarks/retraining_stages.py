@@ -94,7 +94,9 @@ class Stages:
             )
             judge = new_judge("best", medium)
             self._examples[medium] = [
-                replace(e, corpus=Path(e.corpus).name) for e in read if judge.sees(e.features)
+                replace(e, corpus=Path(e.corpus).parent.name or e.corpus)
+                for e in read
+                if judge.sees(e.features)
             ]
         return self._examples[medium]
 

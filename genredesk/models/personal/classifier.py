@@ -14,6 +14,7 @@ from genredesk.models.files import fingerprint
 from genredesk.models.judge import Floats
 from genredesk.models.landmarks import Portraits
 from genredesk.models.personal.files import read_about, read_model
+from genredesk.models.personal.layer import log_odds
 from genredesk.models.personal.neighbourhood import similarity
 from genredesk.models.prediction import Prediction, Reason
 
@@ -78,7 +79,7 @@ class PersonalClassifier(Classifier):
         if forebear := self.forebear(prediction):
             words = f"Heard as {name(forebear)}, which you file under {name(genre)}"
             reasons.append(Reason(VIEW, words, _RENAMING))
-        gain = _log_odds(prediction.confidence) - _log_odds(before)
+        gain = float(np.diff(log_odds(np.clip([before, prediction.confidence], 0.001, 0.999)))[0])
         examples = np.flatnonzero(layer.decided.targets[:, column] > 0.2)
         if gain > _NOTICEABLE and len(examples):
             others = landmarks.places(layer.decided.portraits.take(examples))
@@ -93,8 +94,3 @@ class PersonalClassifier(Classifier):
         elif prediction.confidence < before - 0.1:
             reasons.append(Reason(VIEW, "Your decisions on pieces like it leave some doubt", gain))
         return reasons
-
-
-def _log_odds(share: float) -> float:
-    share = min(max(float(share), 0.001), 0.999)
-    return float(np.log(share / (1 - share)))

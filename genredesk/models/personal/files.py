@@ -158,6 +158,7 @@ def _layer(arrays: State, answers: list[str], groups: list[str], landmarks: Land
         "mean": (own + bundled,),
         "inheritance": (bundled, own),
         "familiar": (),
+        "reach": (),
         "trust": (3,),
     } | dict.fromkeys(("slopes", "offsets", "boldness", "ceilings"), (own,))
     for name, shape in shapes.items():
@@ -167,7 +168,9 @@ def _layer(arrays: State, answers: list[str], groups: list[str], landmarks: Land
     for name in ("shares", "targets", "inheritance"):
         rows = arrays[name]
         _require(rows.min() >= 0 and np.allclose(rows.sum(axis=1), 1, atol=0.01), f"odd {name}")
-    _require(min(arrays["familiar"], arrays["ceilings"].min()) > 0.01, "odd weights")
+    _require(
+        min(arrays["familiar"], arrays["reach"], arrays["ceilings"].min()) > 0.01, "odd weights"
+    )
     portraits = Portraits(arrays["shares"], arrays["points"].astype(np.int8))
     return Layer(
         answers,

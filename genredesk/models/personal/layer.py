@@ -33,6 +33,7 @@ class Rule:
     inheritance: Floats  # bundled answers x answers: under which name each one goes here
     familiar: Floats  # how much of a decided piece's neighbourhood is typically decided
     trust: Floats  # in each kind of correction
+    reach: Floats  # the most log odds that they add to an answer, past even odds
     # By answer. A novel one has no bundled probability, and only its neighbourhood speaks for it.
     slopes: Floats
     offsets: Floats
@@ -54,7 +55,11 @@ class Rule:
     def known_odds(self, cues: Cues) -> Floats:
         """Log probabilities as if there were no novel answers."""
         logits = np.where(self.is_novel, -np.inf, cues.odds + cues.corrections @ self.trust)
-        odds: Floats = np.log(softmax(logits) + 1e-30)
+        shares = softmax(logits).clip(1e-12, 1 - 1e-6)
+        given = np.exp(cues.odds).clip(0.5, 1 - 1e-6)
+        gains = tempered(log_odds(shares) - log_odds(given), 1, self.reach)
+        cut = gains + log_odds(given) - log_odds(shares)  # zero for all but a sure winner
+        odds: Floats = np.log(softmax(logits + cut) + 1e-30)
         return odds
 
     def novelty(self, cues: Cues) -> Floats:
@@ -71,6 +76,10 @@ class Rule:
 def tempered(leads: Floats, boldness: Floats | float, ceilings: Floats | float) -> Floats:
     """Changes how sure a leading answer is, and not whether it leads."""
     return np.where(leads > 0, ceilings * np.tanh(leads * boldness / ceilings), leads)
+
+
+def log_odds(shares: Floats) -> Floats:
+    return np.log(shares) - np.log1p(-shares)
 
 
 class Layer:

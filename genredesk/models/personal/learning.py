@@ -21,6 +21,7 @@ MOST_FORGETTING = 0.08
 _USUAL_TRUST = np.array([-0.2, 2.5, 0.6])
 _TRUST_SPREAD = np.array([0.15, 1.5, 0.4])
 _LEAST_TRUST = np.array([-0.4, 0.0, 0.0])  # corrections alone make the model seem always wrong
+_LEAST_REACH = 0.7
 _LANDMARKS_WEIGHT = 10  # all of them together, in decisions
 _NOVEL_SLOPE = 1.0
 _EAGERNESS = 4.0  # someone who adds a genre has more of it than of the average one
@@ -52,7 +53,7 @@ def learn(landmarks: Landmarks, labelled: Labelled, taxonomy: Taxonomy) -> Learn
     own = [column for column, answer in enumerate(answers) if answer not in bundled_taxonomy()]
     passed = inheritance(landmarks, decided, nearby, own)
     familiar = np.array(max(np.median(nearby[count:].sum(axis=1)), 0.05))
-    rule = Rule(passed, familiar, np.zeros(3), *np.ones((4, len(answers))))
+    rule = Rule(passed, familiar, np.zeros(3), np.array(_LEAST_REACH), *np.ones((4, len(answers))))
 
     shares = np.vstack([landmarks.shares, labelled.portraits.shares])
     cues = rule.cues(shares, said)
@@ -157,6 +158,7 @@ def _fit_known(rule: Rule, cues: Cues, trial: _Trial) -> None:
     # Decisions on one or two genres say little of the rest of the library, so must not crowd it.
     usage = trial.truth[trial.known_decisions].sum(axis=0) / max(len(trial.known_decisions), 1)
     variety = np.exp(-usage @ np.log(usage + 1e-9))
+    rule.reach = np.array(_LEAST_REACH + np.log(variety))
     allowed = min(FORGETTING * variety, MOST_FORGETTING)
     for strength in np.linspace(1, 0, 11) if usage.any() else [0]:
         rule.trust = trust * strength
