@@ -72,7 +72,7 @@ class Bench:
         gc.freeze()
         self.listings, self.gaps, self.tick = 0, [], time.perf_counter()
         self.window.browser.listed.connect(self.count_listing)
-        self.pulse = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+        self.pulse = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
         self.pulse.timeout.connect(self.beat)
         self.pulse.start()
         self.window.scanner.warm_up(lambda: None)
@@ -89,7 +89,9 @@ class Bench:
     def wait(self, condition):
         from PySide6.QtCore import QEventLoop
 
+        deadline = time.perf_counter() + 300
         while not condition():
+            assert time.perf_counter() < deadline, "the window did not answer"
             self.application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
     def timed(self, act):
