@@ -20,8 +20,8 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 CALL = re.compile(r"(?:\w+=\S+ +|uv run +)*genredesk(?: |$)(.*)")
-# These need corpora or a download, so only their options are checked; so are the window's.
-NOT_RUN = ({"train"}, {"evaluate"}, {"encoder", "add"}, {"--model", "classify"})
+# These need corpora or a download, or never end, so only their options are checked.
+NOT_RUN = ({"window"}, {"train"}, {"evaluate"}, {"encoder", "add"}, {"--model", "classify"})
 
 
 def shown_commands(page):

@@ -1,5 +1,7 @@
 """The `genredesk` command: finds the subcommand, or opens the window."""
 
+import os
+import sys
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ from genredesk.errors import GenreDeskError
 
 # Each command is the attribute `<name>_command` of its module in this package.
 COMMANDS = {
+    "window": "main",
     "classify": "classify",
     "words": "words",
     "scan": "scan",
@@ -48,8 +51,9 @@ class GenreDeskGroup(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in COMMANDS and Path(args[0]).exists():
-            return "window", window_command, args
+        first = Path(args[0])
+        if args[0] not in COMMANDS and (first.suffix or len(first.parts) > 1 or first.exists()):
+            args = ["window", *args]
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -60,7 +64,10 @@ class GenreDeskGroup(click.Group):
 
 
 @click.group(
-    cls=GenreDeskGroup, invoke_without_command=True, subcommand_metavar="[COMMAND | PATH...]"
+    cls=GenreDeskGroup,
+    invoke_without_command=True,
+    subcommand_metavar="[COMMAND | PATH...]",
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(
     "--library",
@@ -87,6 +94,13 @@ def cli(ctx: click.Context, library: Path | None) -> None:
 @click.pass_obj
 def window_command(library: Path, paths: tuple[Path, ...]) -> None:
     """Open the window, and add PATHS to the library."""
-    from genredesk.ui.app import run
+    # Qt would abort, and blame a missing library.
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, screens)):
+        raise GenreDeskError("There is no display for the window. `--help` lists the commands")
+    try:
+        from genredesk.ui.app import run
+    except ImportError as error:
+        raise GenreDeskError(f"The window needs a library that is missing: {error}") from error
 
     raise SystemExit(run(library, paths))

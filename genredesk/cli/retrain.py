@@ -177,7 +177,7 @@ def _save_picture(retrained: "Retrained", file: Path) -> None:
 @output.json_option
 @click.pass_context
 def models_command(context: click.Context, as_json: bool) -> None:
-    """List the library's models; switch between, export or import them."""
+    """List, switch, export or import the library's models."""
     if context.invoked_subcommand:
         return
     from genredesk.jobs.retrain_words import VERSION_HEADINGS, version_cells

@@ -28,7 +28,7 @@ def scan_command(
     jobs: int | None,
     as_json: bool,
 ) -> None:
-    """Add or refresh files and folders; with no PATHS, all that were added."""
+    """Add or refresh files and folders. With no PATHS, all that were added."""
     report = scan(library, paths, full=full, sound=not tags_only, jobs=jobs)
     for skipped in report.skipped:
         output.tell(f"{display_path(skipped.path)}: skipped, {skipped.cause}")

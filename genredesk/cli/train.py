@@ -86,7 +86,7 @@ def evaluate_command(
     jobs: int | None,
     as_json: bool,
 ) -> None:
-    """Score a model on labelled files, with a report for each MANIFEST."""
+    """Score a model on labelled files. Each MANIFEST gets a report."""
     if model and folds:
         raise click.UsageError("--folds trains its own models, so it cannot go with --model.")
     from genredesk.models.active import choose_model
