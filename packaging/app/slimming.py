@@ -31,7 +31,7 @@ UNUSED_FILES = re.compile(
 # On Linux the graphics, font, sound and desktop libraries must be the user's own, to match their
 # drivers and settings. These are the ones that a desktop may lack, or have in another version.
 BUNDLED_SYSTEM_LIBRARIES = [
-    *(f"libxcb-{name}.*" for name in ("cursor", "icccm", "image", "keysyms", "render-util")),
+    *(f"libxcb-{name}.*" for name in ("cursor", "icccm", "image", "keysyms", "render*")),
     *("libxcb-shape.*", "libxcb-util.*", "libxcb-xkb.*", "libxkbcommon*", "libva.*", "libva-drm.*"),
     *("libbz2.*", "libcrypto.*", "libffi.*", "liblzma.*", "libsqlite3.*", "libssl.*"),
     *("libbrotli*", "libzstd.*"),
