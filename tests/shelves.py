@@ -53,11 +53,18 @@ def write_tunes(folder, style, count):
     return paths
 
 
+def read_all(model, paths):
+    """A work hands back what it had no time for, so it is asked until it has done them all."""
+    sources, readings = [Source(absolute(path), True, "stamp") for path in paths], []
+    while len(readings) < len(sources):
+        readings += Read(model)(sources[len(readings) :], lambda _: None)
+    return readings
+
+
 def shelve(library, style, count, **fields):
     """Adds tunes to the library without a pool, and gives their ids. `fields` stand for tags."""
     paths = write_tunes(library.path.parent / "music", style, count)
-    sources = [Source(absolute(path), True, "stamp") for path in paths]
-    readings = Read(active_model(library.path))(sources, lambda _: None)
+    readings = read_all(active_model(library.path), paths)
     for reading in readings:
         for name, value in fields.items():
             setattr(reading.pieces[0], name, value)

@@ -14,7 +14,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from genredesk.jobs import versions
-from genredesk.jobs.analysis import Read, Source
 from genredesk.jobs.manifests import read_manifest
 from genredesk.jobs.retrain import retrain
 from genredesk.jobs.similar import more_like
@@ -25,6 +24,7 @@ from genredesk.library.files import Writer
 from genredesk.library.locations import absolute
 from genredesk.library.readings import FileReading
 from genredesk.models.active import BUNDLED, ModelChoice
+from tests.shelves import read_all
 
 DECISIONS, FILES = 1000, 2000
 
@@ -43,7 +43,7 @@ def timed(what):
 
 def stock(library, corpora, count):
     entries = random.Random(0).sample(read_manifest(corpora / "midi" / "manifest.csv"), FILES)
-    readings = Read(ModelChoice())([Source(absolute(e.path)) for e in entries], lambda _: None)
+    readings = read_all(ModelChoice(), [entry.path for entry in entries])
     for start in range(0, count, FILES):
         Writer(library).store(
             FileReading(

@@ -9,8 +9,10 @@ from genredesk.models.personal.neighbourhood import Decided
 LEAST_EXAMPLES = 5
 LEAST_GROUPS = 3
 
-_SURE = 0.85  # the bundled model calls the examples one genre beyond doubt
-_SEPARABLE = 0.7  # how often an example stands out from a landmark of that genre; 0.5 is chance
+_SURE = 0.9  # the bundled model calls the examples one genre beyond doubt
+# How often an example may stand out from a landmark of that genre, where 0.5 is chance, and how
+# much more than that is put down to luck when there is one example.
+_SEPARABLE, _LUCK = 0.55, 0.45
 _TYPICAL = 0.75  # of the probability that the genre's own landmarks get
 _STILL_IN_USE = 0.2  # decisions under the old name, for each under the new
 _LEFT_BEHIND = 0.01
@@ -52,6 +54,6 @@ def _forebear(landmarks: Landmarks, decided: Decided, nearby: Floats, column: in
         if peers.sum() >= LEAST_EXAMPLES:
             separable = (of_decided[rows, None] > of_landmarks[peers]).mean()
             typical = shares[:, candidate].mean() / landmarks.shares[peers, candidate].mean()
-            if separable < _SEPARABLE and typical > _TYPICAL:
+            if separable < _SEPARABLE + _LUCK / np.sqrt(len(rows)) and typical > _TYPICAL:
                 return candidate
     return None
