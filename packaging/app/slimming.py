@@ -49,7 +49,7 @@ def shrink_linux_libraries(folder: Path) -> None:
     for vendored in folder.glob("*/*.libs/*"):
         remove_padding(vendored)
     # Only Python and its extensions: `strip` breaks the libraries that wheels vendor.
-    patterns = ("libpython*", "*.cpython-*.so", "*.abi3.so")
+    patterns = ("libpython*.so*", "*.cpython-*.so", "*.abi3.so")
     files = [file for pattern in patterns for file in folder.rglob(pattern)]
     subprocess.run(["strip", "--strip-unneeded", *files], check=True)
 
