@@ -45,7 +45,10 @@ def with_chord_symbols(piece: Piece) -> Piece:
     ]
     chords = [chord for beat, pitches in blocks if (chord := _named(beat, pitches))]
     bar = piece.metres[-1].bar_beats if piece.metres else 4.0
-    strummed = sum(a[1:] == b[1:] and b.beat - a.beat < bar / 2 for a, b in pairwise(chords))
+    strummed = sum(
+        first[1:] == second[1:] and then - now < bar / 2  # whatever the bass does under them
+        for (now, first), (then, second) in pairwise(blocks)
+    )
     if len(blocks) - len(chords) + strummed > _EXCEPTIONS * len(blocks):
         return piece
     return replace(
@@ -79,7 +82,8 @@ def _tops_in_melody(
     apart = notes.pitches[tops] - notes.pitches[tops - 1] > 4
     moves_on = notes.durations[tops] <= until_next + 1e-3
     own_length = notes.durations[tops] != notes.durations[tops - 1]
-    sung: NDArray[np.bool_] = (sizes < 3) | ((sizes > 3) & (apart | (moves_on & own_length)))
+    stands_out = (apart | (moves_on & own_length)) & (notes.durations[tops] > 0)
+    sung: NDArray[np.bool_] = (sizes < 3) | ((sizes > 3) & stands_out)
     return sung
 
 

@@ -70,7 +70,7 @@ def _parse(midi: MidiFile) -> tuple[Any, list[tuple[int, int]]]:
     tracks = list(midi.tracks)
     try:
         score, slots = _parse_marked(tracks)
-        if not slots or score.note_num() > len(slots):
+        if not _notes_hang(score, len(slots)):
             return score, slots
         tracks = list(map(mend, tracks))  # symusic drops notes that are never ended
     except (RuntimeError, ValueError):
@@ -84,6 +84,17 @@ def _parse(midi: MidiFile) -> tuple[Any, list[tuple[int, int]]]:
         return _parse_marked(tracks)
     except (RuntimeError, ValueError) as error:
         raise UnreadableError("the MIDI events are damaged beyond repair") from error
+
+
+def _notes_hang(score: Any, markers: int) -> bool:
+    """Whether no note ends, or in a lone part many last past a bar, as exported symbols do."""
+    if score.note_num() <= markers:
+        return markers > 0
+    played = [track for track in score.tracks if len(track.notes) > 1]
+    if len(played) != 1:
+        return False
+    ticks = played[0].notes.numpy()["duration"]
+    return bool((ticks > 4 * score.ticks_per_quarter).mean() > 0.05)
 
 
 def _parse_marked(tracks: list[bytes]) -> tuple[Any, list[tuple[int, int]]]:

@@ -135,13 +135,20 @@ def mend(track: bytes) -> bytes:
     mended = bytearray()
     written = last = notes = 0
     sounding: Counter[tuple[int, int]] = Counter()
+    ended_early: dict[tuple[int, int], int] = {}
     for last, status, data in events(track):
         kind, channel = status & 0xF0, status & 0x0F
         if kind in (NOTE_OFF, NOTE_ON) and data[0] < 0x80:
             message = bytes([status, data[0], min(data[1], 0x7F)])
             note = channel, data[0]
             struck = kind == NOTE_ON and data[1] > 0
-            sounding[note] = max(0, sounding[note] + (1 if struck else -1))
+            if struck and ended_early.pop(note, None) == last:
+                # A note of no length, whose end was sorted before its start.
+                message += bytes([0, NOTE_OFF | channel, data[0], 0])
+            elif struck or sounding[note]:
+                sounding[note] += 1 if struck else -1
+            else:
+                ended_early[note] = last
             limits.NOTES.check(notes := notes + struck)
         elif kind == PROGRAM_CHANGE and data[0] < 0x80:
             message = bytes([status, data[0]])

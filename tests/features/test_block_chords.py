@@ -49,3 +49,16 @@ def test_arrangements_are_left_as_they_are():
     without_drums = replace(band(POP), parts=band(POP).parts[1:])
     for piece in (guitar, band(POP), without_drums):
         assert with_chord_symbols(piece) is piece
+
+
+def test_chords_that_music21_exports_with_no_length_all_come_back(tmp_path):
+    from music21 import harmony, note, stream
+
+    score, names = stream.Part(), ["C", "Am7", "F", "G7", "E7", "Dm", "B-", "C"]
+    for bar, name in enumerate(names):
+        score.insert(4 * bar, harmony.ChordSymbol(name))
+    for beat, _, pitch in TUNE:
+        score.insert(beat, note.Note(pitch))
+    found = with_chord_symbols(midi.read(score.write("midi", tmp_path / "a.mid").read_bytes())[0])
+    assert [chord.root for chord in found.chords] == [0, 9, 5, 7, 4, 2, 10, 0]
+    assert len(found.parts[0]) == len(TUNE)
