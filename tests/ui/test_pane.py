@@ -120,3 +120,12 @@ def test_a_score_and_a_recording_play_from_where_the_playhead_is(driver, tmp_pat
         driver.press("Right", "Right", "Space")
         driver.wait_until(lambda timeline=timeline: timeline.playhead != 10)
         assert listening.player.is_playing and 9.9 < timeline.playhead < 15
+
+
+def test_a_completion_is_not_left_open_over_another_piece(stocked):
+    genres = stocked.window.pane.editor.genres
+    genres.setFocus()
+    stocked.type("Soul")
+    assert genres.popup.isVisible()
+    stocked.table.select(stocked.table.pieces.ids[1])
+    assert not genres.popup.isVisible()

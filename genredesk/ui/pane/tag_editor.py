@@ -61,6 +61,8 @@ class TagEditor(QWidget):
         if len(ids) != len(self._ids) or (ids != self._ids).any():
             self.save()
             self._ids = ids
+            self.genres.popup.hide()
+            self.tags.popup.hide()
             for line in (self.genres, self.tags, self.note):
                 line.setText("")  # clear() would count as the person's edit
 
