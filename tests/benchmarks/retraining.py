@@ -32,6 +32,7 @@ REPORTED = {
         ["dcml", "impro-visor", "cocopops-billboard", "chord-melody"],
     ),
     "audio": (["metal", "reggae", "disco", "pop", "jazz", "academic"], ["4q", "gtzan"]),
+    "lyrics": (["country", "metal", "reggae"], []),
 }
 EXAMPLES = (3, 10, 30)
 CORRECTIONS = (25, 50, 100, 130, 200)
@@ -146,6 +147,8 @@ def measure(stages, corpus, genres, sources):
             }
             show(f"{corpus}: a {'renamed' if renamed else 'new'} genre, {count} examples", results)
             curves[renamed, count] = mean(list(results.values()))
+    if not sources:
+        return curves, None
     results = {}
     for source in sources:
         stage = stages.without_source(corpus, source)
@@ -159,8 +162,8 @@ def plot(measured, file):
 
     figure, panels = plt.subplots(1, 3, figsize=(11, 3.6), layout="constrained")
     new, renamed, source = panels
-    colours = "#3558d4", "#d4820a", "#0e9683"
-    for (corpus, (curves, corrected)), colour in zip(measured.items(), colours, strict=False):
+    for corpus, colour in {"midi": "#3558d4", "sheets": "#d4820a", "audio": "#0e9683"}.items():
+        curves, corrected = measured[corpus]
         style = {"color": colour, "marker": "o", "markersize": 4}
         for panel, is_renamed in (new, False), (renamed, True):
             recalls = [100 * curves[is_renamed, count]["recall"] for count in EXAMPLES]
@@ -173,7 +176,7 @@ def plot(measured, file):
         panel.set(title=title, xlabel="Examples (dotted: the full model)", ylabel="Recall, %")
         panel.set(ylim=(0, 100), xticks=EXAMPLES)
     source.set(title="A source left out", ylabel="Accuracy, %")
-    source.set(xlabel="Pieces decided (solid: queue; dashed: random)")
+    source.set(xlabel="Decisions (solid: queue; dashed: random)")
     new.legend(frameon=False, loc="lower right")
     for panel in panels:
         panel.spines[["top", "right"]].set_visible(False)

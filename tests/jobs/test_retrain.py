@@ -299,6 +299,14 @@ def test_a_scan_rebuilds_an_outdated_or_damaged_model(library, fado, cause):
     assert guesses(library, fado.lament) == ["fado"] * 14
 
 
+def test_a_scan_rebuilds_the_model_once_after_the_encoder_is_installed(library, fado, monkeypatch):
+    retrain(library)
+    monkeypatch.setattr(retraining, "encoder_installed", lambda: True)
+    for _ in range(2):
+        retraining.rebuild_if_outdated(library, lambda: None, None, nice=False)
+        assert versions.active_number(library) == 2
+
+
 def test_a_new_library_does_not_inherit_the_model_of_a_deleted_one(tmp_path):
     path = tmp_path / "library.db"
     with Library(path) as library:
