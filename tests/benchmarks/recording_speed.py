@@ -5,6 +5,7 @@
 Needs the ffmpeg program. The encoder is timed if it is installed.
 """
 
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -17,13 +18,14 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import librosa
 
+import genredesk.jobs.pool  # noqa: F401
 from genredesk.features.encoder_files import encoder_installed
 from genredesk.features.extract import extract
 from genredesk.models.active import ModelChoice
 from genredesk.readers import read_pieces
 
 
-def genredesk(path):
+def ours(path):
     ModelChoice().load().predict([extract(read_pieces(path)[0])])
 
 
@@ -59,9 +61,9 @@ def main(corpora, folder):
     ffmpeg("-stream_loop", 119, "-i", folder / "30s.mp3", "-c", "copy", folder / "1h.mp3")
     for name in ("30s.mp3", "4min.mp3", "4min.flac", "1h.mp3"):
         with patch.dict(os.environ, GENREDESK_DATA=str(folder)):
-            times = {"bundled": milliseconds(genredesk, folder / name, 20)}
+            times = {"bundled": milliseconds(ours, folder / name, 20)}
         if encoder_installed():
-            times["encoder"] = milliseconds(genredesk, folder / name, 10)
+            times["encoder"] = milliseconds(ours, folder / name, 10)
         if name != "1h.mp3":
             times["librosa"] = milliseconds(peer, folder / name, 3)
         print(name, ", ".join(f"{who} {ms:.0f} ms" for who, ms in times.items()), flush=True)
@@ -69,4 +71,9 @@ def main(corpora, folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]), Path(scratch))
+        # Importing the pool has set the allocator's options, which only a new process reads.
+        worker = multiprocessing.get_context("spawn").Process(
+            target=main, args=(Path(sys.argv[1]), Path(scratch))
+        )
+        worker.start()
+        worker.join()
