@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genredesk.features.arrays import Floats, Integers
 from genredesk.features.beats_tracking import Accents, track_beats
 from genredesk.features.chords_changes import phase_means
-from genredesk.features.hearing_arrays import Floats, Integers
 from genredesk.features.hearing_notes import Notes
 from genredesk.piece import Kind, Metre, Piece
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genredesk.features.hearing_arrays import Floats, best_path
+from genredesk.features.arrays import Floats, best_path
 from genredesk.features.hearing_networks import network
 
 _RATE = 50  # frames a second

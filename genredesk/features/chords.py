@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genredesk.features.arrays import Floats, Integers, run_starts, spans
 from genredesk.features.chords_chroma import Chroma
-from genredesk.features.hearing_arrays import Floats, Integers, run_starts, spans
 from genredesk.features.hearing_networks import rotating_network
 from genredesk.piece import QUALITIES, Chord
 

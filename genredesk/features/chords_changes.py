@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from genredesk.features.arrays import Floats
 from genredesk.features.chords_chroma import Chroma
-from genredesk.features.hearing_arrays import Floats
 from genredesk.features.hearing_networks import network
 from genredesk.piece import QUALITIES
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genredesk.features.hearing_arrays import Floats, Integers
+from genredesk.features.arrays import Floats, Integers, tally
 from genredesk.features.hearing_notes import Notes
 
 _SHORTEST, _LONGEST = 0.3, 16  # pulses for which a note is taken to ring
@@ -39,14 +39,14 @@ def find_chroma(notes: Notes, melody: Integers, pulse: float) -> Chroma:
     # so that a pulse gets the share of it that sounds there.
     times = np.array([onsets, ends])
     cells = times.astype(np.intp)
-    late = times - cells
+    late: Floats = times - cells
     late[1] *= -1
     early = np.array([[1], [-1]]) - late
     cells += rows
 
     def spread(cells: Integers, early: Floats, late: Floats) -> Floats:
-        steps = np.bincount(cells.ravel(), early.ravel(), 12 * pulses)
-        steps[1:] += np.bincount(cells.ravel(), late.ravel(), 12 * pulses)[:-1]
+        steps = tally(cells.ravel(), early.ravel(), 12 * pulses)
+        steps[1:] += tally(cells.ravel(), late.ravel(), 12 * pulses)[:-1]
         return steps
 
     sums = np.empty((5, 12 * pulses))

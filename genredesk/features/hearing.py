@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from genredesk.features.arrays import Integers
 from genredesk.features.beats import Grid, find_bars, find_grid, pulse_of
 from genredesk.features.block_chords import with_chord_symbols
 from genredesk.features.chords import (
@@ -18,7 +19,6 @@ from genredesk.features.chords import (
 )
 from genredesk.features.chords_changes import change_chances
 from genredesk.features.chords_chroma import Chroma, find_chroma
-from genredesk.features.hearing_arrays import Integers
 from genredesk.features.hearing_notes import Notes, gather
 from genredesk.features.key import Evidence, find_keys, gather_evidence
 from genredesk.features.melody import find_bass, find_melody, find_strikes

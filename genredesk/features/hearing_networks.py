@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genredesk.features.hearing_arrays import Floats, Integers
+from genredesk.features.arrays import Floats, Integers
 from genredesk.paths import RESOURCES
 
 WEIGHTS = RESOURCES / "hearing" / "networks.npz"

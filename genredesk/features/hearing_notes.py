@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from genredesk.features.hearing_arrays import Floats, Integers
+from genredesk.features.arrays import Floats, Integers
 from genredesk.piece import Part
 
 _LOW_QUANTILE = 0.08

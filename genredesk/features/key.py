@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genredesk.features.arrays import Floats, Integers, best_path, run_starts, spans, tally
 from genredesk.features.chords import CHORD_TONES, NO_ROOT, Progression
-from genredesk.features.hearing_arrays import Floats, Integers, best_path, run_starts, spans
 from genredesk.features.hearing_networks import rotating_network
 from genredesk.features.hearing_notes import Notes
 from genredesk.piece import Key
@@ -39,7 +39,7 @@ class Tones(NamedTuple):
         return Tones(self.beats[inside], self.classes[inside], self.weights[inside])
 
     def profile(self, chosen: slice = slice(None)) -> Floats:
-        return np.bincount(self.classes[chosen], self.weights[chosen], 12)
+        return tally(self.classes[chosen], self.weights[chosen], 12)
 
 
 class Evidence(NamedTuple):
@@ -69,7 +69,7 @@ def gather_evidence(
     if written:
         chord, interval = CHORD_TONES[qualities].nonzero()
         spelled = beats[chord], (roots[chord] + interval) % 12, lasting[chord]
-        everything = Tones(*map(np.concatenate, zip(everything, spelled, strict=True)))
+        everything = Tones._make(map(np.concatenate, zip(everything, spelled, strict=True)))
     melody, bass = (
         Tones(onsets := notes.onsets[line], classes[line], _times_to_next(onsets, length, 4))
         for line in (roots[:0] if line is None else line for line in lines)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from genredesk.features.arrays import run_starts, spans, steps
 from genredesk.features.hearing import Hearing
 from genredesk.features.words import chord_words
 from genredesk.piece import Part
@@ -71,7 +72,7 @@ class Layers:
         self.bass = self._notes([hearing.bass] if hearing.bass else [])
         # Where a part strikes a note or a chord: the index of its lowest note, and how many.
         self.strikes = run_starts(self.pitched.parts << 32 | self.pitched.ticks)
-        self.strike_sizes = steps(np.append(self.strikes, len(self.pitched)))
+        self.strike_sizes = spans(self.strikes, len(self.pitched))
 
         self._key_beats = np.array([beat for beat, _ in hearing.keys])
         self._tonics = np.array([key.relative_major for _, key in hearing.keys])
@@ -121,18 +122,6 @@ class Layers:
             bars,
             ticks - bars * self.bar_ticks,
         )
-
-
-def steps(values: NDArray[Any]) -> NDArray[Any]:
-    """As np.diff, whose overhead shows on arrays this small."""
-    return values[1:] - values[:-1]  # type: ignore[no-any-return]
-
-
-def run_starts(values: Ints) -> Ints:
-    """The index of each value that differs from the one before."""
-    changed = np.ones(len(values), dtype=bool)
-    changed[1:] = values[1:] != values[:-1]
-    return changed.nonzero()[0]
 
 
 def _in_force(starts: Floats, beats: Floats) -> Ints:

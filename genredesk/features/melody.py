@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genredesk.features.hearing_arrays import Floats, Integers
+from genredesk.features.arrays import Floats, Integers
 from genredesk.features.hearing_networks import network
 from genredesk.features.hearing_notes import Notes
 

@@ -5,7 +5,8 @@ Each kind is a bag of integers; only the commonest are kept.
 
 import numpy as np
 
-from genredesk.features.layers import DRUMS, TICKS, Ints, Layers, run_starts, steps
+from genredesk.features.arrays import run_starts, spans, steps
+from genredesk.features.layers import DRUMS, TICKS, Ints, Layers
 from genredesk.features.traits.counting import sixteenths
 from genredesk.features.vocabulary import INSTRUMENT_OF_PROGRAM
 
@@ -55,6 +56,6 @@ def _commonest(patterns: Ints, most: int = _MOST_PATTERNS) -> Ints:
     """Each as the pattern << 3 | the power of two that its count reaches."""
     ordered = np.sort(patterns)
     starts = run_starts(ordered)
-    counts = steps(np.append(starts, len(ordered)))
+    counts = spans(starts, len(ordered))
     kept = np.sort(np.argsort(-counts, kind="stable")[:most])
     return ordered[starts[kept]] << 3 | np.minimum(np.log2(counts[kept]).astype(np.int64), 7)

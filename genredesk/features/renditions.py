@@ -14,7 +14,7 @@ def renditions(piece: Piece, hearing: Hearing, random: np.random.Generator) -> I
     if hearing.chords_written:
         if piece.chords and piece.parts and random.random() < 0.6:
             yield replace(piece, chords=[])
-        if piece.chords and piece.parts and random.random() < 0.15:
+        if piece.chords and piece.parts and random.random() < 0.35:
             yield replace(piece, parts=[])
         if random.random() < 0.25:
             yield _song_sheet(hearing)

@@ -78,7 +78,8 @@ def _enough_music(layers: Layers) -> bool:
             return True
     if len(notes) < _FEWEST_NOTES or np.count_nonzero(np.bincount(notes.bars)) < _FEWEST_BARS:
         return False
-    return np.count_nonzero(np.bincount(notes.pitches % 12)) > 2 and not _is_exercise(layers)
+    pitch_classes = int(np.count_nonzero(np.bincount(notes.pitches % 12)))
+    return pitch_classes > 2 and not _is_exercise(layers)
 
 
 def _is_exercise(layers: Layers) -> bool:

@@ -5,8 +5,8 @@ from bisect import bisect_right
 import numpy as np
 from numpy.typing import NDArray
 
+from genredesk.features.arrays import spans
 from genredesk.features.hearing import Hearing
-from genredesk.features.hearing_arrays import spans
 from genredesk.piece import QUALITIES, Chord, Key, Part
 
 DEGREES = ("I", "bII", "II", "bIII", "III", "IV", "#IV", "V", "bVI", "VI", "bVII", "VII")

@@ -48,12 +48,12 @@ def splits(examples: Sequence[Example], count: int) -> Iterator[tuple[Indices, I
 
 def split(examples: Sequence[Example], held_out: NDArray[np.bool_]) -> tuple[Indices, Indices]:
     """Tests on `held_out`, and trains on the examples that share no group or tune with it."""
-    test = [i for i in np.flatnonzero(held_out) if not examples[i].derived]
+    test = [i for i in np.flatnonzero(held_out).tolist() if not examples[i].derived]
     groups = {examples[i].group for i in test}
     tunes = {examples[i].tune for i in test} - {""}
     train = [
         i
-        for i in np.flatnonzero(~held_out)
+        for i in np.flatnonzero(~held_out).tolist()
         if examples[i].group not in groups and examples[i].tune not in tunes
     ]
     return np.array(train, dtype=np.intp), np.array(test, dtype=np.intp)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.features.hearing_arrays import Floats, Integers
+from genredesk.features.arrays import Floats, Integers
 from genredesk.features.hearing_networks import Network
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 from truth import Listed, Song, chords_at, simplified
 
+from genredesk.features.arrays import Floats
 from genredesk.features.chords import CHORD_TONES, QUALITY_NAMES, merge_repeats
 from genredesk.features.hearing import find_texture
-from genredesk.features.hearing_arrays import Floats
 from genredesk.piece import Chord, Piece
 
 _WINDOW = 32  # pulses that must fit the chart in one piece

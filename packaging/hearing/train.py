@@ -30,8 +30,8 @@ from truth import (
 
 from genredesk.features import beats, beats_tracking, chords, chords_changes, hearing, key, melody
 from genredesk.features import hearing_networks as networks
+from genredesk.features.arrays import Floats, Integers
 from genredesk.features.chords_chroma import Chroma
-from genredesk.features.hearing_arrays import Floats, Integers
 from genredesk.features.hearing_networks import Network
 from genredesk.piece import Key, Kind, Piece
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from genredesk.errors import UnreadableError
-from genredesk.features.hearing_arrays import Floats
+from genredesk.features.arrays import Floats
 from genredesk.piece import QUALITIES, Chord, Key, Part, Piece, Tempo
 from genredesk.readers import read_pieces
 from genredesk.readers.midi_chunks import META, events, split_chunks

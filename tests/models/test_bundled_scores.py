@@ -18,9 +18,10 @@ R:reel
 M:4/4
 L:1/8
 K:F
-|:"Fmaj7"z c (3ege dc AF|"Em7b5"G_B de "A7b9"^c_B AG|"Dm7"FA ce "G7"d=B z A|"Cm7"_BG _ED "F7"^FD _Ec|
-"Bbmaj7"A2 z F (3DFA cB|"Bbm7"_Ac _ec "Eb7"_dF G=B|"Am7"c2 z A "D7"^F_E Dc|"Abm7"_B_G _E_C "Db7"F_B z2|
-"Gm7"z A (3Bdf a_a gf|"C7"e_d cB A_A G^G|"Fmaj7"AF z e "D7"_e^F z d|"Gm7"z B DF "C7"E_A z2:|
+|:"Fmaj7"z c (3ege dc AF|"Em7b5"G_B de "A7b9"^c_B AG|"Dm7"FA ce "G7"d=B z A|
+"Cm7"_BG _ED "F7"^FD _Ec|"Bbmaj7"A2 z F (3DFA cB|"Bbm7"_Ac _ec "Eb7"_dF G=B|
+"Am7"c2 z A "D7"^F_E Dc|"Abm7"_B_G _E_C "Db7"F_B z2|"Gm7"z A (3Bdf a_a gf|
+"C7"e_d cB A_A G^G|"Fmaj7"AF z e "D7"_e^F z d|"Gm7"z B DF "C7"E_A z2:|
 """
 
 

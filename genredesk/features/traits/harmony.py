@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from genredesk.features.layers import TICKS, Floats, Layers, steps
+from genredesk.features.arrays import steps
+from genredesk.features.layers import TICKS, Floats, Layers
 from genredesk.features.traits.counting import (
     Phrase,
     Traits,
@@ -21,6 +22,8 @@ from genredesk.features.vocabulary import (
 from genredesk.features.words import DEGREES
 from genredesk.piece import QUALITIES
 
+_SPOKEN = {"maj": "plain major", "min": "plain minor", "7": "dominant seventh", "5": "power"}
+_SPOKEN |= {"maj6": "sixth", "9": "ninth", "11": "eleventh", "13": "thirteenth"}
 _PACES = ("a beat or less", "half a bar", "a bar", "two bars", "longer than two bars")
 _PACE_EDGES = np.array([0.36, 0.8, 1.4, 2.6])
 _PERIODS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
@@ -89,9 +92,7 @@ def _form(layers: Layers) -> list[Floats | list[float]] | None:
 TRAITS = [
     Traits(
         [
-            *each(
-                "C{}-type chords", (quality.suffix or " major" for quality in QUALITIES.values())
-            ),
+            *each("{} chords", (_SPOKEN.get(name, q.suffix) for name, q in QUALITIES.items())),
             *(Phrase(f"many {family}", f"few {family}") for family in CHORD_FAMILIES),
             *each("much time on chords of degree {}", DEGREES),
             *each("much time on {}", (d + s for s in ("", "m", "dim", "7") for d in DEGREES)),
@@ -116,7 +117,8 @@ TRAITS = [
     Traits(
         [
             *each("chords that last {}", _PACES),
-            *each("chords that come round every {} bars", _PERIODS),
+            Phrase("one chord for bars on end"),
+            *each("chords that come round every {} bars", _PERIODS[1:]),
             Phrase("twelve-bar blues form"),
             Phrase("chords that change on the bar line", "chords that change within the bar"),
             Phrase("chords pushed off the beat"),

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from genredesk.features.layers import TICKS, Floats, Layers, Notes, steps
+from genredesk.features.arrays import steps
+from genredesk.features.layers import TICKS, Floats, Layers, Notes
 from genredesk.features.traits.counting import (
     Phrase,
     Traits,

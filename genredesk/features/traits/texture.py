@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from genredesk.features.layers import TICKS, Floats, Layers, run_starts, steps
+from genredesk.features.arrays import run_starts, spans, steps
+from genredesk.features.layers import TICKS, Floats, Layers
 from genredesk.features.traits.counting import (
     Phrase,
     Traits,
@@ -27,8 +28,16 @@ from genredesk.features.vocabulary import (
     SOLFA,
 )
 
-_REGISTERS = ("far below", "well below", "below", "just below")
-_REGISTERS += ("just above", "above", "well above", "far above")
+_REGISTERS = (
+    "far below",
+    "well below",
+    "below",
+    "just below",
+    "just above",
+    "above",
+    "well above",
+    "far above",
+)
 
 
 def _instruments(layers: Layers) -> list[Floats | list[float]] | None:
@@ -87,7 +96,7 @@ def _together(layers: Layers) -> list[Floats | list[float]] | None:
     ordered = np.sort(notes.ticks << 7 | notes.pitches)
     ticks, pitches = ordered >> 7, ordered & 127
     starts = run_starts(ticks)
-    sizes = steps(np.append(starts, len(ticks)))
+    sizes = spans(starts, len(ticks))
     above_lowest = (pitches - np.repeat(pitches[starts], sizes)) % 12
     classes = np.bitwise_count(np.bitwise_or.reduceat(1 << pitches % 12, starts))
     bars = np.bincount(notes.bars, (notes.places + 1) * (notes.pitches - notes.pitches[0] + 128.5))

@@ -68,7 +68,7 @@ def score_ensemble() -> Ensemble:
             ),
         },
         _circumstances,
-        balance=0.8,
+        balance=0.7,
     )
 
 

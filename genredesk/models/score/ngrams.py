@@ -78,11 +78,10 @@ class _Level:
         followers = np.bincount(context_of)
         mass = np.bincount(context_of, seen) + followers
         self._seen = seen / mass[context_of]
+        taken: NDArray[Any] = followers / WORD_CODES
         if below:
             shorter = below[-1]._keys.searchsorted(_last(self._keys, order - 1, _CLASS_BITS))
             taken = np.bincount(context_of, below[-1]._seen[shorter])
-        else:
-            taken = followers / WORD_CODES
         self._back_off = followers / mass / (1 - taken)
 
     def probabilities(self, grams: Ints, shorter: Floats) -> Floats:

@@ -53,8 +53,9 @@ class Committee:
     def fit(cls, texts: Sequence[Ints], labels: Ints, classes: int, folds: Ints) -> "Committee":
         ngram_errors, bayes_errors = np.zeros(len(ORDERS)), np.zeros(len(_VOCABULARY_SIZES))
         for fold in np.unique(folds):
-            train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-            if not len(train):
+            train = np.flatnonzero(folds != fold).tolist()
+            test = np.flatnonzero(folds == fold).tolist()
+            if not train:
                 continue
             known, unknown = [texts[i] for i in train], [texts[i] for i in test]
             guesses = NGrams.fit(known, labels[train], classes).log_likelihoods(unknown).argmax(2)

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from genredesk.features.hearing import Hearing
-from genredesk.features.layers import DRUMS, Floats, Ints, Layers
+from genredesk.features.layers import DRUMS, Layers
 from genredesk.features.stored import Features
 from genredesk.features.traits import PHRASES, SECTION_OF_TRAIT
 from genredesk.features.vocabulary import INSTRUMENT_OF_PROGRAM, INSTRUMENTS, SOLFA
 from genredesk.features.words import chord_word_name
 from genredesk.models.ensemble import Ensemble
+from genredesk.models.judge import Floats
 from genredesk.models.members.kernel import KernelMember
 from genredesk.models.members.linear import LinearMember, Terms
 from genredesk.models.prediction import Reason
@@ -31,6 +32,9 @@ def reasons(judge: Ensemble, features: Features, answer: str, hearing: Hearing) 
             found += _WORDING[member.needs](
                 member.contributions(features, direction), features, layers
             )
+    if all(part.program is None for part in hearing.parts):
+        # A score that names no instrument is heard as a piano, which is nothing to tell.
+        found = [reason for reason in found if "piano" not in reason.text]
     # Several members may count the same trait or instrument.
     merged: dict[str, Reason] = {}
     for reason in found:
@@ -101,7 +105,7 @@ def _patterns(weights: Terms, features: Features, layers: Layers) -> Iterator[Re
             yield Reason("bass", "the figures of the bass line", weight)
 
 
-_WORDING: dict[str, Callable[[tuple[Ints, Floats], Features, Layers], Iterator[Reason]]] = {
+_WORDING: dict[str, Callable[[Terms, Features, Layers], Iterator[Reason]]] = {
     "chords": _progressions,
     "melody": _figures,
     "programs": _patterns,

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genredesk.features.layers import Ints, run_starts, steps
+from genredesk.features.arrays import run_starts, spans, steps
+from genredesk.features.layers import Ints
 from genredesk.features.stored import Features
 from genredesk.features.vocabulary import FAMILY_OF_QUALITY, TRIAD_OF_QUALITY
 from genredesk.features.words import RATIOS
@@ -74,11 +75,19 @@ def counted(spell: Callable[[Features], list[Spelling]]) -> Callable[[Features],
 def _count(terms: Ints) -> Terms:
     terms.sort()
     starts = run_starts(terms)
-    return terms[starts], steps(np.append(starts, len(terms)))
+    return terms[starts], spans(starts, len(terms))
 
 
-PATTERN_KINDS = ("programs", "drum_bars", "part_bars", "figures", "sonorities")
-PATTERN_KINDS += ("drum_halves", "rhythms", "bass_figures")
+PATTERN_KINDS = (
+    "programs",
+    "drum_bars",
+    "part_bars",
+    "figures",
+    "sonorities",
+    "drum_halves",
+    "rhythms",
+    "bass_figures",
+)
 
 
 def arrangement_terms(piece: Features) -> Terms:

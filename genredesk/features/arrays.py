@@ -1,4 +1,4 @@
-"""Small array tools that the steps of hearing share."""
+"""Small array tools that the features share."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ def best_path(scores: Floats, moves: Floats) -> Integers:
     return np.array(path[::-1])
 
 
-def run_starts(values: Integers) -> Integers:
+def run_starts(values: Integers) -> NDArray[np.intp]:
     """Where each run of equal values begins."""
     changed = np.ones(len(values), dtype=bool)
     np.not_equal(values[1:], values[:-1], out=changed[1:])
@@ -34,3 +34,13 @@ def spans(starts: NDArray[Any], end: float) -> NDArray[Any]:
     lengths[:-1], lengths[-1:] = starts[1:], end
     lengths -= starts
     return lengths
+
+
+def steps(values: NDArray[Any]) -> NDArray[Any]:
+    """As np.diff, whose overhead shows on small arrays."""
+    return values[1:] - values[:-1]
+
+
+def tally(bins: Integers, weights: Floats, count: int) -> NDArray[np.float64]:
+    """The sum of the weights in each bin."""
+    return np.bincount(bins, weights, count).astype(np.float64, copy=False)
