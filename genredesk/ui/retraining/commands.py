@@ -57,8 +57,7 @@ def _retrain(window: MainWindow) -> None:
 
         ReportDialog(window, retrained).open()
 
-    # Decisions made a moment ago may still be on their way to the library.
-    window.desk.edit(lambda _: None, lambda _: window.desk.start(job, work, show))
+    window.desk.start(job, work, show)
 
 
 def _show_models(window: MainWindow) -> None:

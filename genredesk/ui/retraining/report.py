@@ -63,7 +63,8 @@ class ReportDialog(Dialog):
         scroll.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         scroll.setWidget(self.picture)
         scroll.setWidgetResizable(True)
-        scroll.viewport().setAutoFillBackground(False)
+        for surface in (self.picture, scroll.viewport()):
+            surface.setAutoFillBackground(False)
         before, after = QRadioButton("Bef&ore"), QRadioButton("&After")
         after.toggled.connect(self._draw)
         after.setChecked(True)
