@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from genredesk.taxonomy import Taxonomy
 
-DEFAULT_THRESHOLD = 0.8
+# At 0.8 suggestions are right nine times in ten too, but libraries hold genres that were never
+# taught, and too many of those would get one.
+DEFAULT_THRESHOLD = 0.9
 TOO_LITTLE_MUSIC = "too little music to judge"
 
 

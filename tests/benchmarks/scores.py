@@ -1,6 +1,6 @@
 """Measures the score model on groups that its training never saw.
 
-python -m tests.benchmarks.scores CORPORA [folds] [forms] [genres] [sources]
+python -m tests.benchmarks.scores CORPORA [folds] [forms] [lyrics] [genres] [sources]
 """
 
 import sys
@@ -11,12 +11,15 @@ from random import Random
 
 import numpy as np
 
+from genredesk.features.lyrics import lyrics_features
 from genredesk.features.score import score_features
 from genredesk.jobs.corpora import read_corpora
 from genredesk.jobs.manifests import read_manifest
+from genredesk.models.active import ModelChoice
 from genredesk.models.classifier import ask
 from genredesk.models.evaluation import cross_validate, report
 from genredesk.models.examples import assign_folds, split, splits
+from genredesk.models.fusion import fuse
 from genredesk.models.prediction import DEFAULT_THRESHOLD, Prediction
 from genredesk.models.score.ensemble import score_ensemble
 from genredesk.models.score.paper import PaperJudge, qbwwv, vote
@@ -133,6 +136,24 @@ def measure_forms(examples, manifests):
         print(f"{name}: the same genre for {np.mean(same):.1%} of {len(same)}", flush=True)
 
 
+def measure_lyrics(examples, manifests):
+    """Pieces with words: each group left out of the score model, with the bundled lyrics model."""
+    real = [example for example in examples if not example.derived]
+    entries = [entry for manifest in manifests for entry in read_manifest(manifest)]
+    paths = [entry.path for entry, e in zip(entries, real, strict=True) if e.features]
+    judge, taught, held_out = trained(real, range(len(real)))
+    shares = judge.combine([example.features for example in taught], held_out)
+    alone, fused, taxonomy = [], [], bundled_taxonomy()
+    for example, path, row in zip(taught, paths, shares.tolist(), strict=True):
+        if words := lyrics_features(read_pieces(path)[0].lyrics):
+            music = Prediction.of(dict(zip(judge.answers, row, strict=True)), taxonomy)
+            [lyrics] = ModelChoice().load().predict([words])
+            alone.append((example, music))
+            fused.append((example, fuse({"score": music, "lyrics": lyrics}, taxonomy)))
+    show("the music alone", alone)
+    show("with its lyrics", fused)
+
+
 def left_out(examples, key):
     """Derived examples are not used, which makes each of the many trainings five times quicker."""
     real = [example for example in examples if not example.derived]
@@ -164,6 +185,7 @@ def measure_sources(examples, _):
 MEASURES = {
     "folds": measure_folds,
     "forms": measure_forms,
+    "lyrics": measure_lyrics,
     "genres": measure_genres,
     "sources": measure_sources,
 }

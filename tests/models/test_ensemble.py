@@ -104,7 +104,7 @@ def test_a_model_file_holding_code_or_junk_is_refused(tmp_path):
 
 @pytest.mark.parametrize(
     ("shares", "suggestion"),
-    [((0.85, 0.1, 0.05), "bop"), ((0.5, 0.4, 0.1), "jazz"), ((0.4, 0.2, 0.4), None)],
+    [((0.92, 0.05, 0.03), "bop"), ((0.55, 0.4, 0.05), "jazz"), ((0.4, 0.2, 0.4), None)],
 )
 def test_the_suggestion_is_the_genre_else_the_domain_else_nothing(shares, suggestion):
     probabilities = dict(zip(LABELS, shares, strict=False))
