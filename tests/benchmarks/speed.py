@@ -96,6 +96,7 @@ def listing(corpora, scratch, _):
         shutil.copyfile(corpora / "formats" / "audio" / "mediafile" / name, path)
         retag(path, title=str(number), artist=str(number // 10))
     os.environ["BEETSDIR"] = str(scratch)
+    (scratch / "config.yaml").write_text(f"directory: {music}")  # else `update` asks a question
 
     def scans(*options):
         for name, jobs in (("all", []), ("one", ["--jobs", "1"])):
