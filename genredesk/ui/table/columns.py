@@ -50,7 +50,7 @@ class Column(NamedTuple):
 TITLE = Column(
     "Title", Sort.TITLE, 27, lambda row, _: f"{row.title} (offline)" if row.offline else row.title
 )
-SUGGESTION = Column("Suggestion", Sort.SUGGESTION, 22, answer)
+SUGGESTION = Column("Suggestion", Sort.SUGGESTION, 25, answer)
 CONFIDENCE = Column(
     "Confidence",
     Sort.CONFIDENCE,
@@ -66,7 +66,7 @@ GENRES = Column(
 TAGS = Column("Tags", None, 8, lambda row, _: join_names(row.tags))
 COLUMNS = (
     TITLE,
-    Column("Artist", Sort.ARTIST, 16, lambda row, _: row.artist),
+    Column("Artist", Sort.ARTIST, 14, lambda row, _: row.artist),
     Column("Album", Sort.ALBUM, 14, lambda row, _: row.album, shown=False),
     Column("Kind", Sort.KIND, 11, lambda row, _: kind_name(row)),
     Column("File’s genre", Sort.FILE_GENRES, 13, lambda row, _: join_names(row.file_genres)),

@@ -21,6 +21,7 @@ from genredesk.ui.theme import colours, domain_colour, font_like
 from genredesk.ui.widgets.bars import RIGHT, Index, paint_bar, paint_text
 from genredesk.ui.widgets.names_edit import NamesEdit
 from genredesk.ui.widgets.plain import ENTER
+from genredesk.ui.wording import percent
 
 PADDING = 8
 
@@ -67,7 +68,8 @@ class PieceDelegate(QStyledItemDelegate):
         paint_text(painter, area, text, ink)
         if row.suggestion not in (None, row.genre):
             area.setLeft(area.left() + painter.fontMetrics().horizontalAdvance(text) + 6)
-            guess = f"{self._model.taxonomy.name(row.genre)}?"
+            # With its own figure, or the domain's in the next column would be read as its.
+            guess = f"{self._model.taxonomy.name(row.genre)} {percent(row.confidence)}"
             if painter.fontMetrics().horizontalAdvance(guess) <= area.width():
                 paint_text(painter, area, guess, colours().muted)
 
