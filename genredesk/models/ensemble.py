@@ -29,8 +29,6 @@ class Ensemble:
     # This keeps a handful of examples from speaking for a whole genre.
     heaviest: float = 6.0
     derived_weight: float = 0.5
-    # Under 1 it flattens the answers, for media where libraries differ much from the corpus.
-    boldness: float = 1.0
 
     @property
     def answers(self) -> list[str]:
@@ -98,7 +96,7 @@ class Ensemble:
         """P(answer) = P(domain) x P(answer | domain)."""
         context = self._context(pieces)
         domains, *within = (
-            softmax(self.boldness * self._nodes[node].logits(node_scores, context))
+            softmax(self._nodes[node].logits(node_scores, context))
             for node, node_scores in self._node_scores(scores).items()
         )
         return np.hstack([domains[:, [place]] * shares for place, shares in enumerate(within)])

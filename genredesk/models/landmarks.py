@@ -16,13 +16,13 @@ from numpy.typing import NDArray
 from genredesk.features.stored import Features
 from genredesk.models.examples import Example, Indices
 from genredesk.models.judge import Floats, State
+from genredesk.models.members.kernel import standardised
 
 AXES = 160
 STEP = 0.01  # of a point's bytes; two pieces are typically 1 apart
 MOST_LANDMARKS = 1400
 
 _FITTED_PIECES = 5000
-_LIMIT = 3.0  # standard deviations
 _FOCUS = 0.15  # how much more the measurements that tell labels apart count
 _WORD_BUCKETS = 1536
 _NEGLIGIBLE = 0.003  # probabilities under this are all alike
@@ -89,7 +89,7 @@ class Landmarks:
         labels = np.array([answers.index(example.label) for example in chosen], np.int16)
         raw = _measured(medium, [example.features for example in chosen])
         centre, spread = raw.mean(axis=0), raw.std(axis=0) + np.float32(1e-3)
-        standard = _standardised(raw, centre, spread)
+        standard = standardised(raw, centre, spread)
         axes = _axes(standard, labels).astype(np.float16).astype(np.float32)  # as it is saved
         kept = slice(MOST_LANDMARKS)
         return cls(
@@ -113,7 +113,7 @@ class Landmarks:
         return Portraits(self.shares, self.points)
 
     def portray(self, medium: str, pieces: Sequence[Features], shares: Floats) -> Portraits:
-        standard = _standardised(_measured(medium, pieces), self.centre, self.spread)
+        standard = standardised(_measured(medium, pieces), self.centre, self.spread)
         return Portraits(shares.astype(np.float32), _in_bytes(standard @ self.axes))
 
     def places(self, portraits: Portraits) -> Floats:
@@ -147,10 +147,6 @@ def _axes(standard: Floats, labels: NDArray[np.int16]) -> Floats:
 
 def _measured(medium: str, pieces: Sequence[Features]) -> Floats:
     return np.array([_MEASURES[medium](piece) for piece in pieces], np.float32)
-
-
-def _standardised(raw: Floats, centre: Floats, spread: Floats) -> Floats:
-    return _LIMIT * np.tanh((raw - centre) / (_LIMIT * spread))
 
 
 def _in_bytes(points: Floats) -> NDArray[np.int8]:

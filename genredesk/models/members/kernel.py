@@ -78,7 +78,7 @@ class KernelMember:
         return np.array([self.measure(piece) for piece in pieces], dtype=np.float32)
 
     def _standardised(self, raw: Floats) -> Floats:
-        return _LIMIT * np.tanh((raw - self._centre) / (_LIMIT * self._spread))
+        return standardised(raw, self._centre, self._spread)
 
     def _similarity(self, points: Floats) -> Floats:
         """The exponential kernel, computed in place since the matrix can be large."""
@@ -89,6 +89,10 @@ class KernelMember:
         np.sqrt(np.maximum(matrix, 0, out=matrix), out=matrix)
         np.exp(np.negative(matrix, out=matrix), out=matrix)
         return matrix
+
+
+def standardised(raw: Floats, centre: Floats, spread: Floats) -> Floats:
+    return _LIMIT * np.tanh((raw - centre) / (_LIMIT * spread))
 
 
 def _separation(standard: Floats, lesson: Lesson) -> Floats:
