@@ -1,8 +1,8 @@
 """What a reader returns. Times in a score are beats: quarter notes from the start of the file."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -109,14 +109,21 @@ class Part:
     def __len__(self) -> int:
         return len(self.onsets)
 
+    def playing(
+        self,
+        onsets: NDArray[Any],
+        durations: NDArray[Any],
+        pitches: NDArray[Any],
+        velocities: NDArray[Any],
+    ) -> "Part":
+        """The same player with other notes."""
+        player = self.name, self.program, self.is_drum, self.track, self.channel
+        return Part(onsets, durations, pitches, velocities, *player)
+
     def taken(self, notes: NDArray[np.intp] | NDArray[np.bool_]) -> "Part":
         """The same part with only these notes."""
-        return replace(
-            self,
-            onsets=self.onsets[notes],
-            durations=self.durations[notes],
-            pitches=self.pitches[notes],
-            velocities=self.velocities[notes],
+        return self.playing(
+            self.onsets[notes], self.durations[notes], self.pitches[notes], self.velocities[notes]
         )
 
 

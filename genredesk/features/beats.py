@@ -13,6 +13,7 @@ from genredesk.piece import Kind, Metre, Piece
 COMMON_TIME = Metre(0.0, 4, 4)
 _PHASES = 48
 _SUBDIVISION_WAVES = np.exp(2j * np.pi * np.outer(range(_PHASES), [1, 2, 3, 4, 6, 8, 12]) / _PHASES)
+_NEARNESS = np.array([np.roll([1.0, 2, 3, 2, 1] + [0] * 43, n - 2) for n in range(_PHASES)])
 _ON_GRID = 0.25  # how closely onsets must gather on some subdivision, from 0 to 1
 _STEADY = 0.65  # and how closely overall, as a share of how closely within each stretch
 _STRETCHES = 6
@@ -56,8 +57,7 @@ def find_grid(piece: Piece, notes: Notes, drums: Notes, length: float) -> Grid:
     if not is_on_grid(onsets, phases):
         return _tracked_grid(piece, notes, drums, length) or grid
     weights = np.bincount(phases, _weights(notes, drums, notes.durations), _PHASES)
-    around = np.convolve(np.concatenate([weights[-2:], weights, weights[:2]]), [1, 2, 3, 2, 1])
-    around = around[4:-4]
+    around = weights @ _NEARNESS
     if around[0] > 0.5 * around.max():
         return grid
     shift = -int(around.argmax()) % _PHASES / _PHASES * pulse_of(grid.metre)
@@ -66,7 +66,8 @@ def find_grid(piece: Piece, notes: Notes, drums: Notes, length: float) -> Grid:
 
 def phases_of(onsets: Floats, grid: Grid) -> Integers:
     steps = grid.place(onsets, onsets)[0] * (_PHASES / pulse_of(grid.metre))
-    return (steps + 0.5).astype(np.intp) % _PHASES
+    nearest = (steps + 0.5).astype(np.intp)
+    return nearest - nearest // _PHASES * _PHASES  # quicker than %
 
 
 def is_on_grid(onsets: Floats, phases: Integers) -> bool:
@@ -161,7 +162,7 @@ def find_bars(grid: Grid, stresses: Floats) -> tuple[Metre, float]:
         return metre, 0.0
     unknown = grid.tracked or metre.bar_beats == 1
     if unknown or metre == COMMON_TIME:
-        in_three, in_four = np.ptp(phase_means(stresses, 3)), np.ptp(phase_means(stresses, 4))
+        in_three, in_four = (_contrast(phase_means(stresses, period)) for period in (3, 4))
         is_waltz = in_three > (1.3 * in_four + 0.05 if unknown else 3 * in_four + 0.2)
         metre = Metre(0.0, 3, 4) if is_waltz else COMMON_TIME
     period = int(metre.bar_beats / pulse)
@@ -169,3 +170,8 @@ def find_bars(grid: Grid, stresses: Floats) -> tuple[Metre, float]:
     if not unknown and means.max() < 1.5 * means[0] + 0.1:
         return metre, 0.0
     return metre, -int(means.argmax()) % period * pulse
+
+
+def _contrast(means: Floats) -> float:
+    listed = means.tolist()
+    return max(listed) - min(listed)

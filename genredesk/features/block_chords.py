@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from genredesk.features.arrays import run_starts, spans
 from genredesk.piece import QUALITIES, Chord, Kind, Part, Piece
 
 _MOST_PARTS = 3  # melody, chords, and their bass notes
@@ -29,12 +30,15 @@ def with_chord_symbols(piece: Piece) -> Piece:
     if len(lines) == len(parts):
         return piece
     melody = max(lines, key=lambda part: part.pitches.mean(), default=None)
-    rest = _merged([part for part in parts if part is not melody])
-    _, starts, sizes = np.unique(rest.onsets, return_index=True, return_counts=True)
+    others = [part for part in parts if part is not melody]
+    onsets = np.sort(np.concatenate([part.onsets for part in others]))
+    starts = run_starts(onsets)
+    sizes = spans(starts, len(onsets))
     is_block = sizes >= 3
     strays = np.count_nonzero(sizes == 2 if melody is None else ~is_block)
     if is_block.sum() < _FEWEST_BLOCKS or strays > _EXCEPTIONS * is_block.sum():
         return piece
+    rest = _merged(others)
     if melody is None and (sizes == 1).sum() > _EXCEPTIONS * is_block.sum():
         sung = _tops_in_melody(rest, starts, sizes)
         melody = rest.taken((starts + sizes - 1)[sung])
@@ -63,14 +67,9 @@ def with_chord_symbols(piece: Piece) -> Piece:
 
 def _merged(parts: list[Part]) -> Part:
     """Their notes in one part, sorted by onset and then by pitch."""
-    onsets, durations, pitches, velocities = (
-        np.concatenate([getattr(part, column) for part in parts])
-        for column in ("onsets", "durations", "pitches", "velocities")
-    )
-    whole = replace(
-        parts[0], onsets=onsets, durations=durations, pitches=pitches, velocities=velocities
-    )
-    return whole.taken(np.lexsort((pitches, onsets)))
+    columns = zip(*((p.onsets, p.durations, p.pitches, p.velocities) for p in parts), strict=True)
+    whole = parts[0].playing(*map(np.concatenate, columns))
+    return whole.taken(np.lexsort((whole.pitches, whole.onsets)))
 
 
 def _tops_in_melody(

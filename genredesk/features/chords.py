@@ -1,12 +1,12 @@
 """Naming the chord between each two changes, and merging repeats."""
 
-from functools import partial
-from itertools import groupby, repeat
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from genredesk.features.arrays import Floats, Integers, run_starts, spans
+from genredesk.features.arrays import Floats, Integers, average, run_starts, spans
 from genredesk.features.chords_chroma import Chroma
 from genredesk.features.hearing_networks import rotating_network
 from genredesk.piece import QUALITIES, Chord
@@ -21,7 +21,8 @@ QUALITY_NAMES = tuple(QUALITIES)
 CHORD_TONES = np.array([[n in q.intervals for n in range(12)] for q in QUALITIES.values()])
 NO_ROOT = -1
 
-_RECOGNISED_INDEX = np.array([QUALITY_NAMES.index(name) for name in RECOGNISED])
+_QUALITY_INDEX = {name: index for index, name in enumerate(QUALITIES)}
+_RECOGNISED_INDEX = np.array([_QUALITY_INDEX[name] for name in RECOGNISED])
 _PITCH_CLASSES = np.array([*range(12), None])  # NO_ROOT picks the last
 _NAMES = np.array(QUALITY_NAMES, dtype=object)
 _LIKELY_CHANGE = 0.4
@@ -31,19 +32,30 @@ _TINY = np.float32(1e-3)
 
 
 class Progression(NamedTuple):
-    """Chords as arrays. Each lasts until the next; qualities are places in QUALITIES."""
+    """Chords as columns. Each lasts until the next; qualities are places in QUALITIES."""
 
     beats: Floats
     roots: Integers
     qualities: Integers
+    basses: Integers  # NO_ROOT unless it is another note than the root
+    tensions: Sequence[tuple[int, ...]]
 
 
 def as_progression(chords: list[Chord]) -> Progression:
+    def numbered(notes: Iterable[int | None]) -> Integers:
+        return np.array([NO_ROOT if note is None else note for note in notes], np.intp)
+
+    beats, roots, names, basses, tensions = zip(*chords, strict=True) if chords else [()] * 5
+    qualities = np.array([_QUALITY_INDEX[name] for name in names], np.intp)
     return Progression(
-        np.array([chord.beat for chord in chords], dtype=np.float64),
-        np.array([NO_ROOT if c.root is None else c.root for c in chords], dtype=np.intp),
-        np.array([QUALITY_NAMES.index(chord.quality) for chord in chords], dtype=np.intp),
+        np.array(beats, float), numbered(roots), qualities, numbered(basses), tensions
     )
+
+
+def as_chords(progression: Progression) -> list[Chord]:
+    beats, roots, qualities, basses, tensions = progression
+    columns = beats, _PITCH_CLASSES[roots], _NAMES[qualities], _PITCH_CLASSES[basses]
+    return list(map(Chord, *(column.tolist() for column in columns), tensions))
 
 
 def merge_repeats(chords: list[Chord]) -> list[Chord]:
@@ -97,13 +109,13 @@ def segment_traits(chroma: Chroma, starts: Integers) -> Floats:
     profiles[10] = around / (around.max(axis=0) + _TINY)
     thickness = harmony.sum(axis=0)
     traits[-4:-2] = np.log(lengths), thickness
-    traits[-2] = thickness.mean()
+    traits[-2] = average(thickness)
     traits[-1] = np.sqrt(profiles[10]).sum() / len(starts)  # how chromatic the piece is
     return traits.T
 
 
-def recognise(chroma: Chroma, chances: Floats) -> tuple[Progression, Integers]:
-    """The chords, timed in pulses, and the bass of each where it is another of its notes."""
+def recognise(chroma: Chroma, chances: Floats) -> Progression:
+    """The chords, timed in pulses."""
     starts, silent = segment_starts(chroma, chances)
     traits = segment_traits(chroma, starts)
     labels = rotating_network("chord", SEGMENT_PROFILES)(traits).argmax(axis=1)
@@ -111,16 +123,9 @@ def recognise(chroma: Chroma, chances: Floats) -> tuple[Progression, Integers]:
     kept = run_starts(labels)[int(silent[0]) :]
     roots, qualities = np.divmod(labels[kept], len(RECOGNISED))
     qualities = np.where(roots == NO_ROOT, 0, _RECOGNISED_INDEX[qualities])
-    low = traits[kept, 24:36] + traits[kept, 36:48]
+    low = (traits[:, 24:36] + traits[:, 36:48]).take(kept, axis=0)
     basses = low.argmax(axis=1)
     inverted = CHORD_TONES[qualities, (basses - roots) % 12] & (basses != roots)
-    inverted &= (low.max(axis=1) > 1) & (roots != NO_ROOT)
-    progression = Progression(starts[kept].astype(np.float64), roots, qualities)
-    return progression, np.where(inverted, basses, NO_ROOT)
-
-
-def as_chords(progression: Progression, basses: Integers) -> list[Chord]:
-    beats, roots, qualities = progression
-    columns = _PITCH_CLASSES[roots], _NAMES[qualities], _PITCH_CLASSES[basses]
-    rows = zip(beats.tolist(), *(column.tolist() for column in columns), repeat(()))
-    return list(map(partial(tuple.__new__, Chord), rows))  # skips Chord's slower constructor
+    inverted &= (low[np.arange(len(kept)), basses] > 1) & (roots != NO_ROOT)
+    basses[~inverted] = NO_ROOT
+    return Progression(starts[kept].astype(np.float64), roots, qualities, basses, [()] * len(kept))

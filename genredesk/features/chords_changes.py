@@ -1,8 +1,10 @@
 """How likely the chord is to change on each pulse. Bar lines are not trusted, only periodicity."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from genredesk.features.arrays import Floats
+from genredesk.features.arrays import Floats, Integers, average
 from genredesk.features.chords_chroma import Chroma
 from genredesk.features.hearing_networks import network
 from genredesk.piece import QUALITIES
@@ -72,23 +74,29 @@ def novelty(chroma: Chroma) -> Floats:
         _dot(chroma.struck_bass, windows[1, :, at(-2)]),
         _dot(chroma.struck, windows[1, :, at(-2)]) / (struck + _TINY),
         chroma.struck_bass.sum(axis=0),
-        struck / (struck.mean() + _TINY),
-        loudness / (loudness.mean() + _TINY),
+        struck / (average(struck) + _TINY),
+        loudness / (average(loudness) + _TINY),
     ]
     return _with_neighbours(np.array(rows), _NEAR).T
 
 
 def change_context(chances: Floats) -> Floats:
     """A row for each pulse: the chances around it, and at its place in bars of each length."""
-    pulses = np.arange(len(chances))
-    means = [phase_means(chances, period)[pulses % period] for period in _PERIODS]
-    overall = np.full(len(chances), chances.mean())
-    odds = np.log((chances + _TINY) / (1 + _TINY - chances))
-    return np.vstack([_with_neighbours(chances[None], _FAR), *means, overall, odds]).T
+    rows = np.empty((len(_PERIODS) + 2, len(chances)), np.float32)
+    for row, period in enumerate(_PERIODS):
+        rows[row] = phase_means(chances, period).take(_phases(len(chances), period))
+    rows[-2] = average(chances)
+    rows[-1] = np.log((chances + _TINY) / (1 + _TINY - chances))
+    return np.concatenate([_with_neighbours(chances[None], _FAR), rows]).T
 
 
 def phase_means(values: Floats, period: int) -> Floats:
-    return np.bincount(np.arange(len(values)) % period, values, period) * (period / len(values))
+    return np.bincount(_phases(len(values), period), values, period) * (period / len(values))
+
+
+@lru_cache(maxsize=4)
+def _phases(pulses: int, period: int) -> Integers:
+    return np.arange(pulses) % period
 
 
 def _dot(left: Floats, right: Floats) -> Floats:
@@ -100,4 +108,6 @@ def _with_neighbours(rows: Floats, reach: int) -> Floats:
     pulses = rows.shape[1]
     padded = np.zeros((len(rows), pulses + 2 * reach), dtype=np.float32)
     padded[:, reach:-reach] = rows
-    return np.concatenate([padded[:, shift : shift + pulses] for shift in range(2 * reach + 1)])
+    down, along = padded.strides
+    shape = 2 * reach + 1, len(rows), pulses
+    return np.ndarray(shape, np.float32, padded, 0, (along, down, along)).reshape(-1, pulses)

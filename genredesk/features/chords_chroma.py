@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genredesk.features.arrays import Floats, Integers, tally
+from genredesk.features.arrays import Floats, Integers, pitch_classes, tally
 from genredesk.features.hearing_notes import Notes
 
 _SHORTEST, _LONGEST = 0.3, 16  # pulses for which a note is taken to ring
@@ -22,48 +22,43 @@ class Chroma(NamedTuple):
     bass: Floats
     struck: Floats  # on the pulse itself
     struck_bass: Floats
-
-    @property
-    def sounding(self) -> Floats:
-        return self.harmony + 0.6 * self.melody
+    sounding: Floats  # the harmony, with the melody counting less
 
 
 def find_chroma(notes: Notes, melody: Integers, pulse: float) -> Chroma:
     onsets = notes.onsets / pulse
     ends = onsets + np.minimum(np.maximum(notes.durations / pulse, _SHORTEST), _LONGEST)
     pulses = int(ends.max()) + 2
-    rows = notes.pitches % 12 * pulses
-    lowness = _LOWNESS[notes.heights()]
+    size = 12 * pulses
+    rows = pitch_classes(notes.pitches) * pulses
+    lowness = _LOWNESS.take(notes.heights())
+    sums = np.empty((5, size), np.float32)
 
-    # A note adds to a running sum where it begins and takes away where it ends, in two steps each
-    # so that a pulse gets the share of it that sounds there.
-    times = np.array([onsets, ends])
-    cells = times.astype(np.intp)
-    late: Floats = times - cells
-    late[1] *= -1
-    early = np.array([[1], [-1]]) - late
-    cells += rows
+    # A note adds to a running sum on the pulse where it begins and takes away where it ends. Each
+    # of those two pulses then gives back the share of it that had passed.
+    first, last = onsets.astype(np.intp), ends.astype(np.intp)
+    late, beyond = onsets - first, ends - last
+    first += rows
+    last += rows
+    running = (tally(first, lowness, size) - tally(last, lowness, size)).cumsum()
+    running += tally(last, beyond * lowness, size)
+    sums[2] = running - tally(first, late * lowness, size)
+    first[melody] += size
+    last[melody] += size
+    counts = np.bincount(first, None, 2 * size) - np.bincount(last, None, 2 * size)
+    parts = tally(last, beyond, 2 * size) - tally(first, late, 2 * size)
+    sums[:2] = (parts + counts.cumsum()).reshape(2, size)
 
-    def spread(cells: Integers, early: Floats, late: Floats) -> Floats:
-        steps = tally(cells.ravel(), early.ravel(), 12 * pulses)
-        steps[1:] += tally(cells.ravel(), late.ravel(), 12 * pulses)[:-1]
-        return steps
-
-    sums = np.empty((5, 12 * pulses))
-    sums[1] = spread(cells[:, melody], early[:, melody], late[:, melody])
-    sums[0] = spread(cells, early, late) - sums[1]
-    sums[2] = spread(cells, early * lowness, late * lowness)
-    sums[:3] = sums[:3].cumsum(axis=1)
     nearest = np.rint(onsets)
-    on_pulse = abs(onsets - nearest) < _ON_THE_PULSE
-    struck = rows + nearest.astype(np.intp)
-    sums[3] = np.bincount(struck, on_pulse, 12 * pulses)
-    sums[4] = np.bincount(struck, on_pulse * lowness, 12 * pulses)
+    on_pulse = (abs(onsets - nearest) < _ON_THE_PULSE).nonzero()[0]
+    struck = (rows + nearest.astype(np.intp)).take(on_pulse)
+    sums[3] = np.bincount(struck, None, size)
+    sums[4] = np.bincount(struck, lowness.take(on_pulse), size)
 
-    chroma = sums.astype(np.float32).reshape(5, 12, pulses)
-    chroma *= chroma > 1e-7  # what rounding leaves behind in the running sums
-    for bass in chroma[2], chroma[4]:
-        bass /= bass.sum(axis=0) + np.float32(_FAINT_BASS)
-    for doubled in chroma[0], chroma[3]:
-        np.sqrt(doubled, out=doubled)
-    return Chroma(*chroma)
+    sums *= sums > 1e-7  # what rounding leaves behind in the running sums
+    harmony, sung, bass, struck_all, struck_bass = sums.reshape(5, 12, pulses)
+    for low in bass, struck_bass:
+        low /= low.sum(axis=0) + np.float32(_FAINT_BASS)
+    for doubled in harmony, struck_all:
+        np.sqrt(doubled, doubled)
+    return Chroma(harmony, sung, bass, struck_all, struck_bass, harmony + 0.6 * sung)

@@ -1,6 +1,7 @@
 """What a musician would hear in a score: its beat, keys, chords, melody and bass."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ from genredesk.piece import Chord, Key, Kind, Metre, Part, Piece
 _MOST_PULSES = 16_000
 
 
-@dataclass(slots=True)
+@dataclass
 class Hearing:
     """Times are heard beats: quarter notes of the music, with a bar line at 0.
 
@@ -41,12 +42,16 @@ class Hearing:
     length: float
     key: Key  # the one that lasts longest
     keys: list[tuple[float, Key]]  # each from its beat on; the first is at 0
-    chords: list[Chord]  # repeats merged
+    progression: Progression  # repeats merged
     chords_written: bool
     melody: Part | None  # one note at a time, with its source's track, channel and program
     bass: Part | None  # one note at a time
     heard_grid: NDArray[np.float64]  # rising heard beats, and where each lies in the file
     file_grid: NDArray[np.float64]
+
+    @cached_property
+    def chords(self) -> list[Chord]:
+        return as_chords(self.progression)
 
     def file_beats(self, heard_beats: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.interp(heard_beats, self.heard_grid, self.file_grid)
@@ -78,7 +83,7 @@ class Texture(NamedTuple):
 
 class Harmony(NamedTuple):
     grid: Grid  # with its bar lines settled
-    chords: list[Chord]
+    progression: Progression
     written: bool
     key_evidence: Evidence
 
@@ -87,7 +92,7 @@ def hear(piece: Piece) -> Hearing:
     """Names, text and key signatures are never evidence, and transposing changes only pitches."""
     piece = with_chord_symbols(piece)
     texture = find_texture(piece)
-    grid, chords, written, key_evidence = find_harmony(piece, texture)
+    grid, progression, written, key_evidence = find_harmony(piece, texture)
     length = float(grid.heard[-1])
     keys = find_keys(key_evidence, length)
     return Hearing(
@@ -97,7 +102,7 @@ def hear(piece: Piece) -> Hearing:
         length=length,
         key=longest_key(keys, length),
         keys=keys,
-        chords=chords,
+        progression=progression,
         chords_written=written,
         melody=None if texture.melody is None else texture.notes.line(texture.melody),
         bass=None if texture.bass is None else texture.notes.line(texture.bass),
@@ -137,30 +142,26 @@ def find_harmony(piece: Piece, texture: Texture) -> Harmony:
     written = any(chord.root is not None for chord in piece.chords)
     if not written and (chroma := texture.chroma()):
         chances = change_chances(chroma)
-        (pulses, roots, qualities), basses = recognise(chroma, chances)
+        progression = recognise(chroma, chances)
         shift = 0.0
         if piece.kind == Kind.MIDI and texture.pulse == pulse_of(grid.metre):
             metre, shift = find_bars(grid, chances + 0.3 * chroma.struck_bass.sum(axis=0))
             grid = grid._replace(heard=grid.heard + shift, metre=metre)
             texture.notes.onsets += shift
-        progression = Progression(pulses * texture.pulse + shift, roots, qualities)
-        chords = as_chords(progression, basses)
+        beats = progression.beats * texture.pulse + shift
     else:
-        chords = merge_repeats(piece.chords) if written else []
-        progression = as_progression(chords)
+        progression = as_progression(merge_repeats(piece.chords) if written else [])
         beats = grid.place(progression.beats, progression.beats)[0]
-        progression = progression._replace(beats=beats)
-        chords = [Chord(beat, *old[1:]) for beat, old in zip(beats.tolist(), chords, strict=True)]
+    progression = Progression(beats, *progression[1:])
     lines = texture.melody, texture.bass
     evidence = gather_evidence(texture.notes, lines, progression, grid.heard[-1], written=written)
-    return Harmony(grid, chords, written, evidence)
+    return Harmony(grid, progression, written, evidence)
 
 
 def _placed(part: Part, grid: Grid) -> Part:
     if not grid.tracked and grid.heard[-1] == grid.file[-1]:
         return part
-    onsets, durations = grid.place(part.onsets, part.durations)
-    return replace(part, onsets=onsets.astype(np.float64), durations=durations.astype(np.float64))
+    return part.playing(*grid.place(part.onsets, part.durations), part.pitches, part.velocities)
 
 
 def longest_key(keys: list[tuple[float, Key]], length: float) -> Key:

@@ -1,6 +1,6 @@
 """The notes of many parts in one set of arrays, so that they are all worked on at once."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -34,13 +34,8 @@ class Notes:
         """The chosen notes of one voice, each cut off where the next begins."""
         onsets, durations = self.onsets[chosen], self.durations[chosen]
         np.minimum(durations[:-1], onsets[1:] - onsets[:-1], out=durations[:-1])
-        return replace(
-            self.sources[self.voices[chosen[0]]],
-            onsets=onsets.astype(np.float64, copy=False),
-            durations=durations.astype(np.float64, copy=False),
-            pitches=self.pitches[chosen].astype(np.int64, copy=False),
-            velocities=self.velocities[chosen].astype(np.int64, copy=False),
-        )
+        source = self.sources[self.voices[chosen[0]]]
+        return source.playing(onsets, durations, self.pitches[chosen], self.velocities[chosen])
 
 
 def gather(parts: list[Part]) -> Notes:

@@ -4,7 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genredesk.features.arrays import Floats, Integers, best_path, run_starts, spans, tally
+from genredesk.features.arrays import (
+    Floats,
+    Integers,
+    average,
+    best_path,
+    pitch_classes,
+    run_starts,
+    spans,
+    tally,
+)
 from genredesk.features.chords import CHORD_TONES, NO_ROOT, Progression
 from genredesk.features.hearing_networks import rotating_network
 from genredesk.features.hearing_notes import Notes
@@ -16,7 +25,8 @@ _MOST_BLOCKS = 256
 # How well each degree speaks for a major scale or its relative minor.
 _DEGREE_FIT = np.array([1.0, -0.9, 0.9, -1.0, 1.0, 0.6, -0.8, 0.9, -0.4, 1.0, -0.8, 0.7])
 _SCALES = np.array([np.roll(_DEGREE_FIT, tonic) for tonic in range(12)]).T
-_SCALE_MOVES = -1.3 * (1 - np.eye(12))
+_CHANGE_COST = 1.3
+_SCALE_MOVES = -_CHANGE_COST * (1 - np.eye(12))
 _SHORTEST_KEY = 2  # blocks
 _THIRD_UP, _FIFTH_UP = np.roll(range(12), -3), np.roll(range(12), -7)
 _MINOR_THIRD = CHORD_TONES[:, 3]
@@ -63,8 +73,8 @@ def gather_evidence(
     """`lines` are the notes of the melody and of the bass."""
     rooted = progression.roots != NO_ROOT
     lasting = _times_to_next(progression.beats, length, 8)[rooted]
-    beats, roots, qualities = (column[rooted] for column in progression)
-    classes = notes.pitches % 12
+    beats, roots, qualities = (column[rooted] for column in progression[:3])
+    classes = pitch_classes(notes.pitches)
     everything = Tones(notes.onsets, classes, np.minimum(notes.durations + 0.1, 2))
     if written:
         chord, interval = CHORD_TONES[qualities].nonzero()
@@ -114,11 +124,11 @@ def scale_changes(evidence: Evidence, length: float) -> list[float]:
         return [0.0]
     profiles = np.bincount(blocks * 12 + tones.classes, tones.weights, count * 12).reshape(-1, 12)
     totals = profiles.sum(axis=1, keepdims=True)
-    fits = profiles / (totals + 0.1 * totals.mean()) @ _SCALES
+    fits = profiles / (totals + 0.1 * average(totals)) @ _SCALES
     # A change has to win back its cost, which is rarely possible at all.
     best = int(fits.sum(axis=0).argmax())
     leads = (fits - fits[:, best, None]).cumsum(axis=0)
-    if (leads - np.minimum(np.minimum.accumulate(leads), 0)).max() < -_SCALE_MOVES.min():
+    if (leads - np.minimum(np.minimum.accumulate(leads), 0)).max() < _CHANGE_COST:
         return [0.0]
     path = best_path(fits, _SCALE_MOVES)
     starts = [0.0]

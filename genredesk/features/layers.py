@@ -1,12 +1,12 @@
 """A hearing laid out as flat arrays, which the words and the traits of a score are counted from."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.features.arrays import run_starts, spans, steps
+from genredesk.features.arrays import in_force, pitch_classes, run_starts, spans, stable_order
+from genredesk.features.chords import NO_ROOT
 from genredesk.features.hearing import Hearing
 from genredesk.features.words import chord_words
 from genredesk.piece import Part
@@ -15,6 +15,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 TICKS = 12  # to a beat: holds both sixteenths and triplets
+_TICK_BITS = 25  # more than the longest piece needs
+_EARLY = 0.05  # beats by which a note may anticipate its chord or key
 DEFAULT_TEMPO = 120.0  # what a score without one gets when it is saved as MIDI
 DRUMS = {
     "kick drum": (35, 36),
@@ -40,18 +42,31 @@ for _drum, _keys in enumerate(DRUMS.values()):
     _DRUM_OF_KEY[list(_keys)] = _drum
 
 
-@dataclass(slots=True)
 class Notes:
-    """Sorted by part, then onset, then pitch."""
+    """Sorted by part, then onset on the grid, then pitch."""
 
-    onsets: Floats
-    durations: Floats
-    pitches: Ints  # for drums, the place in DRUMS
-    velocities: Ints
-    parts: Ints
-    ticks: Ints  # onsets on the grid
-    bars: Ints
-    places: Ints  # ticks into the bar
+    def __init__(self, parts: list[Part], bar_ticks: int) -> None:
+        def joined(column: str) -> NDArray[Any]:
+            columns = [getattr(part, column) for part in parts] or [np.zeros(0, np.int64)]
+            return columns[0] if len(columns) == 1 else np.concatenate(columns)
+
+        onsets, pitches = joined("onsets"), joined("pitches") & 127
+        ticks = np.maximum((onsets * TICKS + 0.5).astype(np.int64), 0)
+        self.parts = np.arange(len(parts)).repeat([len(part) for part in parts])
+        order = stable_order((self.parts << _TICK_BITS | ticks) << 7 | pitches)
+        self.onsets: Floats = onsets.take(order)
+        self.durations: Floats = joined("durations").take(order)
+        self.pitches: Ints = pitches.take(order)  # for drums, the place in DRUMS
+        self.velocities: Ints = joined("velocities").take(order)
+        self.ticks: Ints = ticks.take(order)
+        self.bars = self.ticks // bar_ticks
+        self.places = self.ticks - self.bars * bar_ticks  # ticks into the bar
+        self.off_beats = self.ticks - self.ticks // TICKS * TICKS  # ticks into the beat
+        # The nearest sixteenth of a bar of four beats; a swung eighth counts as the 'a'.
+        self.sixteenths = (self.places + 1) // (TICKS // 4) & 15
+        self.in_bar = np.bincount(self.bars)  # how many notes each bar has
+        self.bars_played = int(np.count_nonzero(self.in_bar))
+        self.per_bar = len(onsets) / (self.bars_played or 1)
 
     def __len__(self) -> int:
         return len(self.onsets)
@@ -62,67 +77,46 @@ class Layers:
         self.hearing = hearing
         self.timed = timed
         self.tempo = hearing.tempo or DEFAULT_TEMPO
-        self.bar_ticks = max(round(hearing.metre.bar_beats * TICKS), 1)
+        self.bar_ticks = bar = max(round(hearing.metre.bar_beats * TICKS), 1)
         pitched = [part for part in hearing.parts if len(part) and not part.is_drum]
         self.programs = np.array([part.program or 0 for part in pitched], dtype=np.int64)
-        self.pitched = self._notes(pitched)
-        self.drums = self._notes([part for part in hearing.parts if part.is_drum])
-        self.drums.pitches = _DRUM_OF_KEY[self.drums.pitches]
-        self.melody = self._notes([hearing.melody] if hearing.melody else [])
-        self.bass = self._notes([hearing.bass] if hearing.bass else [])
+        self.pitched = Notes(pitched, bar)
+        self.drums = Notes([part for part in hearing.parts if part.is_drum], bar)
+        self.drums.pitches = _DRUM_OF_KEY.take(self.drums.pitches)
+        self.melody = Notes([hearing.melody] if hearing.melody else [], bar)
+        self.bass = Notes([hearing.bass] if hearing.bass else [], bar)
         # Where a part strikes a note or a chord: the index of its lowest note, and how many.
-        self.strikes = run_starts(self.pitched.parts << 32 | self.pitched.ticks)
+        self.strikes = run_starts(self.pitched.parts << _TICK_BITS | self.pitched.ticks)
         self.strike_sizes = spans(self.strikes, len(self.pitched))
+        self.strike_parts = self.pitched.parts.take(self.strikes)
+        self.strike_tops = self.pitched.pitches.take(self.strikes + self.strike_sizes - 1)
 
         self._key_beats = np.array([beat for beat, _ in hearing.keys])
         self._tonics = np.array([key.relative_major for _, key in hearing.keys])
-        sounding = np.array([chord.root is not None for chord in hearing.chords], dtype=bool)
-        edges = np.array([*(chord.beat for chord in hearing.chords), hearing.length])
-        self.chords = [chord for chord in hearing.chords if chord.root is not None]
-        self.chord_words = chord_words(hearing).astype(np.int64)
-        self.chord_beats = edges[:-1][sounding]
-        self.chord_lengths = np.maximum(steps(edges)[sounding], 1 / TICKS)
-        self.chord_roots = np.array([chord.root for chord in self.chords], dtype=np.int64)
-        self.chord_basses = np.array(
-            [((c.root or 0) if c.bass is None else c.bass) for c in self.chords], dtype=np.int64
-        )
+        self.pitched_degrees = self.degrees(self.pitched)
+        self.melody_degrees = self.degrees(self.melody)
+
+        beats, roots, _, basses, tensions = hearing.progression
+        sounding = roots != NO_ROOT
+        self.chord_words = chord_words(hearing)
+        self.chord_count = len(self.chord_words)
+        self.chord_beats, self.chord_roots = beats[sounding], roots[sounding]
+        self.chord_lengths = np.maximum(spans(beats, hearing.length)[sounding], 1 / TICKS)
+        self.chord_inversions = (pitch_classes(basses - roots) * (basses != NO_ROOT))[sounding]
+        self.chord_is_tense = np.fromiter(map(bool, tensions), bool, len(beats))[sounding]
 
     def degrees(self, notes: Notes) -> Ints:
         """Semitones above the relative major of the key in force."""
         if len(self._tonics) == 1:
-            return (notes.pitches - int(self._tonics[0])) % 12
-        return (notes.pitches - self._tonics[_in_force(self._key_beats, notes.onsets)]) % 12
+            return pitch_classes(notes.pitches - self._tonics[0])
+        keys = in_force(self._key_beats, notes.onsets + _EARLY)
+        return pitch_classes(notes.pitches - self._tonics.take(keys))
 
-    def chords_at(self, beats: Floats) -> Ints:
-        return _in_force(self.chord_beats, beats)
+    def roots_at(self, beats: Floats) -> Ints:
+        return self.chord_roots.take(in_force(self.chord_beats, beats + _EARLY))
 
     def above_root(self, notes: Notes) -> Ints:
         """Semitones above the root of the chord in force; empty if there are no chords."""
-        if not self.chords:
+        if not self.chord_count:
             return notes.pitches[:0]
-        return (notes.pitches - self.chord_roots[self.chords_at(notes.onsets)]) % 12
-
-    def _notes(self, parts: list[Part]) -> Notes:
-        def joined(column: str, dtype: type) -> NDArray[Any]:
-            return np.concatenate([np.empty(0, dtype), *(getattr(part, column) for part in parts)])
-
-        onsets, pitches = joined("onsets", float), joined("pitches", int) & 127
-        places = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
-        ticks = np.maximum(onsets * TICKS + 0.5, 0).astype(np.int64)
-        order = np.argsort(places << 40 | ticks << 7 | pitches, kind="stable")
-        ticks = ticks[order]
-        bars = ticks // self.bar_ticks
-        return Notes(
-            onsets[order],
-            joined("durations", float)[order],
-            pitches[order],
-            joined("velocities", int)[order],
-            places,
-            ticks,
-            bars,
-            ticks - bars * self.bar_ticks,
-        )
-
-
-def _in_force(starts: Floats, beats: Floats) -> Ints:
-    return np.maximum(starts.searchsorted(beats + 0.05, side="right") - 1, 0)
+        return pitch_classes(notes.pitches - self.roots_at(notes.onsets))

@@ -1,17 +1,19 @@
 """Finding the melody and the bass among the pitched parts, and thinning each to a single line."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from genredesk.features.arrays import Floats, Integers
+from genredesk.features.arrays import Floats, Integers, average
 from genredesk.features.hearing_networks import network
 from genredesk.features.hearing_notes import Notes
 
 _TOGETHER = 0.07  # beats within which notes count as struck together
 _INDEX_BITS = 24
 _HELD_OVER = 0.3  # beats for which a higher note must still sound to hide a lower one
-_COVER_REACH = 6
+_BEHIND = np.arange(1, 7)[:, None]  # the neighbours that may hide a note
+_AHEAD = _BEHIND[:3]
 _BASS_PROGRAMS = range(32, 40)
 _STRETCHES = 64
 # The class of an interval in semitones, and of a time between onsets in eighths of a beat.
@@ -75,12 +77,12 @@ def _outer_line(notes: Notes, chosen: Integers, outwards: Integers) -> Integers:
     held_until = onsets + notes.durations[chosen] - _HELD_OVER
     if not (held_until[:-1] > onsets[1:]).any() and outwards.max() - outwards.min() <= 24:
         return chosen
-    steps = np.arange(1, _COVER_REACH + 1)[:, None]
     places = np.arange(len(chosen))
-    before, after = np.maximum(places - steps, 0), np.minimum(places + steps[:3], len(chosen) - 1)
-    earlier = outwards[before]
-    covered = ((held_until[before] > onsets) & (earlier > outwards + 2)).any(axis=0)
-    around = np.minimum(earlier[:3].max(axis=0), outwards[after].max(axis=0))
+    before = places - _BEHIND
+    earlier, later = outwards.take(before, mode="clip"), outwards.take(places + _AHEAD, mode="clip")
+    still_held = held_until.take(before, mode="clip") > onsets
+    covered = (still_held & (earlier > outwards + 2)).any(axis=0)
+    around = np.minimum(earlier[:3].max(axis=0), later.max(axis=0))
     return chosen[~(covered | (around > outwards + 12))]
 
 
@@ -90,21 +92,24 @@ def voice_traits(notes: Notes, strikes: Strikes) -> Floats:
     counts = lasts + 1 - starts
     tops = strikes.tops
     voices, onsets, durations = notes.voices[tops], notes.onsets[tops], notes.durations[tops]
-    pitches = notes.pitches[tops] - notes.pitches.sum() / len(notes)
-    sizes, gaps, leaps = np.empty((3, len(tops)))
+    keys = notes.pitches[tops]
+    pitches = keys - average(notes.pitches)
+    octaves = pitches / 12
+    gaps = np.empty(len(tops))
+    sizes, leaps = np.empty((2, len(tops)), np.intp)
     sizes[:-1], sizes[-1] = strikes.firsts[1:] - strikes.firsts[:-1], 1
-    gaps[:-1], leaps[:-1] = onsets[1:] - onsets[:-1], np.rint(abs(pitches[1:] - pitches[:-1]))
+    gaps[:-1], leaps[:-1] = onsets[1:] - onsets[:-1], abs(keys[1:] - keys[:-1])
     gaps[lasts], leaps[lasts] = 8, 0
     repeats = np.zeros((3, len(tops)), dtype=bool)
     repeats[0, 1:] = abs(gaps[1:] - gaps[:-1]) < 0.1
     repeats[1, 2:] = pitches[2:] == pitches[:-2]
     repeats[2, 4:] = pitches[4:] == pitches[:-4]
     columns = [
-        pitches / 12,
+        octaves,
         sizes == 1,
         notes.velocities[tops] / 32,
         np.minimum(durations, 2),
-        (pitches / 12) ** 2,
+        octaves**2,
         np.minimum(sizes, 4),
         durations > gaps + _HELD_OVER,
         np.minimum(durations / gaps, 1),
@@ -113,7 +118,7 @@ def voice_traits(notes: Notes, strikes: Strikes) -> Floats:
     ]
     means = np.add.reduceat(np.array(columns), starts, axis=1) / counts
     means[4] = np.sqrt(np.maximum(means[4] - means[0] ** 2, 0))
-    means[2] -= means[2].mean()
+    means[2] -= average(means[2])
 
     def shares(classes: Integers, width: int) -> Floats:
         found = np.bincount(voices * width + classes, minlength=len(starts) * width)
@@ -123,25 +128,23 @@ def voice_traits(notes: Notes, strikes: Strikes) -> Floats:
     span = onsets.max() - begin + 1
     plays = shares(((onsets - begin) * (_STRETCHES / span)).astype(np.intp), _STRETCHES) > 0
     coverage = plays.sum(axis=0) / _STRETCHES
-    used = shares(notes.pitches[tops], 128)
-    intervals = np.sqrt(shares(_INTERVAL_CLASSES.take(leaps.astype(np.intp), mode="clip"), 8))
+    used = shares(keys, 128)
+    intervals = np.sqrt(shares(_INTERVAL_CLASSES.take(leaps, mode="clip"), 8))
     rhythm = np.sqrt(shares(_GAP_CLASSES.take((gaps * 8 + 0.45).astype(np.intp), mode="clip"), 10))
-    traits = np.vstack(
-        [
-            np.log(counts) / 2,
-            coverage,
-            intervals[1] + intervals[2],
-            rhythm.sum(axis=0),
-            np.log((used * used).sum(axis=0)),
-            means,
-            np.log(counts / (coverage * span)),
-            np.sqrt((onsets[starts] - begin) / span),
-            np.sqrt(1 - (onsets[lasts] - begin) / span),
-            intervals,
-            rhythm,
-        ]
-    ).T
+    overall = [
+        np.log(counts) / 2,
+        coverage,
+        intervals[1] + intervals[2],
+        rhythm.sum(axis=0),
+        np.log((used * used).sum(axis=0)),
+    ]
+    presence = [
+        np.log(counts / (coverage * span)),
+        np.sqrt((onsets[starts] - begin) / span),
+        np.sqrt(1 - (onsets[lasts] - begin) / span),
+    ]
+    traits = np.concatenate([overall, means, presence, intervals, rhythm]).T
     compared = traits[:, :_COMPARED]
-    families = _FAMILIES[[(source.program or 0) // 8 % 16 for source in notes.sources]]
-    crowd = np.full((len(starts), 1), np.log(len(starts)))
-    return np.hstack([traits, compared - compared.max(axis=0), families, crowd])
+    families = _FAMILIES.take([(source.program or 0) // 8 % 16 for source in notes.sources], 0)
+    crowd = [[math.log(len(starts))]] * len(starts)
+    return np.concatenate([traits, compared - compared.max(axis=0), families, crowd], axis=1)

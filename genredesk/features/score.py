@@ -3,6 +3,7 @@
 import numpy as np
 
 from genredesk.features import patterns
+from genredesk.features.arrays import pitch_classes, steps
 from genredesk.features.hearing import Hearing, hear
 from genredesk.features.layers import TICKS, Ints, Layers, Notes
 from genredesk.features.stored import Features
@@ -31,15 +32,14 @@ def heard_features(hearing: Hearing, *, timed: bool) -> Features:
     if not _enough_music(layers):
         return {}
     features: Features = {"traits": measure_traits(layers)}
-    if layers.chords:
+    if layers.chord_count:
         features["chords"] = layers.chord_words[:MOST_CHORDS].astype(np.int16)
         features["chord_details"] = _chord_details(layers)[:MOST_CHORDS].astype(np.uint8)
     if hearing.melody is not None and len(hearing.melody) > _FEWEST_WORDS:
         features["melody"] = melody_words(hearing.melody)[: MOST_MELODY_NOTES - 1]
-        degrees = layers.degrees(layers.melody)
-        features["melody_degrees"] = degrees[:MOST_MELODY_NOTES].astype(np.uint8)
+        features["melody_degrees"] = layers.melody_degrees[:MOST_MELODY_NOTES].astype(np.uint8)
         features["melody_places"] = _places(layers.melody)[:MOST_MELODY_NOTES].astype(np.uint8)
-    if len(layers.bass) > _FEWEST_WORDS and layers.chords:
+    if len(layers.bass) > _FEWEST_WORDS and layers.chord_count:
         # From the middle, since an introduction seldom has the groove.
         start = max(len(layers.bass) - MOST_BASS_NOTES, 0) // 2
         middle = slice(start, start + MOST_BASS_NOTES)
@@ -58,9 +58,8 @@ def heard_features(hearing: Hearing, *, timed: bool) -> Features:
 def _chord_details(layers: Layers) -> Ints:
     """Length in half bars (0 to 7) << 5 | has tensions << 4 | the bass above the root."""
     halves = np.rint(layers.chord_lengths * 2 * TICKS / layers.bar_ticks - 0.01).astype(np.int64)
-    tense = np.array([bool(chord.tensions) for chord in layers.chords])
     lengths = np.minimum(halves, 7) if layers.timed else 0
-    return lengths << 5 | tense << 4 | (layers.chord_basses - layers.chord_roots) % 12
+    return lengths << 5 | layers.chord_is_tense << 4 | layers.chord_inversions
 
 
 def _places(line: Notes) -> Ints:
@@ -70,27 +69,27 @@ def _places(line: Notes) -> Ints:
 def _enough_music(layers: Layers) -> bool:
     """False for a few bars, a click track, a drone or a scale."""
     if not layers.timed:
-        return len(layers.chords) >= _FEWEST_UNTIMED_CHORDS
+        return layers.chord_count >= _FEWEST_UNTIMED_CHORDS
     notes = layers.pitched
-    if layers.hearing.chords_written and len(layers.chords) > 1:
+    if layers.hearing.chords_written and layers.chord_count > 1:
         beats = layers.hearing.length - layers.chord_beats[0]
         if beats * TICKS >= _FEWEST_BARS * layers.bar_ticks:
             return True
-    if len(notes) < _FEWEST_NOTES or np.count_nonzero(np.bincount(notes.bars)) < _FEWEST_BARS:
+    if len(notes) < _FEWEST_NOTES or notes.bars_played < _FEWEST_BARS:
         return False
-    pitch_classes = int(np.count_nonzero(np.bincount(notes.pitches % 12)))
-    return pitch_classes > 2 and not _is_exercise(layers)
+    used = int(np.count_nonzero(np.bincount(pitch_classes(notes.pitches))))
+    return used > 2 and not _is_exercise(layers)
 
 
 def _is_exercise(layers: Layers) -> bool:
     """Whether every part only runs up and down by step, or repeats a note, in even notes."""
     notes, strikes = layers.pitched, layers.strikes
-    same_part = notes.parts[strikes[1:]] == notes.parts[strikes[:-1]]
-    leaps = np.diff(notes.pitches[strikes])[same_part]
+    same_part = steps(layers.strike_parts) == 0
+    leaps = steps(notes.pitches[strikes])[same_part]
     moves = leaps[leaps != 0]
     if np.count_nonzero(np.abs(moves) > 3) > 0.15 * len(moves):
         return False
-    gaps = np.diff(notes.ticks[strikes])[same_part]
+    gaps = steps(notes.ticks[strikes])[same_part]
     turns = np.count_nonzero((moves[1:] * moves[:-1] < 0) & (np.abs(moves[1:]) <= 3))
     uneven = np.count_nonzero(gaps[1:] != gaps[:-1])
     return bool(turns <= 0.18 * len(moves) and uneven <= 0.2 * len(gaps))

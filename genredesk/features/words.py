@@ -1,11 +1,12 @@
 """The chord words and melody words of Pérez-Sancho, Rizo and Iñesta, as small integers."""
 
-from bisect import bisect_right
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.features.arrays import spans
+from genredesk.features.arrays import pitch_classes, spans, steps
+from genredesk.features.chords import NO_ROOT
 from genredesk.features.hearing import Hearing
 from genredesk.piece import QUALITIES, Chord, Key, Part
 
@@ -15,7 +16,6 @@ RATIOS = ("1/8", "1/6", "1/4", "1/3", "1/2", "2/3", "1", "3/2", "2", "3", "4", "
 CHORD_WORD_COUNT = len(QUALITIES) * len(DEGREES)
 MELODY_WORD_COUNT = (2 * WIDEST_INTERVAL + 1) * len(RATIOS)
 
-_QUALITY_INDEX = {name: index for index, name in enumerate(QUALITIES)}
 _SUFFIXES = [quality.suffix for quality in QUALITIES.values()]
 _EQUAL_RATIO = RATIOS.index("1")
 _LETTERS = "FCGDAEB"
@@ -23,16 +23,13 @@ _LETTERS = "FCGDAEB"
 _FIFTHS_BELOW = 5
 
 
-def chord_words(hearing: Hearing) -> NDArray[np.int16]:
+def chord_words(hearing: Hearing) -> NDArray[np.int64]:
     """For each chord with a root: its quality's index * 12 + its degree in the relative major."""
-    changes = [beat for beat, _ in hearing.keys[1:]]
-    tonics = [key.relative_major for _, key in hearing.keys]
-    codes = [
-        _QUALITY_INDEX[quality] * 12 + (root - tonics[bisect_right(changes, beat)]) % 12
-        for beat, root, quality, _, _ in hearing.chords
-        if root is not None
-    ]
-    return np.array(codes, dtype=np.int16)
+    chords = hearing.progression
+    changes = np.array([beat for beat, _ in hearing.keys[1:]])
+    tonics = np.array([key.relative_major for _, key in hearing.keys])
+    degrees = pitch_classes(chords.roots - tonics[changes.searchsorted(chords.beats, "right")])
+    return (chords.qualities * 12 + degrees)[chords.roots != NO_ROOT]
 
 
 def chord_word_name(code: int) -> str:
@@ -73,11 +70,14 @@ def melody_words(part: Part) -> NDArray[np.int16]:
     if len(part) < 2:
         return np.zeros(0, dtype=np.int16)
     times = spans(part.onsets, part.onsets[-1] + part.durations[-1])
-    steps = 2 * np.log2(np.maximum(times, 1e-6))
-    ratios = np.rint(steps[1:] - steps[:-1]).clip(-_EQUAL_RATIO, _EQUAL_RATIO) + _EQUAL_RATIO
-    intervals = (part.pitches[1:] - part.pitches[:-1]).clip(-WIDEST_INTERVAL, WIDEST_INTERVAL)
-    codes: NDArray[np.float64] = (intervals + WIDEST_INTERVAL) * len(RATIOS) + ratios
-    return codes.astype(np.int16)
+    ratios = _within(np.rint(steps(2 * np.log2(np.maximum(times, 1e-6)))), _EQUAL_RATIO)
+    intervals = _within(steps(part.pitches), WIDEST_INTERVAL)
+    return (intervals * len(RATIOS) + ratios).astype(np.int16)
+
+
+def _within(values: NDArray[Any], reach: int) -> NDArray[Any]:
+    """Held to `reach` on either side of zero, and counted from the lowest."""
+    return np.minimum(np.maximum(values + reach, 0), 2 * reach)
 
 
 def melody_word_name(code: int) -> str:

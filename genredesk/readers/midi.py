@@ -16,6 +16,7 @@ from genredesk.readers.midi_chunks import (
     NOTE_OFF,
     NOTE_ON,
     PROGRAM_CHANGE,
+    SYSEX,
     MidiFile,
     events,
     join_chunks,
@@ -28,6 +29,8 @@ DRUM_CHANNEL = 9
 DEFAULT_TEMPO = 120.0
 _SEQUENTIAL_FORMAT = 2
 _ALL_BUT_NOTE_ON = bytes(byte for byte in range(256) if byte & 0xF0 != NOTE_ON)
+_EMPTY_TEXT = b"\xff\x01\x00"
+_OTHER_KEYS = b"".join(bytes([0, key, 0]) for key in range(1, 128))  # under a running status
 _GS_DRUM_PART = re.compile(rb"\x42\x12\x40([\x10-\x1f])\x15[\x01\x02]")
 _GS_PART_CHANNELS = (9, *range(9), *range(10, 16))
 _XG_ON = b"\x4c\x00\x00\x7e\x00\xf7"
@@ -70,7 +73,7 @@ def _parse(midi: MidiFile) -> tuple[Any, list[tuple[int, int]]]:
     tracks = list(midi.tracks)
     try:
         score, slots = _parse_marked(tracks)
-        if not _notes_hang(score, len(slots)):
+        if not (_notes_may_hang(score, len(slots)) and _notes_hang(tracks, score, slots)):
             return score, slots
         tracks = list(map(mend, tracks))  # symusic drops notes that are never ended
     except (RuntimeError, ValueError):
@@ -86,15 +89,25 @@ def _parse(midi: MidiFile) -> tuple[Any, list[tuple[int, int]]]:
         raise UnreadableError("the MIDI events are damaged beyond repair") from error
 
 
-def _notes_hang(score: Any, markers: int) -> bool:
+def _notes_may_hang(score: Any, markers: int) -> bool:
     """Whether no note ends, or in a lone part many last past a bar, as exported symbols do."""
     if score.note_num() <= markers:
         return markers > 0
-    played = [track for track in score.tracks if len(track.notes) > 1]
+    played = list(islice((track for track in score.tracks if len(track.notes) > 1), 2))
     if len(played) != 1:
         return False
     ticks = played[0].notes.numpy()["duration"]
     return bool((ticks > 4 * score.ticks_per_quarter).mean() > 0.05)
+
+
+def _notes_hang(tracks: list[bytes], score: Any, slots: list[tuple[int, int]]) -> bool:
+    """Whether more notes come to light once every key is released at the end."""
+    if not all(track.endswith(END_OF_TRACK) for track in tracks):
+        return True
+    released = [track.removesuffix(END_OF_TRACK) + _EMPTY_TEXT for track in tracks]
+    for index, channel in slots:
+        released[index] += bytes([0, NOTE_OFF | channel, 0, 0]) + _OTHER_KEYS
+    return bool(_parse_marked(released)[0].note_num() > score.note_num())
 
 
 def _parse_marked(tracks: list[bytes]) -> tuple[Any, list[tuple[int, int]]]:
@@ -152,11 +165,11 @@ def _play_in_turn(parts: list[Part]) -> None:
 
 def _assign_instruments(parts: list[Part], tracks: list[bytes]) -> None:
     """A channel's drum mode and program may be set in any chunk."""
-    whole = b"".join(tracks)
+    exclusive = b"".join(track for track in tracks if SYSEX in track)
     drums = {DRUM_CHANNEL}
-    drums.update(_GS_PART_CHANNELS[part[0] & 0x0F] for part in _GS_DRUM_PART.findall(whole))
-    if _XG_ON in whole:
-        drums.update(status[0] & 0x0F for status in _XG_DRUM_BANK.findall(whole))
+    drums.update(_GS_PART_CHANNELS[part[0] & 0x0F] for part in _GS_DRUM_PART.findall(exclusive))
+    if _XG_ON in exclusive:
+        drums.update(status[0] & 0x0F for status in _XG_DRUM_BANK.findall(b"".join(tracks)))
     unset = []
     for part in parts:
         assert part.track is not None and part.channel is not None
@@ -209,6 +222,6 @@ def _read_timing(piece: Piece, score: Any, ticks_per_beat: float, *, has_tempo: 
     beats, rates = tempos["time"][valid] / ticks_per_beat, 60e6 / tempos["mspq"][valid]
     if not len(beats) or beats[0] > 0:
         beats, rates = np.append(0.0, beats), np.append(DEFAULT_TEMPO, rates)
-    piece.tempos = list(map(Tempo._make, zip(beats.tolist(), rates.tolist(), strict=True)))
+    piece.tempos = list(map(Tempo, beats.tolist(), rates.tolist()))
     bounds = np.minimum(np.append(beats, piece.length), piece.length)
     piece.seconds = float(((bounds[1:] - bounds[:-1]) / rates).sum() * 60)

@@ -4,6 +4,7 @@ import struct
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from genredesk.errors import NotMusicError, UnreadableError
@@ -86,6 +87,8 @@ def join_chunks(tracks: list[bytes]) -> bytes:
 
 def read_number(data: bytes, position: int) -> tuple[int, int]:
     """A variable-length quantity and the position after it. IndexError if it is cut short."""
+    if data[position] < 0x80:
+        return data[position], position + 1
     value = 0
     for after in range(position + 1, position + 5):
         value = value << 7 | data[after - 1] & 0x7F
@@ -94,6 +97,7 @@ def read_number(data: bytes, position: int) -> tuple[int, int]:
     return value, after
 
 
+@lru_cache(maxsize=1024)
 def _write_number(value: int) -> bytes:
     high = [value >> shift & 0x7F | 0x80 for shift in (21, 14, 7) if value >> shift]
     return bytes([*high, value & 0x7F])

@@ -154,8 +154,9 @@ any_parts = st.builds(
     is_drum=st.booleans(),
     channel=st.none() | st.integers(0, 1),
 )
+any_note = st.none() | st.integers(0, 11)
 any_chords = st.builds(
-    Chord, st.floats(0, 99), st.none() | st.integers(0, 11), st.sampled_from(list(QUALITIES))
+    Chord, st.floats(0, 99), any_note, st.sampled_from(list(QUALITIES)), any_note
 )
 any_metres = st.builds(Metre, st.floats(0, 99), st.integers(1, 13), st.sampled_from([1, 4, 8, 64]))
 any_tempos = st.builds(Tempo, st.floats(0, 99), st.floats(4, 6e7))

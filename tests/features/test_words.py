@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genredesk.features import words
+from genredesk.features.chords import as_progression
 from genredesk.features.hearing import hear
 from genredesk.piece import QUALITIES, Chord, Key, Kind, Piece
 from tests.features.little_band import part
@@ -12,7 +13,7 @@ from tests.features.little_band import part
 
 def chord_words(chords, key):
     hearing = hear(Piece(Kind.CHART))
-    hearing.chords, hearing.keys = chords, [(0, key)]
+    hearing.progression, hearing.keys = as_progression(chords), [(0, key)]
     return [words.chord_word_name(code) for code in words.chord_words(hearing)]
 
 

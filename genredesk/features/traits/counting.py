@@ -6,8 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.features.layers import TICKS, Floats, Ints, Layers, Notes
-from genredesk.features.vocabulary import NOTE_VALUE_EDGES, NOTE_VALUES, SIXTEENTHS
+from genredesk.features.arrays import steps
+from genredesk.features.layers import Floats, Ints, Layers
+from genredesk.features.vocabulary import NOTE_VALUE_EDGES
+
+_VALUE_BOUNDS = np.array([-np.inf, *NOTE_VALUE_EDGES, np.inf])
 
 
 class Phrase(NamedTuple):
@@ -30,8 +33,8 @@ def each(template: str, names: Iterable[object]) -> list[Phrase]:
 
 def shares(bins: NDArray[Any], count: int, weights: NDArray[Any] | None = None) -> Floats:
     """A histogram that sums to 1, or to 0 if there is nothing to count."""
-    counts = np.bincount(bins, weights, count)[:count]
-    return counts / (counts.sum() or 1)
+    counts = np.bincount(bins, weights, count)
+    return counts / ((len(bins) if weights is None else counts.sum()) or 1)
 
 
 def share(flags: NDArray[np.bool_]) -> float:
@@ -44,26 +47,15 @@ def squash(value: float, typical: float) -> float:
 
 
 def spread(values: NDArray[Any]) -> float:
-    """The standard deviation, without numpy's overhead."""
-    deviations = values - values.sum() / len(values)
-    return float(deviations @ deviations / len(values)) ** 0.5
+    """The standard deviation of integers."""
+    total, count = int(np.add.reduce(values)), len(values)
+    return (int(values.dot(values)) * count - total * total) ** 0.5 / count
 
 
 def note_values(beats: Floats) -> Floats:
-    return shares(NOTE_VALUE_EDGES.searchsorted(beats), len(NOTE_VALUES))
-
-
-def sixteenths(places: Ints) -> Ints:
-    """The nearest sixteenth of a bar of four beats; a swung eighth counts as the 'a'."""
-    return (places + 1) // (TICKS // 4) % len(SIXTEENTHS)
+    return steps(np.sort(beats).searchsorted(_VALUE_BOUNDS, "right")) / (len(beats) or 1)
 
 
 def recurrence(items: Ints) -> float:
-    """The share of items that repeat an earlier one."""
-    ordered = np.sort(items)
-    return share(ordered[1:] == ordered[:-1])
-
-
-def per_bar(notes: Notes) -> float:
-    """Notes in each bar that has any."""
-    return len(notes) / (int(np.count_nonzero(np.bincount(notes.bars))) or 1)
+    """The share of a few items, after the first, that repeat an earlier one."""
+    return (len(items) - len(set(items.tolist()))) / max(len(items) - 1, 1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genredesk.features.arrays import steps
+from genredesk.features.arrays import average, pitch_classes, steps
 from genredesk.features.layers import TICKS, Floats, Layers
 from genredesk.features.traits.counting import (
     Phrase,
@@ -30,17 +30,20 @@ _PERIODS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
 _TWELVE_BARS = np.array([0, 0, 0, 0, 5, 5, 0, 0, 7, 5, 0, 0])
 _TWELVE_BAR_WEIGHTS = np.array([1, 0, 1, 1, 3, 2, 2, 1, 3, 1, 2, 0]) / 17
 _MOST_BARS = 192
+_CHORUSES = 2 * (np.arange(_MOST_BARS)[:, None] + np.arange(12))  # in half bars, from each bar
 
 
 def _vocabulary(layers: Layers) -> list[Floats | list[float]] | None:
-    if not layers.chords:
+    if not layers.chord_count:
         return None
     qualities, degrees = np.divmod(layers.chord_words, 12)
     lengths = np.minimum(layers.chord_lengths, 8)
     families, triads = FAMILY_OF_QUALITY[qualities], TRIAD_OF_QUALITY[qualities]
     kinds = np.where(families == 2, 3, triads)
     motions = steps(layers.chord_roots) % 12
-    inversions = (layers.chord_basses - layers.chord_roots) % 12
+    inversions = layers.chord_inversions
+    falls_a_fifth, dominant = motions == 5, kinds == 3
+    resolves = falls_a_fifth & dominant[:-1]
     opening = layers.chord_words[:48]
     return [
         shares(qualities, len(QUALITIES), lengths),
@@ -52,26 +55,26 @@ def _vocabulary(layers: Layers) -> list[Floats | list[float]] | None:
             share((inversions == 3) | (inversions == 4)),
             share(inversions == 7),
             share(inversions >= 10),
-            sum(bool(chord.tensions) for chord in layers.chords) / len(layers.chords),
-            share((motions == 5) & (kinds[:-1] == 1) & (kinds[1:] == 3)),
-            share((motions == 5) & (kinds[:-1] == 3)),
-            share((motions == 5) & (kinds[:-1] == 3) & (kinds[1:] == 3)),
+            share(layers.chord_is_tense),
+            share(falls_a_fifth & (kinds[:-1] == 1) & dominant[1:]),
+            share(resolves),
+            share(resolves & dominant[1:]),
             squash(len(set(opening.tolist())), 10),
             squash(len(set(degrees[:48].tolist())), 6),
             recurrence(opening[2:] << 20 | opening[1:-1] << 10 | opening[:-2]),
             layers.hearing.key.minor,
-            squash((len(layers.hearing.keys) - 1) / len(layers.chords), 0.02),
+            squash((len(layers.hearing.keys) - 1) / layers.chord_count, 0.02),
         ],
     ]
 
 
 def _form(layers: Layers) -> list[Floats | list[float]] | None:
-    if not layers.chords or not layers.timed:
+    if not layers.chord_count or not layers.timed:
         return None
     bar = layers.bar_ticks / TICKS
     places = np.rint(layers.chord_beats * TICKS).astype(np.int64) % layers.bar_ticks
     bars = min(int(layers.hearing.length / bar) + 1, _MOST_BARS)
-    roots = layers.chord_roots[layers.chords_at(np.arange(0.1, bars, 0.5) * bar)]
+    roots = layers.roots_at(np.arange(0.1, bars, 0.5) * bar)
     chance = float((shares(roots, 12) ** 2).sum())
     returns = [
         max(share(roots[2 * lag :] == roots[: -2 * lag]) - chance, 0) / (1.001 - chance)
@@ -79,9 +82,9 @@ def _form(layers: Layers) -> list[Floats | list[float]] | None:
     ]
     blues = 0.0
     if bars >= 12:
-        choruses = roots[2 * (np.arange(bars - 11)[:, None] + np.arange(12))]
-        fits = ((choruses - choruses[:, :1]) % 12 == _TWELVE_BARS) @ _TWELVE_BAR_WEIGHTS
-        blues = float(np.sort(fits)[-max(bars // 24, 1) :].mean()) ** 4
+        choruses = roots.take(_CHORUSES[: bars - 11])
+        fits = (pitch_classes(choruses - choruses[:, :1]) == _TWELVE_BARS) @ _TWELVE_BAR_WEIGHTS
+        blues = float(average(np.sort(fits)[-max(bars // 24, 1) :])) ** 4
     return [
         shares(_PACE_EDGES.searchsorted(layers.chord_lengths / bar), len(_PACES)),
         returns,

@@ -9,54 +9,49 @@ from genredesk.features.traits.counting import (
     Traits,
     each,
     note_values,
-    per_bar,
     recurrence,
     share,
     shares,
-    sixteenths,
     spread,
     squash,
 )
 from genredesk.features.vocabulary import CHORD_TONES, INTERVALS, NOTE_VALUES, SIXTEENTHS, SOLFA
 
 _FEWEST_NOTES = 4
+_NAMED_TICKS = np.array([0, 6, 8, 4, 9])  # on the beat, straight, swung, triplet and dotted
 _OPENING = 160  # repetition is counted over a fixed stretch, or it would only measure length
 
 
 def _line(layers: Layers, line: Notes) -> list[Floats | list[float]] | None:
     if len(line) < _FEWEST_NOTES:
         return None
-    leaps, gaps = steps(line.pitches), steps(line.onsets)
-    sizes = np.abs(leaps)
-    off_beat = line.ticks % TICKS
-    tick_gaps = steps(line.ticks)
-    filled = np.minimum(line.durations[:-1] / np.maximum(gaps, 1e-3), 1)
+    leaps, gaps, tick_gaps = steps(line.pitches), steps(line.onsets), steps(line.ticks)
+    sizes, held = np.abs(leaps), line.durations[:-1]
+    off_beats = line.off_beats[:-1]
+    is_off_beat, is_leap, directions = off_beats > 0, sizes > 2, leaps[1:] * leaps[:-1]
+    goes_on = directions > 0
     shapes = (leaps[:_OPENING] & 31) << 5 | np.minimum(tick_gaps[:_OPENING], 31)
     rhythms = shapes & 31
     return [
         shares(np.minimum(sizes, 13), 14),
         note_values(gaps),
-        shares(sixteenths(line.places), len(SIXTEENTHS)),
+        shares(line.sixteenths, len(SIXTEENTHS)),
         shares(layers.above_root(line), 12),
+        shares(line.off_beats, TICKS).take(_NAMED_TICKS),
         [
-            share(off_beat == 0),
-            share(off_beat == 6),
-            share(off_beat == 8),
-            share(off_beat == 4),
-            share(off_beat == 9),
-            share((off_beat[:-1] > 0) & (off_beat[:-1] + tick_gaps > TICKS)),
-            share((off_beat[:-1] > 0) & (tick_gaps >= 1.5 * TICKS)),
+            share(is_off_beat & (off_beats + tick_gaps > TICKS)),
+            share(is_off_beat & (tick_gaps >= TICKS * 3 // 2)),
             share(tick_gaps[1:] == tick_gaps[:-1]),
             share(leaps < 0),
-            share(leaps[1:] * leaps[:-1] < 0),
-            share((leaps[1:] == leaps[:-1]) & (sizes[1:] == 1)),
-            share((leaps[1:] * leaps[:-1] > 0) & (sizes[1:] > 2) & (sizes[:-1] > 2)),
-            share((leaps[1:] * leaps[:-1] > 0) & (sizes[1:] <= 2) & (sizes[:-1] <= 2)),
-            share(filled < 0.6),
-            share(gaps - line.durations[:-1] > 0.9),
+            share(directions < 0),
+            share(directions == 1),
+            share(goes_on & is_leap[1:] & is_leap[:-1]),
+            share(goes_on & ~(is_leap[1:] | is_leap[:-1])),
+            share(held / np.maximum(gaps, 1e-3) < 0.6),
+            share(gaps - held > 0.9),
             squash(spread(line.pitches), 4),
-            squash(per_bar(line), 5),
-            squash(per_bar(line) * layers.tempo / layers.bar_ticks, 12),
+            squash(line.per_bar, 5),
+            squash(line.per_bar * layers.tempo / layers.bar_ticks, 12),
             recurrence(shapes[2:] << 20 | shapes[1:-1] << 10 | shapes[:-2]),
             recurrence(rhythms[3:] << 15 | rhythms[2:-1] << 10 | rhythms[1:-2] << 5 | rhythms[:-3]),
         ],
@@ -95,7 +90,7 @@ def _line_phrases(name: str) -> list[Phrase]:
 
 
 def _scale(layers: Layers) -> list[Floats] | None:
-    return [shares(layers.degrees(layers.melody), 12)] if len(layers.melody) else None
+    return [shares(layers.melody_degrees, 12)] if len(layers.melody) else None
 
 
 MELODY_TRAITS = [

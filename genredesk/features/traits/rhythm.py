@@ -2,15 +2,14 @@
 
 import numpy as np
 
+from genredesk.features.arrays import steps
 from genredesk.features.layers import DRUMS, TICKS, Floats, Layers
 from genredesk.features.traits.counting import (
     Phrase,
     Traits,
     each,
-    per_bar,
     share,
     shares,
-    sixteenths,
     spread,
     squash,
 )
@@ -21,6 +20,7 @@ _TEMPOS = np.array([55, 70, 85, 100, 115, 130, 150, 175, 210, 260])
 _KIT = ("kick drum", "snare drum", "cymbals", "percussion")
 # Which of those each of DRUMS counts as; crashes and tom-toms, which play fills, as none.
 _KIT_OF_DRUM = np.array([0, 1, 2, 2, 2, 2, 1, 1, 4, 4, 3, 3, 3, 3, 3, 3, 3])
+_KICK_AND_SNARE_BITS = np.append(np.exp2(np.arange(32)), np.zeros(48))
 
 
 def _pulse(layers: Layers) -> list[Floats | list[float]] | None:
@@ -38,23 +38,23 @@ def _drums(layers: Layers) -> list[Floats | list[float]] | None:
     drums = layers.drums
     if not len(drums):
         return None
-    bars = len(drums) / per_bar(drums)
-    kit, places = _KIT_OF_DRUM[drums.pitches], sixteenths(drums.places)
-    grid = np.bincount(kit * 16 + places, minlength=80)[:64]
+    bars = drums.bars_played
+    kit = _KIT_OF_DRUM.take(drums.pitches)
+    cells = kit << 4 | drums.sixteenths
+    grid = np.bincount(cells, minlength=80)[:64]
     hits = np.bincount(drums.pitches, minlength=len(DRUMS)) / bars
-    off_beat = drums.ticks % TICKS
-    kicks = drums.ticks[kit == 0]
-    rhythms = np.bincount(drums.bars, (kit < 2) * (1 << (places + 16 * (kit == 1))))
+    kick_gaps = steps(drums.ticks.compress(kit == 0))
+    rhythms = np.bincount(drums.bars, _KICK_AND_SNARE_BITS.take(cells))
     return [
         hits / (hits + 2),
         np.minimum(grid / bars, 1) ** 2,
-        shares(off_beat, TICKS),
+        shares(drums.off_beats, TICKS),
         [
             1.0,
-            squash(per_bar(drums), 16),
-            squash(per_bar(drums) * layers.tempo / layers.bar_ticks, 40),
-            share(kicks[1:] - kicks[:-1] == TICKS) ** 2,
-            share(kicks[1:] - kicks[:-1] <= TICKS // 4),
+            squash(drums.per_bar, 16),
+            squash(drums.per_bar * layers.tempo / layers.bar_ticks, 40),
+            share(kick_gaps == TICKS) ** 2,
+            share(kick_gaps <= TICKS // 4),
             share(rhythms[1:] == rhythms[:-1]),
             share(rhythms[2:] == rhythms[:-2]),
             share(rhythms[4:] == rhythms[:-4]),

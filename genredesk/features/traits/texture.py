@@ -2,18 +2,16 @@
 
 import numpy as np
 
-from genredesk.features.arrays import run_starts, spans, steps
+from genredesk.features.arrays import pitch_classes, run_starts, spans, steps
 from genredesk.features.layers import TICKS, Floats, Layers
 from genredesk.features.traits.counting import (
     Phrase,
     Traits,
     each,
     note_values,
-    per_bar,
     recurrence,
     share,
     shares,
-    sixteenths,
     spread,
     squash,
 )
@@ -28,6 +26,8 @@ from genredesk.features.vocabulary import (
     SOLFA,
 )
 
+_PITCHES = np.arange(128)
+_CLASS_BITS = 1 << _PITCHES % 12
 _REGISTERS = (
     "far below",
     "well below",
@@ -43,7 +43,7 @@ _REGISTERS = (
 def _instruments(layers: Layers) -> list[Floats | list[float]] | None:
     if not len(layers.pitched):
         return None
-    strikes = np.bincount(layers.pitched.parts[layers.strikes])
+    strikes = np.bincount(layers.strike_parts)
     return [
         shares(INSTRUMENT_OF_PROGRAM[layers.programs], len(INSTRUMENTS), np.sqrt(strikes)),
         [squash(len(strikes), 5), squash(len(set(layers.programs.tolist())), 4)],
@@ -54,36 +54,37 @@ def _playing(layers: Layers) -> list[Floats | list[float]] | None:
     notes, strikes, sizes = layers.pitched, layers.strikes, layers.strike_sizes
     if len(strikes) < 2:
         return None
-    same_part = steps(notes.parts[strikes]) == 0
-    tops = notes.pitches[strikes + sizes - 1]
-    stacked = steps(notes.pitches)[(steps(notes.ticks) == 0) & (steps(notes.parts) == 0)]
-    chord_places = notes.places[strikes[sizes >= 2]]
+    same_part = steps(layers.strike_parts) == 0
+    rises, together = steps(notes.pitches), steps(notes.ticks) == 0
+    stacked = rises.compress(together & (steps(notes.parts) == 0))
     lengths = np.minimum(notes.durations, 4)
-    height = notes.pitches - notes.pitches.sum() / len(notes)
-    bar_notes = np.bincount(notes.bars)
-    bar_notes = bar_notes[bar_notes > 0]
+    by_pitch = np.bincount(notes.pitches, minlength=128)
+    used = by_pitch.nonzero()[0]
+    heights = used - by_pitch.dot(_PITCHES) / len(notes)
+    registers = np.minimum(np.maximum(heights / 7 + 4, 0), 7).astype(np.int64)
+    fifths = share(rises.compress(together) == 7)
     return [
         shares(np.minimum(sizes, 5) - 1, 5),
-        shares(np.minimum(np.abs(steps(tops)[same_part]), 13), 14),
+        shares(np.minimum(np.abs(steps(layers.strike_tops)[same_part]), 13), 14),
         shares(np.minimum(stacked, 13), 14),
         note_values(notes.durations),
-        note_values(steps(notes.onsets[strikes])[same_part]),
-        shares(notes.ticks % TICKS, TICKS),
-        shares(sixteenths(notes.places), len(SIXTEENTHS)),
-        shares(sixteenths(chord_places), len(SIXTEENTHS)),
-        shares(layers.degrees(notes), 12, lengths),
+        note_values(steps(notes.onsets.take(strikes))[same_part]),
+        shares(notes.off_beats, TICKS),
+        shares(notes.sixteenths, len(SIXTEENTHS)),
+        shares(notes.sixteenths.take(strikes.compress(sizes >= 2)), len(SIXTEENTHS)),
+        shares(layers.pitched_degrees, 12, lengths),
         shares(layers.above_root(notes), 12),
-        shares(np.minimum(np.maximum(height / 7 + 4, 0), 7).astype(np.int64), len(_REGISTERS)),
+        shares(registers, len(_REGISTERS), by_pitch[used]),
         [
-            squash(float(lengths.sum()) / len(bar_notes) * TICKS / layers.bar_ticks, 3),
-            squash(per_bar(notes), 20),
-            squash(per_bar(notes) * layers.tempo / layers.bar_ticks, 50),
-            squash(spread(bar_notes) / per_bar(notes), 0.4),
+            squash(float(lengths.sum()) / notes.bars_played * TICKS / layers.bar_ticks, 3),
+            squash(notes.per_bar, 20),
+            squash(notes.per_bar * layers.tempo / layers.bar_ticks, 50),
+            squash(spread(notes.in_bar[notes.in_bar > 0]) / notes.per_bar, 0.4),
             squash(spread(notes.pitches), 10),
-            squash(int(notes.pitches.max() - notes.pitches.min()) ** 2, 50**2),
+            squash(int(used[-1] - used[0]) ** 2, 50**2),
             squash(spread(notes.velocities), 12),
-            share(steps(notes.velocities) != 0),
-            share(steps(notes.pitches)[steps(notes.ticks) == 0] == 7) * len(stacked) / len(notes),
+            share(notes.velocities[1:] != notes.velocities[:-1]),
+            fifths * len(stacked) / len(notes),
         ],
     ]
 
@@ -93,19 +94,22 @@ def _together(layers: Layers) -> list[Floats | list[float]] | None:
     notes = layers.pitched
     if len(notes) < 2:
         return None
-    ordered = np.sort(notes.ticks << 7 | notes.pitches)
-    ticks, pitches = ordered >> 7, ordered & 127
+    ordered = (notes.ticks << 7 | notes.pitches).astype(np.uint32)
+    ordered.sort()
+    ticks, pitches = ordered >> 7, (ordered & 127).astype(np.int64)
     starts = run_starts(ticks)
-    sizes = spans(starts, len(ticks))
-    above_lowest = (pitches - np.repeat(pitches[starts], sizes)) % 12
-    classes = np.bitwise_count(np.bitwise_or.reduceat(1 << pitches % 12, starts))
-    bars = np.bincount(notes.bars, (notes.places + 1) * (notes.pitches - notes.pitches[0] + 128.5))
-    scales = np.bitwise_or.reduceat(1 << pitches % 12, run_starts(ticks // layers.bar_ticks))
+    moments = ticks.take(starts)
+    above_lowest = pitch_classes(pitches - pitches.take(starts).repeat(spans(starts, len(ticks))))
+    struck = np.bitwise_or.reduceat(_CLASS_BITS.take(pitches), starts)
+    scales = np.bitwise_or.reduceat(struck, run_starts(moments // layers.bar_ticks))
+    bars = np.bincount(
+        notes.bars, (notes.places + 1) * (notes.pitches - (notes.pitches[0] - 128.5))
+    )
     return [
         shares(above_lowest, 12),
-        shares(np.minimum(classes, 6) - 1, 6),
+        shares(np.minimum(np.bitwise_count(struck), 6) - 1, 6),
         shares(np.minimum(np.maximum(np.bitwise_count(scales), 3), 10) - 3, 8),
-        note_values(steps(ticks[starts]) / TICKS),
+        note_values(steps(moments) / TICKS),
         [
             recurrence(bars[bars > 0][:64]),
             share(bars[2:] == bars[:-2]),

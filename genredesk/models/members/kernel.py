@@ -82,11 +82,10 @@ class KernelMember:
 
     def _similarity(self, points: Floats) -> Floats:
         """The exponential kernel, computed in place since the matrix can be large."""
-        matrix: Floats = points @ self._support.T
-        matrix *= -2
+        matrix: Floats = (-2 * points) @ self._support.T
         matrix += self._norms
         matrix += np.einsum("ij,ij->i", points, points)[:, None]
-        np.sqrt(np.maximum(matrix, 0, out=matrix), out=matrix)
+        np.sqrt(np.abs(matrix, out=matrix), out=matrix)  # rounding can fall below zero
         np.exp(np.negative(matrix, out=matrix), out=matrix)
         return matrix
 

@@ -55,12 +55,12 @@ class LinearMember:
 
     def scores(self, pieces: Sequence[Features]) -> Floats:
         vectors = (self._vector(self.terms(piece)) for piece in pieces)
-        return np.array([values @ self._rows(columns) for columns, values in vectors])
+        return np.array([values @ self._rows(columns) for columns, values in vectors]) * self._step
 
     def contributions(self, piece: Features, direction: Floats) -> Terms:
         """The piece's known terms, and what each adds to its scores along `direction`."""
         columns, values = self._vector(self.terms(piece))
-        return self._vocabulary[columns], values * (self._rows(columns) @ direction)
+        return self._vocabulary[columns], values * (self._rows(columns) @ direction) * self._step
 
     def state(self) -> State:
         return {
@@ -75,7 +75,7 @@ class LinearMember:
         self._weights, self._step = state["weights"], state["step"]
 
     def _rows(self, columns: NDArray[np.intp]) -> Floats:
-        return self._weights.take(columns, axis=0) * self._step
+        return self._weights.take(columns, axis=0).astype(np.float32)
 
     def _choose_vocabulary(self, bags: Sequence[Terms], groups: Sequence[str]) -> None:
         by_group: dict[str, list[NDArray[Any]]] = {}
@@ -94,7 +94,7 @@ class LinearMember:
     def _vector(self, bag: Terms) -> tuple[NDArray[np.intp], Floats]:
         terms, counts = bag
         places = self._vocabulary.searchsorted(terms)
-        known = self._vocabulary.take(places, mode="clip") == terms
-        columns = places[known]
-        values = (1 + np.log(counts[known], dtype=np.float32)) * self._rarity[columns]
+        known = (self._vocabulary.take(places, mode="clip") == terms).nonzero()[0]
+        columns = places.take(known)
+        values = (1 + np.log(counts.take(known), dtype=np.float32)) * self._rarity.take(columns)
         return columns, values / np.float32(np.sqrt(values @ values) or 1)

@@ -23,10 +23,15 @@ class Spelling(NamedTuple):
 
 
 class Run(NamedTuple):
-    """The term that starts at each chord or note, and how many of those it covers."""
+    """The n-gram that starts at each chord or note, and how many of those it covers."""
 
-    terms: Ints
+    grams: Ints
+    kind: int  # its spelling and its length
     covers: int
+
+    @property
+    def terms(self) -> Ints:
+        return self.grams | self.kind
 
 
 def chord_spellings(piece: Features) -> list[Spelling]:
@@ -65,14 +70,16 @@ def runs(spellings: list[Spelling]) -> Iterator[Run]:
             if order > 1:
                 grams = grams[:-1] << bits | words[order - 1 :]
             if order in orders:
-                yield Run(grams | (place << 3 | order) << _WORD_BITS, order + reach - 1)
+                yield Run(grams, (place << 3 | order) << _WORD_BITS, order + reach - 1)
 
 
 def counted(spell: Callable[[Features], list[Spelling]]) -> Callable[[Features], Terms]:
-    return lambda piece: _count(np.concatenate([run.terms for run in runs(spell(piece))]))
+    return lambda piece: _count(runs(spell(piece)))
 
 
-def _count(terms: Ints) -> Terms:
+def _count(found: Iterator[Run]) -> Terms:
+    grams, kinds, _ = zip(*found, strict=True)
+    terms = np.concatenate(grams) | np.array(kinds).repeat(list(map(len, grams)))
     terms.sort()
     starts = run_starts(terms)
     return terms[starts], spans(starts, len(terms))
