@@ -1,5 +1,6 @@
 """Laying the music's own beats and bars over the file's."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -81,8 +82,8 @@ def is_on_grid(onsets: Floats, phases: Integers) -> bool:
 
 def _weights(notes: Notes, drums: Notes, lengths: Floats) -> Floats:
     """How strongly each note marks a beat: long and low ones do, and kick and snare drums."""
-    pitched = np.minimum(lengths + 0.1, 2) * _HEIGHT_ACCENTS[notes.heights()]
-    return np.concatenate([pitched, _DRUM_ACCENTS[drums.pitches]])
+    pitched = np.minimum(lengths + 0.1, 2) * _HEIGHT_ACCENTS.take(notes.heights)
+    return np.concatenate([pitched, _DRUM_ACCENTS.take(drums.pitches)])
 
 
 def written_grid(piece: Piece, length: float) -> Grid:
@@ -94,7 +95,7 @@ def written_grid(piece: Piece, length: float) -> Grid:
     spans = list(zip(sections, [*(metre.beat for metre in sections[1:]), length], strict=True))
     lasting: dict[Metre, float] = {}
     for metre, end in spans:
-        sign = metre._replace(beat=0.0)
+        sign = Metre(0.0, *metre[1:])
         lasting[sign] = lasting.get(sign, 0) + end - metre.beat
     main = max(lasting, key=lasting.__getitem__)
     bar = main.bar_beats
@@ -115,8 +116,9 @@ def written_grid(piece: Piece, length: float) -> Grid:
 
 def _tempo_map(piece: Piece, length: float) -> tuple[Floats, Floats]:
     """The beats at which the tempo is set, then the end; and the tempo between each two."""
-    beats, tempos = zip(*piece.tempos, strict=True) if piece.tempos else ((0.0,), (120.0,))
-    return np.minimum([0.0, *beats[1:], length], length), np.array(tempos)
+    marks = np.fromiter(chain(*piece.tempos or [(0.0, 120.0)], [length]), np.float64)
+    marks[0] = 0
+    return np.minimum(marks[::2], length), marks[1::2]
 
 
 def _main_tempo(piece: Piece, length: float) -> float | None:
@@ -162,16 +164,11 @@ def find_bars(grid: Grid, stresses: Floats) -> tuple[Metre, float]:
         return metre, 0.0
     unknown = grid.tracked or metre.bar_beats == 1
     if unknown or metre == COMMON_TIME:
-        in_three, in_four = (_contrast(phase_means(stresses, period)) for period in (3, 4))
+        in_three, in_four = (max(means) - min(means) for means in phase_means(stresses, (3, 4)))
         is_waltz = in_three > (1.3 * in_four + 0.05 if unknown else 3 * in_four + 0.2)
         metre = Metre(0.0, 3, 4) if is_waltz else COMMON_TIME
     period = int(metre.bar_beats / pulse)
-    means = phase_means(stresses, period)
-    if not unknown and means.max() < 1.5 * means[0] + 0.1:
+    [means] = phase_means(stresses, [period])
+    if not unknown and max(means) < 1.5 * means[0] + 0.1:
         return metre, 0.0
-    return metre, -int(means.argmax()) % period * pulse
-
-
-def _contrast(means: Floats) -> float:
-    listed = means.tolist()
-    return max(listed) - min(listed)
+    return metre, -means.index(max(means)) % period * pulse

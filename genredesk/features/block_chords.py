@@ -16,6 +16,7 @@ from genredesk.piece import QUALITIES, Chord, Kind, Part, Piece
 
 _MOST_PARTS = 3  # melody, chords, and their bass notes
 _FEWEST_BLOCKS = 4
+_TONES = {name: set(quality.intervals) for name, quality in QUALITIES.items()}
 _TENSIONS = {1, 2, 3, 5, 6, 8, 9}
 _WORST_FIT = 3.0
 _EXCEPTIONS = 0.12  # the share of blocks that may be something else
@@ -104,15 +105,15 @@ def _best_fit(upper: tuple[int, ...]) -> tuple[int, str, tuple[int, ...]] | None
     for place, root in enumerate(dict.fromkeys((0, *upper))):
         bass = -root % 12
         steps = {(note - root) % 12 for note in upper} | {bass}
-        for name, quality in QUALITIES.items():
-            tones = set(quality.intervals)
+        for name, tones in _TONES.items():
+            if not tones <= steps | {7}:  # only the fifth may be left out
+                continue
             added = steps - tones - {bass}
-            cost = sum(0.8 if tone == 7 else 3.5 for tone in tones - steps)
+            cost = 0.8 * len(tones - steps)
             cost += sum(1.0 if tone in _TENSIONS else 3.5 for tone in added)
             cost += (0.3 if bass in tones else 0.7) * (root != 0) + 0.01 * place
             fits.append((cost, root, name, tuple(sorted(added))))
-    cost, root, name, tensions = min(fits)
-    return (root, name, tensions) if cost <= _WORST_FIT else None
+    return min(fits)[1:] if fits and min(fits)[0] <= _WORST_FIT else None
 
 
 def _pickup(chords: list[Chord], bar: float) -> float:

@@ -97,15 +97,15 @@ def segment_traits(chroma: Chroma, starts: Integers) -> Floats:
     sounding = harmony + 0.6 * melody
     sounding /= sounding.max(axis=0) + _TINY
     harmony /= harmony.max(axis=0) + np.float32(0.2)
-    profiles[3] = chroma.struck_bass[:, starts] + chroma.bass[:, starts]
-    np.minimum(chroma.struck[:, starts], 1.5, out=profiles[4])
+    profiles[3] = (chroma.struck_bass + chroma.bass).take(starts, axis=1)
+    np.minimum(chroma.struck.take(starts, axis=1), 1.5, out=profiles[4])
     np.minimum(3 * harmony, 1, out=profiles[5])
     profiles[6, :, 1:], profiles[7, :, :-1] = sounding[:, :-1], sounding[:, 1:]
     profiles[8, :, 1:], profiles[9, :, :-1] = profiles[3, :, :-1], profiles[3, :, 1:]
     so_far = np.zeros((12, len(starts) + 1), dtype=np.float32)
     np.cumsum(sounding * lengths, axis=1, out=so_far[:, 1:])
-    around = so_far[:, starts.searchsorted(starts + _KEY_REACH)]
-    around -= so_far[:, starts.searchsorted(starts - _KEY_REACH)]
+    around = so_far.take(starts.searchsorted(starts + _KEY_REACH), axis=1)
+    around -= so_far.take(starts.searchsorted(starts - _KEY_REACH), axis=1)
     profiles[10] = around / (around.max(axis=0) + _TINY)
     thickness = harmony.sum(axis=0)
     traits[-4:-2] = np.log(lengths), thickness

@@ -1,10 +1,11 @@
 """How likely the chord is to change on each pulse. Bar lines are not trusted, only periodicity."""
 
-from functools import lru_cache
+import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from genredesk.features.arrays import Floats, Integers, average
+from genredesk.features.arrays import Floats, average
 from genredesk.features.chords_chroma import Chroma
 from genredesk.features.hearing_networks import network
 from genredesk.piece import QUALITIES
@@ -56,7 +57,7 @@ def novelty(chroma: Chroma) -> Floats:
         product = _dot(windows[before, :, left], windows[after, :, right])
         return product / (sizes[before, left] * sizes[after, right])
 
-    bass_before = np.zeros_like(chroma.bass)
+    bass_before = np.zeros((12, pulses), np.float32)
     bass_before[:, 1:] = chroma.bass[:, :-1]
     struck = chroma.struck.sum(axis=0)
     rows = [
@@ -83,20 +84,20 @@ def novelty(chroma: Chroma) -> Floats:
 def change_context(chances: Floats) -> Floats:
     """A row for each pulse: the chances around it, and at its place in bars of each length."""
     rows = np.empty((len(_PERIODS) + 2, len(chances)), np.float32)
-    for row, period in enumerate(_PERIODS):
-        rows[row] = phase_means(chances, period).take(_phases(len(chances), period))
+    for row, means in enumerate(phase_means(chances, _PERIODS)):
+        for phase, mean in enumerate(means):
+            rows[row, phase :: len(means)] = mean
     rows[-2] = average(chances)
     rows[-1] = np.log((chances + _TINY) / (1 + _TINY - chances))
     return np.concatenate([_with_neighbours(chances[None], _FAR), rows]).T
 
 
-def phase_means(values: Floats, period: int) -> Floats:
-    return np.bincount(_phases(len(values), period), values, period) * (period / len(values))
-
-
-@lru_cache(maxsize=4)
-def _phases(pulses: int, period: int) -> Integers:
-    return np.arange(pulses) % period
+def phase_means(values: Floats, periods: Sequence[int]) -> list[list[float]]:
+    """For each period, the mean of the values at each place in it."""
+    cycle = math.lcm(*periods)
+    places = np.arange(len(values)) % cycle
+    sums = (np.bincount(places, values, cycle) / len(values)).tolist()
+    return [[sum(sums[phase::period]) * period for phase in range(period)] for period in periods]
 
 
 def _dot(left: Floats, right: Floats) -> Floats:

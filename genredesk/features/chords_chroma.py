@@ -31,7 +31,7 @@ def find_chroma(notes: Notes, melody: Integers, pulse: float) -> Chroma:
     pulses = int(ends.max()) + 2
     size = 12 * pulses
     rows = pitch_classes(notes.pitches) * pulses
-    lowness = _LOWNESS.take(notes.heights())
+    lowness = _LOWNESS.take(notes.heights)
     sums = np.empty((5, size), np.float32)
 
     # A note adds to a running sum on the pulse where it begins and takes away where it ends. Each

@@ -1,6 +1,7 @@
 """The notes of many parts in one set of arrays, so that they are all worked on at once."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,9 +9,10 @@ from genredesk.features.arrays import Floats, Integers
 from genredesk.piece import Part
 
 _LOW_QUANTILE = 0.08
+_ON_THE_KEYBOARD = np.arange(128)
 
 
-@dataclass(slots=True)
+@dataclass
 class Notes:
     """Sorted by voice, then onset. A voice is a part, or a MIDI channel through its programs."""
 
@@ -24,6 +26,7 @@ class Notes:
     def __len__(self) -> int:
         return len(self.onsets)
 
+    @cached_property
     def heights(self) -> Integers:
         """Semitones above the piece's own bass register, or 0: the same in any transposition."""
         below = np.bincount(self.pitches).cumsum()
@@ -53,7 +56,7 @@ def gather(parts: list[Part]) -> Notes:
     notes = Notes(
         np.concatenate(times + [part.onsets for part in parts]),
         np.concatenate(times + [part.durations for part in parts]),
-        np.minimum(np.maximum(pitches, 0), 127),
+        _ON_THE_KEYBOARD.take(pitches, mode="clip"),
         np.concatenate(numbers + [part.velocities for part in parts]),
         np.array(voices, dtype=np.int64).repeat([len(part) for part in parts]),
         sources,

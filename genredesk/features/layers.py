@@ -1,6 +1,7 @@
 """A hearing laid out as flat arrays, which the words and the traits of a score are counted from."""
 
-from typing import Any
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 TICKS = 12  # to a beat: holds both sixteenths and triplets
-_TICK_BITS = 25  # more than the longest piece needs
+_TICK_BITS = 24  # more than the longest piece needs
 _EARLY = 0.05  # beats by which a note may anticipate its chord or key
 DEFAULT_TEMPO = 120.0  # what a score without one gets when it is saved as MIDI
 DRUMS = {
@@ -37,39 +38,54 @@ DRUMS = {
     "claves and guiro": (73, 74, 75, 76, 77),
     "other percussion": (),
 }
+_SILENCE = Part(np.zeros(0), np.zeros(0), np.zeros(0, np.int64), np.zeros(0, np.int64))
 _DRUM_OF_KEY = np.full(128, len(DRUMS) - 1)
 for _drum, _keys in enumerate(DRUMS.values()):
     _DRUM_OF_KEY[list(_keys)] = _drum
 
 
+@dataclass
 class Notes:
     """Sorted by part, then onset on the grid, then pitch."""
 
-    def __init__(self, parts: list[Part], bar_ticks: int) -> None:
-        def joined(column: str) -> NDArray[Any]:
-            columns = [getattr(part, column) for part in parts] or [np.zeros(0, np.int64)]
-            return columns[0] if len(columns) == 1 else np.concatenate(columns)
+    onsets: Floats
+    durations: Floats
+    pitches: Ints  # for drums, the place in DRUMS
+    velocities: Ints
+    parts: Ints
+    ticks: Ints  # onsets on the grid
+    bars: Ints
+    places: Ints  # ticks into the bar
+    off_beats: Ints  # ticks into the beat
+    sixteenths: Ints  # the nearest in a bar of four beats; a swung eighth counts as the 'a'
 
-        onsets, pitches = joined("onsets"), joined("pitches") & 127
-        ticks = np.maximum((onsets * TICKS + 0.5).astype(np.int64), 0)
-        self.parts = np.arange(len(parts)).repeat([len(part) for part in parts])
-        order = stable_order((self.parts << _TICK_BITS | ticks) << 7 | pitches)
-        self.onsets: Floats = onsets.take(order)
-        self.durations: Floats = joined("durations").take(order)
-        self.pitches: Ints = pitches.take(order)  # for drums, the place in DRUMS
-        self.velocities: Ints = joined("velocities").take(order)
-        self.ticks: Ints = ticks.take(order)
-        self.bars = self.ticks // bar_ticks
-        self.places = self.ticks - self.bars * bar_ticks  # ticks into the bar
-        self.off_beats = self.ticks - self.ticks // TICKS * TICKS  # ticks into the beat
-        # The nearest sixteenth of a bar of four beats; a swung eighth counts as the 'a'.
-        self.sixteenths = (self.places + 1) // (TICKS // 4) & 15
+    def __post_init__(self) -> None:
         self.in_bar = np.bincount(self.bars)  # how many notes each bar has
         self.bars_played = int(np.count_nonzero(self.in_bar))
-        self.per_bar = len(onsets) / (self.bars_played or 1)
+        self.per_bar = len(self.onsets) / (self.bars_played or 1)
 
     def __len__(self) -> int:
         return len(self.onsets)
+
+
+def _laid_out(groups: list[list[Part]], bar_ticks: int) -> list[Notes]:
+    """The notes of each group of parts. All are worked on at once, and then cut apart."""
+    every = [part for group in groups for part in group]
+    columns = zip(*((p.onsets, p.durations, p.pitches, p.velocities) for p in every), strict=True)
+    onsets, durations, pitches, velocities = map(np.concatenate, columns)
+    parts = np.arange(len(every)).repeat([len(part) for part in every])
+    ticks = np.maximum((onsets * TICKS + 0.5).astype(np.int64), 0)
+    pitches &= 127
+    order = stable_order((parts << _TICK_BITS | ticks) << 7 | pitches)
+    ticks = ticks.take(order)
+    bars = ticks // bar_ticks
+    places = ticks - bars * bar_ticks
+    off_beats, sixteenths = ticks - ticks // TICKS * TICKS, (places + 1) // (TICKS // 4) & 15
+    times = onsets.take(order), durations.take(order)
+    numbers = pitches.take(order), velocities.take(order), parts, ticks, bars, places
+    whole = *times, *numbers, off_beats, sixteenths
+    ends = accumulate((sum(map(len, group)) for group in groups), initial=0)
+    return [Notes(*[column[start:end] for column in whole]) for start, end in pairwise(ends)]
 
 
 class Layers:
@@ -77,14 +93,13 @@ class Layers:
         self.hearing = hearing
         self.timed = timed
         self.tempo = hearing.tempo or DEFAULT_TEMPO
-        self.bar_ticks = bar = max(round(hearing.metre.bar_beats * TICKS), 1)
+        self.bar_ticks = max(round(hearing.metre.bar_beats * TICKS), 1)
         pitched = [part for part in hearing.parts if len(part) and not part.is_drum]
         self.programs = np.array([part.program or 0 for part in pitched], dtype=np.int64)
-        self.pitched = Notes(pitched, bar)
-        self.drums = Notes([part for part in hearing.parts if part.is_drum], bar)
+        drums = [part for part in hearing.parts if part.is_drum]
+        groups = [pitched, drums, [hearing.melody or _SILENCE], [hearing.bass or _SILENCE]]
+        self.pitched, self.drums, self.melody, self.bass = _laid_out(groups, self.bar_ticks)
         self.drums.pitches = _DRUM_OF_KEY.take(self.drums.pitches)
-        self.melody = Notes([hearing.melody] if hearing.melody else [], bar)
-        self.bass = Notes([hearing.bass] if hearing.bass else [], bar)
         # Where a part strikes a note or a chord: the index of its lowest note, and how many.
         self.strikes = run_starts(self.pitched.parts << _TICK_BITS | self.pitched.ticks)
         self.strike_sizes = spans(self.strikes, len(self.pitched))

@@ -21,7 +21,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 from genredesk.errors import GenreDeskError
 
 HANG_SECONDS = 60
-BATCH_SECONDS = 0.2  # so long, at most, does an urgent item wait for a worker
+BATCH_SECONDS = 0.3  # so long, at most, does an urgent item wait for a worker
 LARGEST_BATCH = 128
 ITEMS_PER_WORKER = 4  # fewer do not repay starting another
 WHOLE_BATCH = -1

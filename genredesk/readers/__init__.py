@@ -36,9 +36,8 @@ def read_pieces(
 
     Plain text is lyrics where a person `named` the file, and not music where a scan found it.
     """
-    path = Path(path)
     try:
-        return _read(path, sound, named)
+        return _read(path if isinstance(path, Path) else Path(path), sound, named)
     except OSError as error:
         cause = error.strerror or str(error)
         raise UnreadableError(cause[:1].lower() + cause[1:]) from error

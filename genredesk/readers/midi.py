@@ -28,7 +28,7 @@ from genredesk.readers.midi_text import read_texts
 DRUM_CHANNEL = 9
 DEFAULT_TEMPO = 120.0
 _SEQUENTIAL_FORMAT = 2
-_ALL_BUT_NOTE_ON = bytes(byte for byte in range(256) if byte & 0xF0 != NOTE_ON)
+_NOTE_ONS = range(NOTE_ON, NOTE_ON + 16)
 _EMPTY_TEXT = b"\xff\x01\x00"
 _OTHER_KEYS = b"".join(bytes([0, key, 0]) for key in range(1, 128))  # under a running status
 _GS_DRUM_PART = re.compile(rb"\x42\x12\x40([\x10-\x1f])\x15[\x01\x02]")
@@ -115,8 +115,7 @@ def _parse_marked(tracks: list[bytes]) -> tuple[Any, list[tuple[int, int]]]:
     # note that opens each channel gives each a track of program 0, so they can be counted off.
     slots, marked = [], []
     for index, track in enumerate(tracks):
-        statuses = track.translate(None, _ALL_BUT_NOTE_ON)
-        channels = [channel for channel in range(16) if NOTE_ON | channel in statuses]
+        channels = [status - NOTE_ON for status in _NOTE_ONS if status in track]
         slots += [(index, channel) for channel in channels]
         markers = [bytes([0, NOTE_ON | c, 0, 1, 0, NOTE_OFF | c, 0, 0]) for c in channels]
         marked.append(b"".join([*markers, track or b"\0" + END_OF_TRACK]))
