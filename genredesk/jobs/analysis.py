@@ -4,6 +4,7 @@ Heavy imports wait until the work is called, since the parent needs only to name
 """
 
 import hashlib
+import time
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from genredesk.piece import Piece
 
 RECORDING = "recording"
+_READING_SECONDS = 0.01
 
 Rescored = tuple[str, Portrait | None]  # the encoded prediction, and a portrait if it is new
 
@@ -59,16 +61,15 @@ class Classify:
         classifier = self.model.load()
         files: list[list[Answer]] = []
         evidence: list[Features] = []
-        for index, source in in_time(sources):
+        for source, found in _analysed(sources, beat):
             files.append([])
-            try:
-                for number, (piece, features) in enumerate(_analysed(source, index, beat)):
+            if not isinstance(found, UnreadableError):
+                for number, (piece, features) in enumerate(found):
                     files[-1].append(self._answer(source.path, number, piece, features))
                     evidence.append(features)
-            except UnreadableError as error:
-                if source.named or not isinstance(error, NotMusicError):
-                    files[-1].append(Answer(source.path, None, error=str(error)))
-                    evidence.append({})
+            elif source.named or not isinstance(found, NotMusicError):
+                files[-1].append(Answer(source.path, None, error=str(found)))
+                evidence.append({})
         beat(WHOLE_BATCH)
         predictions = iter(classifier.predict(evidence))
         return [[one._replace(prediction=next(predictions)) for one in file] for file in files]
@@ -103,21 +104,21 @@ class Read:
 
         files = []
         judged: list[tuple[PieceReading, Features]] = []
-        for index, source in in_time(sources):
-            file = FileReading(source.path, source.stamp, [])
-            try:
-                for piece, features in _analysed(source, index, beat, sound=self.sound):
-                    file.pieces.append(reading := _reading(source.path, piece))
-                    if self.sound or piece.kind != RECORDING:
-                        reading.analysis = analysis_version(piece.kind)
-                        if not piece.error:
-                            judged.append((reading, features))
-            except UnreadableError as error:
+        for source, found in _analysed(sources, beat, sound=self.sound):
+            if isinstance(found, UnreadableError):
                 # Trouble with the disk or with permissions may pass with the file unchanged.
-                file = unreadable(source, str(error), isinstance(error.__cause__, OSError))
-                file.not_music = isinstance(error, NotMusicError)
+                file = unreadable(source, str(found), isinstance(found.__cause__, OSError))
+                file.not_music = isinstance(found, NotMusicError)
                 file.pieces[0].music_hash = _opening_hash(to_path(source.path))
-            files.append(file)
+                files.append(file)
+                continue
+            files.append(file := FileReading(source.path, source.stamp, []))
+            for piece, features in found:
+                file.pieces.append(reading := _reading(source.path, piece))
+                if self.sound or piece.kind != RECORDING:
+                    reading.analysis = analysis_version(piece.kind)
+                    if not piece.error:
+                        judged.append((reading, features))
         beat(WHOLE_BATCH)
         if judged:
             classifier = self.model.load()
@@ -170,20 +171,43 @@ def unreadable(source: Source, cause: str, try_again: bool) -> FileReading:
 
 
 def _analysed(
-    source: Source, index: int, beat: Beat, *, sound: bool = True
-) -> Iterator[tuple["Piece", "Features"]]:
-    """A fault of ours that one file brings out is that file's error, and the job goes on."""
-    from genredesk.features.extract import extract
+    sources: Sequence[Source], beat: Beat, *, sound: bool = True
+) -> Iterator[tuple[Source, Iterator[tuple["Piece", "Features"]] | UnreadableError]]:
+    """Reads a few files, then hears them: by turns, each would push the other out of the cache."""
+    waiting = in_time(sources)
+    while True:
+        read, until = [], time.monotonic() + _READING_SECONDS
+        for index, source in waiting:
+            beat(index)
+            read.append((index, _pieces(source, sound)))
+            if time.monotonic() > until:
+                break
+        if not read:
+            return
+        for index, found in read:
+            beat(index)
+            heard = _heard(found, index, beat, sound) if isinstance(found, list) else found
+            yield sources[index], heard
 
-    beat(index)
+
+def _pieces(source: Source, sound: bool) -> "list[Piece] | UnreadableError":
+    """A fault of ours that one file brings out is that file's error, and the job goes on."""
     try:
         pieces = read_pieces(to_path(source.path), sound=sound, named=source.named)
+    except UnreadableError as error:
+        return error
     except GenreDeskError:
         raise
     except Exception as error:
-        raise UnreadableError(fault(error)) from None
-    if not pieces:
-        raise NotMusicError("it holds no piece")
+        return UnreadableError(fault(error))
+    return pieces or NotMusicError("it holds no piece")
+
+
+def _heard(
+    pieces: "list[Piece]", index: int, beat: Beat, sound: bool
+) -> Iterator[tuple["Piece", "Features"]]:
+    from genredesk.features.extract import extract
+
     for piece in pieces:
         beat(index)
         features: Features = {}

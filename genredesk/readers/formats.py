@@ -54,6 +54,7 @@ FORMATS = (
     ),
 )
 BY_EXTENSION = {extension: known for known in FORMATS for extension in known.extensions.split()}
+_BY_MAGIC = [(re.compile(known.magic, re.DOTALL), known) for known in FORMATS if known.magic]
 
 # Most files with these extensions are not music: their content decides.
 SHARED_EXTENSIONS = frozenset({"xml", "html", "htm", "txt", "pro"})
@@ -82,7 +83,7 @@ HOW_TO_EXPORT = {
 
 
 def by_magic(head: bytes) -> Format | None:
-    return next((f for f in FORMATS if f.magic and re.match(f.magic, head, re.DOTALL)), None)
+    return next((known for magic, known in _BY_MAGIC if magic.match(head)), None)
 
 
 def by_text(head: bytes, expected: Format | None = None) -> Format | None:

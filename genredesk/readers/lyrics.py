@@ -43,10 +43,11 @@ def lyrics_beside(path: Path) -> str:
     """The words of the .lrc or .txt file with this file's name, or "" if there is none."""
     stem = os.fspath(path).removesuffix(path.suffix)
     for extension in (".lrc", ".LRC", ".txt", ".TXT"):
-        # On a plain string this costs a third of Path.is_file, and most pieces have no lyrics.
-        if os.path.isfile(stem + extension) and extension != path.suffix:  # noqa: PTH113
+        beside = stem + extension
+        # Most pieces have no lyrics, and this is the quickest way to be told so.
+        if os.access(beside, os.R_OK) and Path(beside).is_file() and extension != path.suffix:
             try:
-                with Path(stem + extension).open("rb") as file:
+                with Path(beside).open("rb") as file:
                     data = file.read(limits.TEXT_BYTES.most + 1)
                 limits.TEXT_BYTES.check(len(data))
                 is_score = formats.by_text(data[: formats.HEAD_BYTES])

@@ -57,5 +57,6 @@ def note_values(beats: Floats) -> Floats:
 
 
 def recurrence(items: Ints) -> float:
-    """The share of a few items, after the first, that repeat an earlier one."""
-    return (len(items) - len(set(items.tolist()))) / max(len(items) - 1, 1)
+    """The share of items that repeat an earlier one."""
+    ordered = np.sort(items)
+    return share(ordered[1:] == ordered[:-1])

@@ -75,7 +75,8 @@ def _form(layers: Layers) -> list[Floats | list[float]] | None:
     places = np.rint(layers.chord_beats * TICKS).astype(np.int64) % layers.bar_ticks
     bars = min(int(layers.hearing.length / bar) + 1, _MOST_BARS)
     roots = layers.roots_at(np.arange(0.1, bars, 0.5) * bar)
-    chance = float((shares(roots, 12) ** 2).sum())
+    used = shares(roots, 12)
+    chance = float(used.dot(used))
     returns = [
         max(share(roots[2 * lag :] == roots[: -2 * lag]) - chance, 0) / (1.001 - chance)
         for lag in _PERIODS
