@@ -9,7 +9,7 @@ from genredesk.features.arrays import Floats, Integers
 from genredesk.features.beats_tracking import Accents, track_beats
 from genredesk.features.chords_changes import phase_means
 from genredesk.features.hearing_notes import Notes
-from genredesk.piece import Kind, Metre, Piece
+from genredesk.piece import Kind, Metre, Piece, Tempo
 
 COMMON_TIME = Metre(0.0, 4, 4)
 _PHASES = 48
@@ -116,7 +116,7 @@ def written_grid(piece: Piece, length: float) -> Grid:
 
 def _tempo_map(piece: Piece, length: float) -> tuple[Floats, Floats]:
     """The beats at which the tempo is set, then the end; and the tempo between each two."""
-    marks = np.fromiter(chain(*piece.tempos or [(0.0, 120.0)], [length]), np.float64)
+    marks = np.fromiter(chain(*piece.tempos or [Tempo(0.0, 120.0)], [length]), np.float64)
     marks[0] = 0
     return np.minimum(marks[::2], length), marks[1::2]
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,7 +84,7 @@ def _laid_out(groups: list[list[Part]], bar_ticks: int) -> list[Notes]:
     off_beats, sixteenths = ticks - ticks // TICKS * TICKS, (places + 1) // (TICKS // 4) & 15
     times = onsets.take(order), durations.take(order)
     numbers = pitches.take(order), velocities.take(order), parts, ticks, bars, places
-    whole = *times, *numbers, off_beats, sixteenths
+    whole: tuple[Any, ...] = *times, *numbers, off_beats, sixteenths
     ends = accumulate((sum(map(len, group)) for group in groups), initial=0)
     return [Notes(*[column[start:end] for column in whole]) for start, end in pairwise(ends)]
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import sqlite_utils
 from numpy.typing import NDArray
 
 from genredesk.errors import GenreDeskError
@@ -71,7 +70,6 @@ class Library:
                 path if on_disk else ":memory:", timeout=0, isolation_level=None
             )
             try:
-                self.db = sqlite_utils.Database(self._connection, execute_plugins=False)
                 self._prepare()
             except BaseException:
                 self._connection.close()
@@ -233,6 +231,9 @@ class Library:
         return int(version)
 
     def _migrate(self) -> None:
+        import sqlite_utils  # slow to import; unlike sqlite3, it runs a script within a transaction
+
+        database = sqlite_utils.Database(self._connection, execute_plugins=False)
         self.execute("PRAGMA journal_mode = WAL")
         with self.transaction():
             # Another process may have done it while this one waited for the lock.
@@ -245,7 +246,7 @@ class Library:
                 ):
                     old.backup(copy)
             for script in MIGRATIONS[version:]:
-                self.db.executescript(script)
+                database.executescript(script)
             self.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             self.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 

@@ -18,7 +18,8 @@ from genredesk.readers.tags.fields import GENRE_KEYS
 from genredesk.readers.tags.fingerprint import hash_sound
 from genredesk.readers.tags.layout import Source
 
-_BLOCK = 1 << 18
+_BLOCK = 1 << 20
+_SENT_TOGETHER = 4 << 20
 _SPARE_BYTES = 1 << 20  # left free, as the library may be on the same disk
 
 
@@ -90,8 +91,6 @@ def stage(
             new = TaggedFile(_source(out))
             _verify(old, new, wanted)
             _copy_attributes(target, copy, seen, keep_dates)
-            if sys.platform == "linux":  # starts it on its way to the disk, for `secure`
-                os.posix_fadvise(out.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
         return Staged(target, copy, seen, old.snapshot, new.snapshot)
 
 
@@ -159,12 +158,23 @@ def _identity(seen: os.stat_result) -> tuple[int, ...]:
 
 def _write(source: Source, edits: list[Edit], out: BinaryIO) -> None:
     """Reads back all that it writes."""
+    sent = 0
     for block in _edited(source, edits):
         out.write(block)
         out.flush()
         out.seek(-len(block), os.SEEK_CUR)
         if out.read(len(block)) != block:
             raise UnwritableError("its copy did not read back as written")
+        if out.tell() - sent >= _SENT_TOGETHER:
+            sent = _send_to_disk(out, sent)
+    _send_to_disk(out, sent)
+
+
+def _send_to_disk(file: BinaryIO, start: int) -> int:
+    """Starts the bytes on their way, which leaves `secure` little to wait for. Gives their end."""
+    if sys.platform == "linux":
+        os.posix_fadvise(file.fileno(), start, 0, os.POSIX_FADV_DONTNEED)
+    return file.tell()
 
 
 def _edited(source: Source, edits: list[Edit]) -> Iterator[bytes]:
