@@ -1,6 +1,7 @@
 """`genredesk undo`, `redo` and `history`."""
 
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -55,11 +56,13 @@ def history_command(path: Path, limit: int | None, as_json: bool) -> None:
 
 
 def _replay(path: Path, batch_id: int | None, as_json: bool, *, undo: bool) -> None:
+    from genredesk.jobs.progress import Meter
     from genredesk.library import history
     from genredesk.library.database import Library
 
-    with Library(path, create=False) as library:
-        replayed = (history.undo if undo else history.redo)(library, batch_id)
+    with Library(path, create=False) as library, output.progress_bar() as on_progress:
+        watch = partial(Meter(on_progress).report, "Restoring tags" if undo else "Writing tags")
+        replayed = (history.undo if undo else history.redo)(library, batch_id, watch)
     if replayed is None:
         output.tell(f"Nothing to {'undo' if undo else 'redo'}.")
         return

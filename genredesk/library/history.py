@@ -1,7 +1,7 @@
 """Every change is a batch that can be undone and redone, also after a restart."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,6 +13,9 @@ from genredesk.library.schema import JOURNALLED
 from genredesk.library.values import storable
 
 WRITE = "write"  # the kind of batch that changes files
+
+# Told how many of a write's files have been taken up, and how many it has. It may raise to stop.
+Watch = Callable[[int, int], object]
 
 _COLUMNS = "id, time, kind, text, count, undone"
 _NEXT_TURN = "(SELECT coalesce(max(turn), 0) + 1 FROM batches)"
@@ -98,13 +101,17 @@ def next_redo(library: Library) -> Batch | None:
     return _find(library, f"undone AND turn > {newest}")
 
 
-def undo(library: Library, batch_id: int | None = None) -> Replayed | None:
+def undo(
+    library: Library, batch_id: int | None = None, watch: Watch = lambda *_: None
+) -> Replayed | None:
     """Undoes the last batch, or any other. What has changed again since is left as it is."""
-    return _replay(library, batch_id, undo=True)
+    return _replay(library, batch_id, watch, undo=True)
 
 
-def redo(library: Library, batch_id: int | None = None) -> Replayed | None:
-    return _replay(library, batch_id, undo=False)
+def redo(
+    library: Library, batch_id: int | None = None, watch: Watch = lambda *_: None
+) -> Replayed | None:
+    return _replay(library, batch_id, watch, undo=False)
 
 
 def _batch(row: Sequence[Any]) -> Batch:
@@ -136,7 +143,7 @@ def _close(library: Library, opened: Batch) -> None:
         _follow_up(library, opened.id)
 
 
-def _replay(library: Library, batch_id: int | None, *, undo: bool) -> Replayed | None:
+def _replay(library: Library, batch_id: int | None, watch: Watch, *, undo: bool) -> Replayed | None:
     with library.transaction():
         chosen = _choose(library, batch_id, undo=undo)
         if chosen is None:
@@ -146,7 +153,7 @@ def _replay(library: Library, batch_id: int | None, *, undo: bool) -> Replayed |
     from genredesk.library.tagfiles import journal
 
     # The batch turns only after its files, so that an interrupted undo can be given again.
-    return _turn(library, chosen, undo, journal.replay(library, chosen.id, undo=undo))
+    return _turn(library, chosen, undo, journal.replay(library, chosen.id, watch, undo=undo))
 
 
 def _choose(library: Library, batch_id: int | None, *, undo: bool) -> Batch | None:

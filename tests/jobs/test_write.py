@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from genredesk.jobs import write
-from genredesk.jobs.progress import Control
+from genredesk.jobs.progress import Cancelled, Control
 from genredesk.jobs.write import Mode, Options, Status
 from genredesk.library import browse, decisions, history, suggestions
 from genredesk.library.database import Library
@@ -205,6 +205,25 @@ def test_cancelling_stops_between_files_and_can_be_undone(library, music, monkey
     assert result.cancelled and history.next_undo(library).count == len(result.written) == 1
     history.undo(library)
     assert not any(map(genres_in, paths))
+
+
+def test_an_undo_that_is_stopped_can_be_given_again(library, music, monkeypatch):
+    monkeypatch.setattr(journal, "ROUND_FILES", 2)
+    paths = [music / f"{number}.mp3" for number in range(5)]
+    for path in paths:
+        decided(library, path)
+    run(library)
+
+    def stop_at_the_fourth(done, total):
+        if (done, total) == (3, 5):
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        history.undo(library, watch=stop_at_the_fourth)
+    assert list(map(genres_in, paths)) == [["Bop"]] * 3 + [[]] * 2
+    assert len(unwritten(library)) == 2
+    assert history.undo(library).problems == []
+    assert not any(map(genres_in, paths)) and sorted(music.iterdir()) == paths
 
 
 def full(*_):

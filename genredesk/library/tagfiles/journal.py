@@ -120,7 +120,7 @@ def run(
             yield from outcomes
 
 
-def replay(library: Library, batch_id: int, *, undo: bool) -> list[str]:
+def replay(library: Library, batch_id: int, watch: history.Watch, *, undo: bool) -> list[str]:
     """Undoes or redoes a write, and says what it left as it is. It is safe to give it twice."""
     problems = []
     with sole_writer(library):
@@ -130,8 +130,13 @@ def replay(library: Library, batch_id: int, *, undo: bool) -> list[str]:
         )
         if undo:
             rows = [(id, keep_dates, new, old) for id, keep_dates, old, new in reversed(rows)]
-        tasks = (_replay_task(*row) for row in rows)
-        outcomes = run(library, batch_id, tasks, is_replay=True)
+
+        def tasks() -> Iterator[Task]:
+            for done, row in enumerate(rows):
+                watch(done, len(rows))
+                yield _replay_task(*row)
+
+        outcomes = run(library, batch_id, tasks(), is_replay=True)
         for row, (path, staged, cause) in zip(rows, outcomes, strict=True):
             if staged and staged.copy:
                 kinds = blocks_changed(staged.before, Version.decode(row[2]).snapshot)

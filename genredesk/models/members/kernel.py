@@ -11,6 +11,7 @@ from genredesk.models.members import Lesson
 from genredesk.models.members.ridge import fit_ridge
 
 _LIMIT = 3.0  # standard deviations; no single odd measurement may decide
+_CACHED_ROWS = 128  # of the support, worked on together
 _STEPS = 6  # to a standard deviation in the stored support, which keeps the model file small
 
 
@@ -51,10 +52,15 @@ class KernelMember:
         That is how much the scores fall when the measurement is replaced by its average.
         """
         standard = self._standardised(self._measurements([piece]))[0]
-        points = np.tile(standard * self._scale, (len(standard) + 1, 1))
-        np.fill_diagonal(points[1:], 0)
-        along = self._similarity(points) @ (self._coefficients @ direction)
-        return standard, along[0] - along[1:]
+        point, weights = standard * self._scale, self._coefficients @ direction.astype(np.float32)
+        squared = self._squared_distances(point[None])[0]
+        fall = np.zeros(len(point))
+        for start in range(0, len(squared), _CACHED_ROWS):
+            rows = slice(start, start + _CACHED_ROWS)
+            # Each measurement is one term of a squared distance, and only that term changes.
+            without = self._support[rows] * (2 * point) - point * point + squared[rows, None]
+            fall += weights[rows] @ (_kernel(squared[rows, None].copy()) - _kernel(without))
+        return standard, fall
 
     def state(self) -> State:
         return {
@@ -81,13 +87,19 @@ class KernelMember:
         return standardised(raw, self._centre, self._spread)
 
     def _similarity(self, points: Floats) -> Floats:
-        """The exponential kernel, computed in place since the matrix can be large."""
+        return _kernel(self._squared_distances(points))
+
+    def _squared_distances(self, points: Floats) -> Floats:
         matrix: Floats = (-2 * points) @ self._support.T
         matrix += self._norms
         matrix += np.einsum("ij,ij->i", points, points)[:, None]
-        np.sqrt(np.abs(matrix, out=matrix), out=matrix)  # rounding can fall below zero
-        np.exp(np.negative(matrix, out=matrix), out=matrix)
         return matrix
+
+
+def _kernel(squared: Floats) -> Floats:
+    """The exponential kernel of squared distances, in place since they can be many."""
+    np.sqrt(np.abs(squared, out=squared), out=squared)  # rounding can fall below zero
+    return np.exp(np.negative(squared, out=squared), out=squared)
 
 
 def standardised(raw: Floats, centre: Floats, spread: Floats) -> Floats:

@@ -38,8 +38,9 @@ def reasons(judge: Ensemble, features: Features, answer: str, hearing: Hearing) 
     # Several members may count the same trait or instrument.
     merged: dict[str, Reason] = {}
     for reason in found:
-        earlier = merged.get(reason.text, reason._replace(weight=0.0))
-        merged[reason.text] = earlier._replace(weight=earlier.weight + reason.weight)
+        if earlier := merged.get(reason.text):
+            reason = earlier._replace(weight=earlier.weight + reason.weight)
+        merged[reason.text] = reason
     return list(merged.values())
 
 
@@ -76,20 +77,25 @@ def _passages(
     template: str,
 ) -> Iterator[Reason]:
     """Each term's weight is shared among its occurrences, then summed by what is played there."""
-    weight_of = dict(zip(weights[0].tolist(), weights[1].tolist(), strict=True))
-    credit: dict[tuple[str, ...], float] = defaultdict(float)
-    starts: dict[tuple[str, ...], set[int]] = defaultdict(set)
+    known, known_weights = weights
+    by_cover: dict[int, Floats] = defaultdict(lambda: np.zeros(len(names)))
     for run in terms.runs(spellings):
-        _, which, counts = np.unique(run.terms, return_inverse=True, return_counts=True)
-        for start, (term, count) in enumerate(zip(run.terms.tolist(), counts[which], strict=True)):
-            passage = tuple(names[start : start + run.covers])
-            credit[passage] += weight_of.get(term, 0.0) / int(count)
-            starts[passage].add(start)
+        found, which, counts = np.unique(run.terms, return_inverse=True, return_counts=True)
+        shared = np.zeros(len(found))
+        _, here, there = np.intersect1d(found, known, assume_unique=True, return_indices=True)
+        shared[here] = known_weights[there] / counts[here]
+        by_cover[run.covers][: len(which)] += shared[which]
     begins, ends = times[0].tolist(), times[1].tolist()
-    for passage, weight in credit.items():
-        spans = tuple((begins[i], ends[i + len(passage) - 1]) for i in sorted(starts[passage]))
-        often = {1: "once", 2: "twice"}.get(len(spans), f"{len(spans)} times")
-        yield Reason(view, f"{template.format(' '.join(passage))}, {often}", weight, spans)
+    for cover, credit in by_cover.items():
+        starts: dict[str, list[int]] = defaultdict(list)
+        for start in range(len(names) - cover + 1):
+            starts[" ".join(names[start : start + cover])].append(start)
+        credits = credit.tolist()
+        for passage, places in starts.items():
+            spans = tuple((begins[i], ends[i + cover - 1]) for i in places)
+            often = {1: "once", 2: "twice"}.get(len(spans), f"{len(spans)} times")
+            weight = sum(credits[i] for i in places)
+            yield Reason(view, f"{template.format(passage)}, {often}", weight, spans)
 
 
 def _patterns(weights: Terms, features: Features, layers: Layers) -> Iterator[Reason]:

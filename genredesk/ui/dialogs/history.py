@@ -2,6 +2,7 @@
 
 import time
 
+from genredesk.jobs.progress import Cancelled, Meter
 from genredesk.library import history
 from genredesk.library.database import Library
 from genredesk.library.history import WRITE, Batch, Replayed
@@ -25,15 +26,28 @@ def replay(window: MainWindow, *, undo: bool, batch: Batch | None = None) -> Non
     """Undoes or redoes a step; by default, the last one once all pending edits are in."""
     desk = window.desk
 
-    def work(library: Library, chosen: Batch) -> Replayed | None:
-        return (history.undo if undo else history.redo)(library, chosen.id)
+    turn = history.undo if undo else history.redo
 
     def unless_files(library: Library) -> Replayed | Batch | None:
         chosen = batch or (history.next_undo if undo else history.next_redo)(library)
-        return chosen if chosen is None or chosen.kind == WRITE else work(library, chosen)
+        return chosen if chosen is None or chosen.kind == WRITE else turn(library, chosen.id)
 
-    def finish(outcome: Replayed | Batch | None) -> None:
-        if outcome is None:
+    def turn_files(library: Library, chosen: Batch, job: Job) -> Replayed | Cancelled | None:
+        meter = Meter(job.report)
+
+        def watch(done: int, total: int) -> None:
+            job.control.checkpoint()
+            meter.report(job.title, done, total)
+
+        try:
+            return turn(library, chosen.id, watch)
+        except Cancelled as stopped:
+            return stopped
+
+    def finish(outcome: Replayed | Batch | Cancelled | None) -> None:
+        if isinstance(outcome, Cancelled):
+            desk.said.emit(f"Stopped. {'Undo' if undo else 'Redo'} it again for the other files")
+        elif outcome is None:
             desk.said.emit(f"There is nothing to {'undo' if undo else 'redo'}")
         elif isinstance(outcome, Replayed):
             desk.said.emit(joined("Undone" if undo else "Redone", batch_words(outcome.batch)))
@@ -42,8 +56,8 @@ def replay(window: MainWindow, *, undo: bool, batch: Batch | None = None) -> Non
                 tell(window, "Some things were left as they are", text, outcome.problems)
         elif not is_writing(desk):
             window.pane.listening.stop()
-            job = FileJob("Restoring tags" if undo else "Writing tags", can_stop=False)
-            desk.start(job, lambda library: work(library, outcome), finish)
+            job = FileJob("Restoring tags" if undo else "Writing tags")
+            desk.start(job, lambda library: turn_files(library, outcome, job), finish)
 
     desk.edit(unless_files, finish)
 
