@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from enum import StrEnum
-from functools import partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,8 +49,10 @@ class Status(StrEnum):
 
 
 class Entry(NamedTuple):
+    """A plan may have one for every piece, so entries share their lists, and none is changed."""
+
     id: int
-    path: Path
+    place: str
     status: Status
     old: list[str]
     new: list[str]
@@ -58,6 +60,18 @@ class Entry(NamedTuple):
     decided: dict[str, str]  # names by slug
     is_suggestion: bool  # accepted in bulk, rather than chosen by a person
     blocks: Sequence[str] = ()  # of tags in the file, once it has been read
+
+    @property
+    def path(self) -> Path:
+        return Path(self.place)
+
+
+class Seen(NamedTuple):
+    """A file that a preview has read, and found writable."""
+
+    genres: list[str]
+    blocks: Sequence[str]
+    split_links: bool  # whether it may be so only because hard links were allowed
 
 
 class Plan(NamedTuple):
@@ -90,10 +104,12 @@ def plan(
     on_progress: OnProgress | None = None,
     *,
     preview: bool = True,
+    seen: dict[int, Seen] | None = None,
 ) -> Plan:
     """Reads each file as it is now, and changes nothing. Raises Cancelled if it is.
 
     A plan that is no `preview` reads nothing, and leaves it to `write` to judge every file.
+    Plans that share `seen` need not read a file again.
     """
     if not options.separator.strip() or not options.separator.isprintable():
         raise GenreDeskError("The separator must be a visible character")
@@ -105,16 +121,17 @@ def plan(
     )
     scores = library.value(f"SELECT count(*) FROM {decided}", [listed]) - len(recordings)
     taxonomy, meter = library.vocabulary.ever, Meter(on_progress)
+    decided_as = cache(partial(_names, options=options, taxonomy=taxonomy))
     entries = []
     for start in range(0, len(recordings), _PAGE):
         for row in browse.rows(library, recordings[start : start + _PAGE]):
             if control:
                 control.checkpoint()
-            entry = _entry(row, options, taxonomy)
+            entry = _entry(row, decided_as(row.genres))
             if not row.kind:
                 entry = entry._replace(status=Status.BLOCKED, cause=row.error or "it is unreadable")
             elif preview:
-                entry = _previewed(entry, options, taxonomy)
+                entry = _previewed(entry, options, taxonomy, {} if seen is None else seen)
             entries.append(entry)
             meter.report("Reading tags", len(entries), len(recordings))
     return Plan(options, entries, scores)
@@ -150,24 +167,40 @@ def write(
     return Result(entries, cancelled=len(done) < len(waiting))
 
 
-def _entry(row: browse.Row, options: Options, taxonomy: Taxonomy) -> Entry:
-    domains = map(taxonomy.domain_of, row.genres) if options.with_domain else ()
-    slugs = [*(domain for domain in domains if domain != TOO_BROAD), *row.genres]
-    decided = {slug: taxonomy.name(slug) for slug in slugs}
-    old, is_suggestion = list(row.file_genres), row.origin == Origin.ACCEPTED
-    return Entry(row.id, row.path, Status.WRITE, old, old, None, decided, is_suggestion)
+@lru_cache(maxsize=4096)
+def _shared(*texts: str) -> list[str]:
+    return list(texts)
 
 
-def _previewed(entry: Entry, options: Options, taxonomy: Taxonomy) -> Entry:
-    try:
-        found = staging.snapshot_of(entry.path)
-        entry = entry._replace(old=found.genres, blocks=found.blocks)
-        status, new = _outcome(entry.old, entry.decided, options, taxonomy)
-        if status == Status.WRITE:
+def _names(genres: Sequence[str], options: Options, taxonomy: Taxonomy) -> dict[str, str]:
+    domains = map(taxonomy.domain_of, genres) if options.with_domain else ()
+    slugs = [*(domain for domain in domains if domain != TOO_BROAD), *genres]
+    return {slug: taxonomy.name(slug) for slug in slugs}
+
+
+def _entry(row: browse.Row, decided: dict[str, str]) -> Entry:
+    old, is_suggestion = _shared(*row.file_genres), row.origin == Origin.ACCEPTED
+    return Entry(row.id, str(row.path), Status.WRITE, old, old, None, decided, is_suggestion)
+
+
+def _previewed(entry: Entry, options: Options, taxonomy: Taxonomy, seen: dict[int, Seen]) -> Entry:
+    found, cause = seen.get(entry.id), None
+    if found is None or found.split_links > options.split_links:
+        try:
+            snapshot = staging.snapshot_of(entry.path)
+        except UnwritableError as error:
+            return entry._replace(status=Status.BLOCKED, cause=str(error))
+        found = Seen(_shared(*snapshot.genres), _shared(*snapshot.blocks), options.split_links)
+        try:
             staging.check_writable(Path(os.path.realpath(entry.path)), options.split_links)
-    except UnwritableError as error:
-        return entry._replace(status=Status.BLOCKED, new=entry.old, cause=str(error))
-    return entry._replace(status=status, new=new)
+            seen[entry.id] = found
+        except UnwritableError as error:
+            cause = str(error)
+    status, new = _outcome(found.genres, entry.decided, options, taxonomy)
+    entry = entry._replace(status=status, old=found.genres, new=_shared(*new), blocks=found.blocks)
+    if cause and status == Status.WRITE:
+        return entry._replace(status=Status.BLOCKED, new=entry.old, cause=cause)
+    return entry
 
 
 def _turned_out(
@@ -175,11 +208,11 @@ def _turned_out(
 ) -> Entry:
     if not (staged := outcome.staged):
         return entry._replace(status=Status.BLOCKED, new=entry.old, cause=outcome.cause)
-    old, new = staged.before.genres, staged.after.genres
+    old, new = _shared(*staged.before.genres), _shared(*staged.after.genres)
     status, _ = _outcome(old, entry.decided, options, taxonomy)
     if status == Status.WRITE and not staged.copy:
         status = Status.SAME
-    return entry._replace(status=status, old=old, new=new, blocks=staged.after.blocks)
+    return entry._replace(status=status, old=old, new=new, blocks=_shared(*staged.after.blocks))
 
 
 def _outcome(

@@ -76,13 +76,19 @@ def show(library: Library, ids: Ids) -> None:
     """Shows pieces' new predictions or tags at once, and leaves word for their kin."""
     listed = id_list(ids)
     with library.transaction():
-        library.execute(f"UPDATE suggestions SET evidence_hash = NULL WHERE id {IN_IDS}", [listed])
+        # All of these first, so that the tracks of an album are weighed with each other's news.
+        own = _own_predictions(library, ids)
+        library.execute_many(
+            "UPDATE suggestions SET (own_genre, own_confidence, evidence_hash) = (?, ?, NULL)"
+            " WHERE id = ?",
+            [(one.genre or "", one.confidence, id) for id, one in own.items()],
+        )
         library.execute(
             f"INSERT OR IGNORE INTO changed SELECT id FROM pieces WHERE id {IN_IDS}"
             f" AND album_key NOT IN {NO_ALBUM}",
             [listed],
         )
-        _weigh(library, listed)
+        _weigh(library, listed, own)
 
 
 def is_settled(library: Library) -> bool:
@@ -144,22 +150,25 @@ def _spread(library: Library) -> None:
     library.execute("DELETE FROM changed")
 
 
-def _weigh(library: Library, listed: str) -> None:
+def _own_predictions(library: Library, ids: Ids) -> dict[int, Prediction]:
+    vocabulary = library.vocabulary
+    sql = "SELECT value, own FROM json_each(?) LEFT JOIN predictions p ON p.id = value"
+    return {id: decode(text, vocabulary) for id, text in library.rows(sql, [id_list(ids)])}
+
+
+def _weigh(library: Library, listed: str, known: dict[int, Prediction] | None = None) -> None:
     members = [_Member(*row) for row in library.rows(f"{_MEMBERS} WHERE id {IN_IDS}", [listed])]
     news = {}
     for member, found in zip(members, _gather(library, members), strict=True):
         digest = zlib.crc32(repr(found).encode()) if any(found) else 0
         if digest != member.evidence_hash:
             news[member.id] = found, digest
-    vocabulary, threshold = library.vocabulary, library.threshold
-    stored = dict(
-        library.rows(f"SELECT id, own FROM predictions WHERE id {IN_IDS}", [id_list(news)])
-    )
+    taxonomy, threshold = library.taxonomy, library.threshold
+    known = known or _own_predictions(library, news)
     summaries, details = [], []
     for id, (found, digest) in news.items():
-        own = shown = decode(stored.get(id), vocabulary)
-        if digest and id in stored:
-            shown = evidence.weigh(own, found, vocabulary.taxonomy)
+        own = known[id]
+        shown = evidence.weigh(own, found, taxonomy) if digest else own
         suggestion = shown.suggestion(threshold) or ""
         summaries.append((suggestion, *_summary(shown), *_summary(own), digest, id))
         details.append((None if shown is own else encode(shown), id))

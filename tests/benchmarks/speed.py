@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 
 from tests.benchmarks import write_speed
-from tests.benchmarks.write_speed import TOOLS, timed
+from tests.benchmarks.timing import TOOLS, compile_source, timed
 from tests.tagged import retag
 
 CLIPS = 300
@@ -125,6 +125,7 @@ WORKS = {
 
 if __name__ == "__main__":
     corpora, scratch, encoder = map(Path, sys.argv[1:4])
+    compile_source()
     for name in sys.argv[4:] or WORKS:
         with tempfile.TemporaryDirectory(dir=scratch) as folder:
             os.environ["GENREDESK_DATA"] = str(Path(folder, "data"))

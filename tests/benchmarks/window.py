@@ -16,6 +16,8 @@ import time
 from functools import partial
 from pathlib import Path
 
+from tests.benchmarks.timing import compile_source
+
 # The whole command, ended as the first cell is painted.
 LAUNCH = """
 import os
@@ -176,6 +178,7 @@ def main(corpora, scratch, count="100000"):
     scratch.mkdir(parents=True, exist_ok=True)
     os.environ.update(GENREDESK_DATA=str(scratch / "data"), OPENBLAS_NUM_THREADS="1")
     (scratch / "data" / "window.ini").unlink(missing_ok=True)
+    compile_source()
     path = copy_of_library(scratch, int(count))
     report("launch to first rows", [launch(path) for _ in range(5)], 1)
     bench = Bench(path)

@@ -7,27 +7,17 @@ Whole commands are timed, start-up included, and the best of three runs counts.
 
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from tests.benchmarks.timing import TOOLS, compile_source, timed
 from tests.tagged import retag
 
 SMALL_FILES = 1000
 LARGE_FILES = 40
 LARGE_BYTES = 30 << 20
 GENRES = ("Bop", "Soul", "Folk")
-TOOLS = Path(sys.executable).parent
-
-
-def timed(*command):
-    """Seconds by the clock and of processor time, which a busy machine disturbs less."""
-    os.sync()
-    started, used = time.perf_counter(), sum(os.times()[2:4])
-    subprocess.run(command, check=True, capture_output=True, stdin=subprocess.DEVNULL)
-    return time.perf_counter() - started, sum(os.times()[2:4]) - used
 
 
 def genredesk(folder):
@@ -68,6 +58,7 @@ def compare(work, folder, peer):
 
 
 def main(corpora, scratch):
+    compile_source()
     samples = corpora / "formats" / "audio" / "mediafile"
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         for number in range(SMALL_FILES):

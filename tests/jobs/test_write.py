@@ -167,6 +167,23 @@ def test_a_hard_linked_file_is_skipped_until_the_person_chooses(library, music, 
 
 
 @posix_only
+def test_previews_share_what_they_have_read_but_not_their_options(library, music, tmp_path):
+    decided(library, music / "a.mp3", tag=["Rock"])
+    decided(library, music / "b.mp3")
+    os.link(music / "b.mp3", tmp_path / "twin.mp3")
+    seen = {}
+
+    def statuses(*options, **named):
+        plan = write.plan(library, browse.find(library), Options(*options, **named), seen=seen)
+        return [entry.status for entry in plan.entries]
+
+    assert statuses(split_links=False) == [Status.KEPT, Status.BLOCKED]
+    (music / "a.mp3").unlink()
+    assert statuses(Mode.REPLACE, split_links=True) == [Status.WRITE, Status.WRITE]
+    assert statuses(split_links=False) == [Status.KEPT, Status.BLOCKED]
+
+
+@posix_only
 def test_a_symbolic_link_survives_and_its_file_is_written_once(library, music):
     decided(library, path := music / "a.flac")
     (link := music / "link.flac").symlink_to(path)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -42,19 +42,10 @@ class _Said(NamedTuple):
 
 def import_csv(library: Library, file: Path) -> Report:
     """An empty cell leaves what the library has. A suggestion column is never read."""
-    try:
-        with file.open("rb") as source:
-            data = source.read(MOST_BYTES + 1)
-        if len(data) > MOST_BYTES:
-            raise UnreadableError(f"it is larger than {MOST_BYTES >> 20} MB")
-        lines = list(read_table(data))
-    except (OSError, UnreadableError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise GenreDeskError(f"{display_path(file)}: {cause}") from error
     text = f"Import {display_path(file.name)}"
     with history.batch(library, "import", text):
         known = set(library.taxonomy.genres)
-        said, problems = _match(library, lines, Matcher(library, file.parent))
+        said, problems = _match(library, _lines(file), Matcher(library, file.parent))
         by_origin: dict[Origin, dict[int, Decision]] = defaultdict(dict)
         for id, (_, decision, origin) in said.items():
             by_origin[origin][id] = decision
@@ -63,6 +54,18 @@ def import_csv(library: Library, file: Path) -> Report:
         )
         new = [genre.name for slug, genre in library.taxonomy.genres.items() if slug not in known]
     return Report(len(said), changed, new, sorted(problems))
+
+
+def _lines(file: Path) -> Iterator[Line]:
+    try:
+        with file.open("rb") as source:
+            data = source.read(MOST_BYTES + 1)
+        if len(data) > MOST_BYTES:
+            raise UnreadableError(f"it is larger than {MOST_BYTES >> 20} MB")
+        yield from read_table(data)
+    except (OSError, UnreadableError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise GenreDeskError(f"{display_path(file)}: {cause}") from error
 
 
 def _match(

@@ -49,7 +49,6 @@ class Matcher:
         self._by_path: dict[str, list[_Piece]] = defaultdict(list)
         for piece in self._pieces:
             self._by_path[piece.path].append(piece)
-        self._by_number = {(piece.path, float(piece.number)): piece for piece in self._pieces}
 
     def ids(self, cells: Mapping[str, str]) -> list[int]:
         path, title = cells.get("path"), cells.get("title")
@@ -100,11 +99,17 @@ class Matcher:
             number = float(cells["piece"].replace(",", "."))  # spreadsheets write 2 as 2.0 or 2,00
         except ValueError:
             raise NoMatchError(f'its piece, "{cells["piece"]}", is not a number') from None
-        if not (piece := self._by_number.get((file, number))):
+        first = self._by_path[file][0]
+        if not (piece := first if first.number == number else self._by_number.get((file, number))):
             raise NoMatchError(f"{file} has no piece {cells['piece']}; they count from 0")
         if is_by_title and titled and _key(piece.title) != _key(cells["title"]):
             raise NoMatchError(f"piece {piece.number} of its file is {piece.title}, not that title")
         return [piece]
+
+    @cached_property
+    def _by_number(self) -> dict[tuple[str, float], _Piece]:
+        books = (pieces for pieces in self._by_path.values() if len(pieces) > 1)
+        return {(piece.path, piece.number): piece for pieces in books for piece in pieces}
 
     @cached_property
     def _by_ending(self) -> dict[str, list[str]]:

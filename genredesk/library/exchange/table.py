@@ -1,10 +1,9 @@
 """Finds the table of decisions in a CSV file, as spreadsheets and people save it."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from genredesk.errors import UnreadableError
@@ -15,6 +14,7 @@ from genredesk.readers.text import decode_text
 HEADER_ROWS = 100  # how far down the header may be
 
 _SEPARATORS = ",;\t|"
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 # For each column, its headings in the order of preference: letters only, without case.
 _HEADINGS = {
     "path": ("path", "filepath", "fullpath", "location", "file", "filename"),
@@ -55,7 +55,7 @@ def read_table(data: bytes) -> Iterator[Line]:
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not empty, each with the line on which it starts."""
     # A last row that a quote left open would swallow shows that one was.
-    lines = io.StringIO(f"{text}\n\ue000", newline="")
+    lines = chain((line[0] for line in _LINE.finditer(text)), ["\n", "\ue000"])
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     number = 1
     try:

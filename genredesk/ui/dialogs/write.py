@@ -38,6 +38,7 @@ class WriteDialog(Dialog):
         self._window, self._ids = window, ids
         self._planning: Job | None = None
         self._plan: Plan | None = None
+        self._seen: dict[int, write.Seen] = {}
         self.modes = {mode: QRadioButton(text) for mode, text in MODES.items()}
         self.modes[Mode.FILL].setChecked(True)
         group = QButtonGroup(self)
@@ -93,7 +94,7 @@ class WriteDialog(Dialog):
         self._plan = None
         self.default.setEnabled(False)
         self.outcome.setText("Reading the files’ tags…")
-        ids, job = self._ids, Job("Previewing", can_stop=False)
+        ids, seen, job = self._ids, self._seen, Job("Previewing", can_stop=False)
         options = Options(
             mode=next(mode for mode, choice in self.modes.items() if choice.isChecked()),
             keep_dates=self.keep_dates.isChecked(),
@@ -105,7 +106,7 @@ class WriteDialog(Dialog):
         self._planning = job
         self._window.desk.start(
             job,
-            lambda library: write.plan(library, ids, options, job.control, job.report),
+            lambda library: write.plan(library, ids, options, job.control, job.report, seen=seen),
             lambda plan: self._show(plan) if job is self._planning else None,
         )
 
