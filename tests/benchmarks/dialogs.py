@@ -67,7 +67,7 @@ class Tour(Bench):
         exchange.pick_new_file = exchange.pick_file = lambda *_: folder / "all.csv"
         for text in ("Export", "Clear your genre", "Import decisions", "History"):
             self.look_at(text)
-        self.agree_to("Write tags")
+        self.agree_to("Write tags", lambda it: self.step("  an option", it.keep_dates.toggle))
         self.look_at("Undo")
         self.agree_to("Remove from library")
         self.look_at("Undo")
