@@ -6,7 +6,7 @@ from pathlib import Path
 
 from genredesk.errors import GenreDeskError
 from genredesk.jobs.analysis import Answer, Classify, Source
-from genredesk.jobs.pool import Lost, Pool, fault
+from genredesk.jobs.pool import LONGEST_BATCH_SECONDS, Lost, Pool, fault
 from genredesk.jobs.progress import Meter, OnProgress
 from genredesk.jobs.walk import Walk
 from genredesk.models.active import ModelChoice
@@ -34,7 +34,8 @@ def classify(
     meter = Meter(on_progress)
     finished: dict[Source, list[Answer]] = {}
     position = 0
-    with Pool(jobs) as pool:
+    # Nothing urgent can come, and the model is quicker on many pieces at once.
+    with Pool(jobs, batch_seconds=LONGEST_BATCH_SECONDS) as pool:
         pool.submit(work, sources)
         while position < len(sources):
             for _, _, source, result in pool.collect(0.2):

@@ -21,7 +21,8 @@ from typing import Any, NamedTuple, Self, TypeVar
 from genredesk.errors import GenreDeskError
 
 HANG_SECONDS = 60
-BATCH_SECONDS = 0.3  # so long, at most, does an urgent item wait for a worker
+BATCH_SECONDS = 0.2  # about so long does an urgent item wait for a worker
+LONGEST_BATCH_SECONDS = 0.4
 LARGEST_BATCH = 128
 ITEMS_PER_WORKER = 4  # fewer do not repay starting another
 WHOLE_BATCH = -1
@@ -65,7 +66,7 @@ class _Queue:
 
 def in_time(batch: Sequence[Item]) -> Iterator[tuple[int, Item]]:
     """Enumerates as much of a batch as can be started without holding up the pool."""
-    deadline = time.monotonic() + 2 * BATCH_SECONDS
+    deadline = time.monotonic() + LONGEST_BATCH_SECONDS
     for index, item in enumerate(batch):
         if index and time.monotonic() > deadline:
             return
@@ -132,7 +133,10 @@ class _Worker:
 class Pool:
     """Starts workers as they are needed. The highest priority is served first."""
 
-    def __init__(self, jobs: int | None = None, *, nice: bool = False) -> None:
+    def __init__(
+        self, jobs: int | None = None, *, nice: bool = False, batch_seconds: float = BATCH_SECONDS
+    ) -> None:
+        self._batch_seconds = batch_seconds
         self._most = min(jobs or available_cores(), 60)  # Windows waits on 63 handles at most
         self._nice = nice
         self._workers: list[_Worker] = []
@@ -210,7 +214,7 @@ class Pool:
             return self._blame(worker, results)
         queue, worker.queue = worker.queue, None
         assert queue
-        fitting = int(len(results) * BATCH_SECONDS / max(seconds, 1e-6))
+        fitting = int(len(results) * self._batch_seconds / max(seconds, 1e-6))
         queue.batch_size = max(1, min(fitting, 4 * queue.batch_size, LARGEST_BATCH))
         queue.items.extendleft(reversed(worker.batch[len(results) :]))
         pairs = zip(worker.batch, results, strict=False)

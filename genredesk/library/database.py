@@ -189,7 +189,7 @@ class Library:
         version = self._checked_version()
         self.execute("PRAGMA page_size = 16384")  # several pieces' features to a page
         self.execute("PRAGMA synchronous = FULL")
-        self.execute("PRAGMA cache_size = -32000")
+        self.execute("PRAGMA cache_size = -16000")  # the window has five connections
         self.execute("PRAGMA mmap_size = 0")  # a drive pulled out must be an error, not a crash
         self.execute("PRAGMA temp_store = MEMORY")
         self.execute(f"PRAGMA journal_size_limit = {32 << 20}")
