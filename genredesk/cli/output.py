@@ -33,7 +33,8 @@ _FIELD_WITH_SPACES = re.compile(r'([-^]?[a-z]+):([^":]* [^":]*)')
 
 def plain(text: object) -> str:
     """Anyone's text, made harmless on a terminal."""
-    return _UNPRINTABLE.sub(" ", str(text))
+    text = str(text)
+    return text if text.isprintable() else _UNPRINTABLE.sub(" ", text)
 
 
 def say(line: str) -> None:
@@ -68,7 +69,7 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     lines = [list(header), *([plain(cell) for cell in row] for row in rows)]
     if len(lines) == 1:
         return
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)][:-1]
+    widths = [max(map(cell_len, set(column))) for column in list(zip(*lines, strict=True))[:-1]]
     on_terminal = sys.stdout.isatty()
     most = max(shutil.get_terminal_size().columns // 4, 20) if on_terminal else 60
     for *cells, last in lines:
