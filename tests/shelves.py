@@ -2,7 +2,8 @@
 
 import random
 
-from genredesk.jobs.analysis import Read, Source
+from genredesk.jobs.analysis import Read
+from genredesk.jobs.extraction import Source
 from genredesk.library import browse, places, suggestions
 from genredesk.library.files import Writer
 from genredesk.library.locations import absolute

@@ -1,10 +1,15 @@
 """From a piece to its features."""
 
+from genredesk.features.stepping import Steps, finish
 from genredesk.features.stored import Features
 from genredesk.piece import Piece
 
 
 def extract(piece: Piece) -> Features:
+    return finish(extraction_steps(piece))
+
+
+def extraction_steps(piece: Piece) -> Steps[Features]:
     """Everything the piece offers as evidence; empty if there is too little music to judge."""
     features: Features = {}
     if piece.sound is not None:
@@ -12,9 +17,10 @@ def extract(piece: Piece) -> Features:
 
         features |= sound_features(piece.sound)
     if piece.parts or piece.chords:
-        from genredesk.features.score import score_features
+        from genredesk.features.score import score_steps
 
-        features |= score_features(piece)
+        features |= yield from score_steps(piece)
+        yield
     if piece.lyrics:
         from genredesk.features.lyrics import lyrics_features
 

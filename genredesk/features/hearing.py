@@ -23,6 +23,7 @@ from genredesk.features.chords_chroma import Chroma, find_chroma
 from genredesk.features.hearing_notes import Notes, gather
 from genredesk.features.key import Evidence, find_keys, gather_evidence
 from genredesk.features.melody import find_bass, find_melody, find_strikes
+from genredesk.features.stepping import Steps, finish
 from genredesk.piece import Chord, Key, Kind, Metre, Part, Piece
 
 # Past this many, pulses are taken several at a time, which bounds the memory that chords need.
@@ -89,12 +90,18 @@ class Harmony(NamedTuple):
 
 
 def hear(piece: Piece) -> Hearing:
+    return finish(hearing_steps(piece))
+
+
+def hearing_steps(piece: Piece) -> Steps[Hearing]:
     """Names, text and key signatures are never evidence, and transposing changes only pitches."""
     piece = with_chord_symbols(piece)
-    texture = find_texture(piece)
-    grid, progression, written, key_evidence = find_harmony(piece, texture)
+    texture = yield from find_texture(piece)
+    grid, progression, written, key_evidence = yield from find_harmony(piece, texture)
+    yield
     length = float(grid.heard[-1])
     keys = find_keys(key_evidence, length)
+    yield
     return Hearing(
         parts=[_placed(part, grid) for part in piece.parts if len(part)],
         metre=grid.metre,
@@ -127,22 +134,28 @@ def notes_on_grid(piece: Piece) -> tuple[Grid, Notes]:
     return grid, notes
 
 
-def find_texture(piece: Piece) -> Texture:
+def find_texture(piece: Piece) -> Steps[Texture]:
     grid, notes = notes_on_grid(piece)
-    if not len(notes):
-        return Texture(grid, notes, None, None)
-    strikes = find_strikes(notes)
-    melody = find_melody(notes, strikes)
-    return Texture(grid, notes, melody, find_bass(notes, strikes, melody))
+    yield
+    strikes = find_strikes(notes) if len(notes) else None
+    melody = find_melody(notes, strikes) if strikes else None
+    yield
+    bass = find_bass(notes, strikes, melody) if strikes and melody is not None else None
+    yield
+    return Texture(grid, notes, melody, bass)
 
 
-def find_harmony(piece: Piece, texture: Texture) -> Harmony:
+def find_harmony(piece: Piece, texture: Texture) -> Steps[Harmony]:
     """Moves the texture's notes along with the bar lines, if the chords show those to be wrong."""
     grid = texture.grid
     written = any(chord.root is not None for chord in piece.chords)
-    if not written and (chroma := texture.chroma()):
+    chroma = None if written else texture.chroma()
+    yield
+    if chroma:
         chances = change_chances(chroma)
+        yield
         progression = recognise(chroma, chances)
+        yield
         shift = 0.0
         if piece.kind == Kind.MIDI and texture.pulse == pulse_of(grid.metre):
             metre, shift = find_bars(grid, chances + 0.3 * chroma.struck_bass.sum(axis=0))
@@ -150,6 +163,7 @@ def find_harmony(piece: Piece, texture: Texture) -> Harmony:
             texture.notes.onsets += shift
         beats = progression.beats * texture.pulse + shift
     else:
+        yield from (None, None)
         progression = as_progression(merge_repeats(piece.chords) if written else [])
         beats = grid.place(progression.beats, progression.beats)[0]
     progression = Progression(beats, *progression[1:])

@@ -4,8 +4,9 @@ import numpy as np
 
 from genredesk.features import patterns
 from genredesk.features.arrays import pitch_classes, steps
-from genredesk.features.hearing import Hearing, hear
+from genredesk.features.hearing import Hearing, hearing_steps
 from genredesk.features.layers import TICKS, Ints, Layers, Notes
+from genredesk.features.stepping import Steps, finish
 from genredesk.features.stored import Features
 from genredesk.features.traits import measure_traits
 from genredesk.features.words import melody_words
@@ -23,15 +24,22 @@ _FEWEST_NOTES = 20
 
 
 def score_features(piece: Piece) -> Features:
-    return heard_features(hear(piece), timed=piece.timed)
+    return finish(score_steps(piece))
 
 
-def heard_features(hearing: Hearing, *, timed: bool) -> Features:
+def score_steps(piece: Piece) -> Steps[Features]:
+    hearing = yield from hearing_steps(piece)
+    yield
+    return (yield from heard_features(hearing, timed=piece.timed))
+
+
+def heard_features(hearing: Hearing, *, timed: bool) -> Steps[Features]:
     """Empty if there is too little music to judge."""
     layers = Layers(hearing, timed=timed)
     if not _enough_music(layers):
         return {}
-    features: Features = {"traits": measure_traits(layers)}
+    features: Features = {"traits": (yield from measure_traits(layers))}
+    yield
     if layers.chord_count:
         features["chords"] = layers.chord_words[:MOST_CHORDS].astype(np.int16)
         features["chord_details"] = _chord_details(layers)[:MOST_CHORDS].astype(np.uint8)
@@ -45,6 +53,7 @@ def heard_features(hearing: Hearing, *, timed: bool) -> Features:
         middle = slice(start, start + MOST_BASS_NOTES)
         features["bass_tones"] = layers.above_root(layers.bass)[middle].astype(np.uint8)
         features["bass_places"] = _places(layers.bass)[middle].astype(np.uint8)
+    yield
     if len(layers.drums):
         features["drum_bars"] = patterns.drum_bars(layers).astype(np.int32)
     if len(layers.pitched):

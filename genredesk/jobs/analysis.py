@@ -4,36 +4,26 @@ Heavy imports wait until the work is called, since the parent needs only to name
 """
 
 import hashlib
-import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from genredesk.errors import GenreDeskError, NotMusicError, UnreadableError
-from genredesk.jobs.pool import WHOLE_BATCH, Beat, fault, in_time
+from genredesk.errors import NotMusicError, UnreadableError
+from genredesk.jobs.extraction import RECORDING, Source, extracted
+from genredesk.jobs.pool import WHOLE_BATCH, Beat
 from genredesk.library.locations import to_path
 from genredesk.library.readings import FileReading, PieceReading, encode, encoded_votes
 from genredesk.models.active import ModelChoice
 from genredesk.models.prediction import Portrait, Prediction
-from genredesk.readers import read_pieces
 
 if TYPE_CHECKING:
     from genredesk.features.stored import Features
     from genredesk.piece import Piece
 
-RECORDING = "recording"
-_READING_SECONDS = 0.01
-
 Rescored = tuple[str, Portrait | None]  # the encoded prediction, and a portrait if it is new
-
-
-class Source(NamedTuple):
-    path: bytes
-    named: bool = False  # by a person, rather than found in a folder
-    stamp: str = ""
 
 
 class Answer(NamedTuple):
@@ -61,10 +51,11 @@ class Classify:
         classifier = self.model.load()
         files: list[list[Answer]] = []
         evidence: list[Features] = []
-        for source, found in _analysed(sources, beat):
+        for source, found in extracted(sources, beat):
             files.append([])
             if not isinstance(found, UnreadableError):
                 for number, (piece, features) in enumerate(found):
+                    beat(len(files) - 1)
                     files[-1].append(self._answer(source.path, number, piece, features))
                     evidence.append(features)
             elif source.named or not isinstance(found, NotMusicError):
@@ -104,7 +95,7 @@ class Read:
 
         files = []
         judged: list[tuple[PieceReading, Features]] = []
-        for source, found in _analysed(sources, beat, sound=self.sound):
+        for source, found in extracted(sources, beat, sound=self.sound):
             if isinstance(found, UnreadableError):
                 # Trouble with the disk or with permissions may pass with the file unchanged.
                 file = unreadable(source, str(found), isinstance(found.__cause__, OSError))
@@ -168,59 +159,6 @@ def analysis_version(kind: str) -> str:
 def unreadable(source: Source, cause: str, try_again: bool) -> FileReading:
     piece = PieceReading(error=cause, analysis=analysis_version(""))
     return FileReading(source.path, "" if try_again else source.stamp, [piece], unreadable=True)
-
-
-def _analysed(
-    sources: Sequence[Source], beat: Beat, *, sound: bool = True
-) -> Iterator[tuple[Source, Iterator[tuple["Piece", "Features"]] | UnreadableError]]:
-    """Reads a few files, then hears them: by turns, each would push the other out of the cache."""
-    waiting = in_time(sources)
-    while True:
-        read, until = [], time.monotonic() + _READING_SECONDS
-        for index, source in waiting:
-            beat(index)
-            read.append((index, _pieces(source, sound)))
-            if time.monotonic() > until:
-                break
-        if not read:
-            return
-        for index, found in read:
-            beat(index)
-            heard = _heard(found, index, beat, sound) if isinstance(found, list) else found
-            yield sources[index], heard
-
-
-def _pieces(source: Source, sound: bool) -> "list[Piece] | UnreadableError":
-    """A fault of ours that one file brings out is that file's error, and the job goes on."""
-    try:
-        pieces = read_pieces(to_path(source.path), sound=sound, named=source.named)
-    except UnreadableError as error:
-        return error
-    except GenreDeskError:
-        raise
-    except Exception as error:
-        return UnreadableError(fault(error))
-    return pieces or NotMusicError("it holds no piece")
-
-
-def _heard(
-    pieces: "list[Piece]", index: int, beat: Beat, sound: bool
-) -> Iterator[tuple["Piece", "Features"]]:
-    from genredesk.features.extract import extract
-
-    for piece in pieces:
-        beat(index)
-        features: Features = {}
-        try:
-            if not piece.error and (sound or piece.kind != RECORDING):
-                features = extract(piece)
-        except UnreadableError as error:
-            piece.error = str(error)
-        except GenreDeskError:
-            raise
-        except Exception as error:
-            piece.error = fault(error)
-        yield piece, features
 
 
 def _reading(path: bytes, piece: "Piece") -> PieceReading:

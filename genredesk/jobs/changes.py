@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from genredesk.jobs.analysis import RECORDING, Source, analysis_version
+from genredesk.jobs.analysis import analysis_version
+from genredesk.jobs.extraction import RECORDING, Source
 from genredesk.jobs.progress import Failure
 from genredesk.jobs.walk import LYRICS_ENDINGS, Folder, Walk, cause_of, format_by_name, stamp
 from genredesk.library import places, presence

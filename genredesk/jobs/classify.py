@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from genredesk.errors import GenreDeskError
-from genredesk.jobs.analysis import Answer, Classify, Source
+from genredesk.jobs.analysis import Answer, Classify
+from genredesk.jobs.extraction import Source
 from genredesk.jobs.pool import LONGEST_BATCH_SECONDS, Lost, Pool, fault
 from genredesk.jobs.progress import Meter, OnProgress
 from genredesk.jobs.walk import Walk

@@ -13,6 +13,7 @@ from genredesk.features.extract import extract
 from genredesk.features.hearing import hear
 from genredesk.features.renditions import renditions
 from genredesk.features.score import heard_features, score_features
+from genredesk.features.stepping import finish
 from genredesk.features.stored import Features
 from genredesk.jobs.manifests import Entry, read_manifest
 from genredesk.jobs.pool import Beat, Lost, Pool
@@ -94,4 +95,4 @@ class _Reading:
         hearing = hear(piece)
         random = np.random.default_rng(zlib.crc32(f"{entry.group}/{entry.path.name}".encode()))
         derived = map(score_features, renditions(piece, hearing, random))
-        return [heard_features(hearing, timed=piece.timed), *filter(None, derived)]
+        return [finish(heard_features(hearing, timed=piece.timed)), *filter(None, derived)]

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from genredesk.jobs.analysis import Read, Source, unreadable
+from genredesk.jobs.analysis import Read, unreadable
 from genredesk.jobs.changes import Changes, Found
+from genredesk.jobs.extraction import Source
 from genredesk.jobs.pool import Done, Lost, Pool, Work
 from genredesk.jobs.progress import Cancelled, Control, Failure, Meter, OnProgress
 from genredesk.jobs.questions import order_review

@@ -10,6 +10,7 @@ from truth import Listed, Song, chords_at, simplified
 from genredesk.features.arrays import Floats
 from genredesk.features.chords import CHORD_TONES, QUALITY_NAMES, merge_repeats
 from genredesk.features.hearing import find_texture
+from genredesk.features.stepping import finish
 from genredesk.piece import Chord, Piece
 
 _WINDOW = 32  # pulses that must fit the chart in one piece
@@ -35,7 +36,7 @@ def _plain(title: str) -> str:
 
 def _match(piece: Piece, charts: list[Piece]) -> list[Chord]:
     """Plain templates do the matching, so the labels owe nothing to the chord networks."""
-    texture = find_texture(piece)
+    texture = finish(find_texture(piece))
     chroma = texture.chroma()
     if chroma is None or texture.grid.tracked or chroma.bass.shape[1] < _WINDOW:
         return []

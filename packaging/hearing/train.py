@@ -33,6 +33,7 @@ from genredesk.features import hearing_networks as networks
 from genredesk.features.arrays import Floats, Integers
 from genredesk.features.chords_chroma import Chroma
 from genredesk.features.hearing_networks import Network
+from genredesk.features.stepping import finish
 from genredesk.piece import Key, Kind, Piece
 
 _MOST_VOICES = 16
@@ -78,7 +79,7 @@ class Teacher:
         songs += [(song, 1.0) for _, song in self.arrangements]
         found = []
         for song, weight in songs:
-            texture = hearing.find_texture(song.piece)
+            texture = finish(hearing.find_texture(song.piece))
             if chroma := texture.chroma():
                 heard = (np.arange(chroma.bass.shape[1] * _SAMPLES) + 0.5) / _SAMPLES
                 times = np.interp(heard * texture.pulse, texture.grid.heard, texture.grid.file)
@@ -181,7 +182,7 @@ class Teacher:
     def key(self) -> Network:
         inputs, right, weights = [], [], []
         for piece, end, answers, weight in self._keys():
-            harmony = hearing.find_harmony(piece, hearing.find_texture(piece))
+            harmony = finish(hearing.find_harmony(piece, finish(hearing.find_texture(piece))))
             evidence = harmony.key_evidence
             if len(evidence.everything.beats):
                 starts = key.scale_changes(evidence, harmony.grid.heard[-1])

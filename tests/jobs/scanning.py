@@ -4,7 +4,7 @@ import os
 import zlib
 from dataclasses import dataclass
 
-from genredesk.jobs import analysis, rescore, scan
+from genredesk.jobs import extraction, rescore, scan
 from genredesk.jobs.pool import Done
 from genredesk.library import browse
 from genredesk.library.database import Library
@@ -53,21 +53,26 @@ class InlinePool:
         return [Done(work, priority, item, work([item], lambda _: None)[0])]
 
 
+def no_features(piece):
+    yield
+    return {}
+
+
 class Scanner:
     def __init__(self, library, monkeypatch):
         self.library = library
         self.model = Parrot()
         self.read = []  # the name of each file read in the last scan, and whether for its sound
         self.on_read = lambda: None
-        read_pieces = analysis.read_pieces
+        read_pieces = extraction.read_pieces
 
         def spy(path, *, sound, named):
             self.read.append((path.name, sound))
             self.on_read()
             return read_pieces(path, sound=False, named=named)
 
-        monkeypatch.setattr(analysis, "read_pieces", spy)
-        monkeypatch.setattr("genredesk.features.extract.extract", lambda piece: {})
+        monkeypatch.setattr(extraction, "read_pieces", spy)
+        monkeypatch.setattr("genredesk.features.extract.extraction_steps", no_features)
         for module in scan, rescore:
             monkeypatch.setattr(module, "Pool", InlinePool)
             monkeypatch.setattr(module, "active_model", lambda _: self.model)

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from genredesk.cli.main import cli
 from genredesk.errors import GenreDeskError
 from genredesk.features.lyrics import lyrics_features
-from genredesk.jobs import analysis, rescore, versions
+from genredesk.jobs import extraction, rescore, versions
 from genredesk.jobs import retrain as retraining
 from genredesk.jobs.explain import explain_piece
 from genredesk.jobs.progress import Cancelled
@@ -77,7 +77,7 @@ def test_a_new_genre_is_learned_from_its_examples_alone_without_reading(library,
     others = fado.jig + fado.standard
     before, decided = guesses(library, others), decisions.by_people(library)
     suggested = {row.id: row.suggestion for row in rows(library) if not row.genres}
-    monkeypatch.delattr(analysis, "read_pieces")
+    monkeypatch.delattr(extraction, "read_pieces")
     monkeypatch.delattr(rescore, "Rescore")
     retrained = retrain(library)
     assert guesses(library, fado.lament[10:]) == ["fado"] * 4

@@ -1,9 +1,12 @@
 """A score's traits: some hundreds of measurements, each with words that a musician would use."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.features.layers import Layers
+from genredesk.features.layers import Floats, Layers
+from genredesk.features.stepping import Steps
 from genredesk.features.traits import harmony, lines, rhythm, texture
 
 _SECTIONS = {
@@ -19,12 +22,11 @@ PHRASES = [phrase for _, traits in _ALL for phrase in traits.phrases]
 SECTION_OF_TRAIT = np.array([section for section, traits in _ALL for _ in traits.phrases])
 
 
-def measure_traits(layers: Layers) -> NDArray[np.uint8]:
+def measure_traits(layers: Layers) -> Steps[NDArray[np.uint8]]:
     """Stored as square roots, which spreads out the small shares that most traits are."""
-    values = [
-        run
-        for _, traits in _ALL
-        for run in traits.measure(layers) or [np.zeros(len(traits.phrases))]
-    ]
+    values: list[Floats | Sequence[float]] = []
+    for _, traits in _ALL:
+        yield
+        values += traits.measure(layers) or [np.zeros(len(traits.phrases))]
     rounded: NDArray[np.uint8] = (np.sqrt(np.concatenate(values)) * 255 + 0.5).astype(np.uint8)
     return rounded
