@@ -181,6 +181,12 @@ def test_wrong_lengths_impossible_keys_and_unended_notes(odd):
     assert (pitches(piece), piece.key) == ([60, 60], None)
 
 
+def test_a_note_never_ended_is_found_among_long_ones():
+    long_note = b"\0\x90\x3c\x40\x86\0\x3c\0"
+    assert only(smf(long_note * 2)).parts[0].durations.tolist() == [8, 8]
+    assert sorted(pitches(only(smf(b"\0\x90\x7f\x40" + long_note * 2)))) == [60, 60, 127]
+
+
 def test_a_stray_note_past_the_limit_is_left_out_but_a_piece_there_is_refused():
     stray = LONGEST_WAIT + NOTE[1:]
     piece = only(smf(NOTE * 3 + stray))
