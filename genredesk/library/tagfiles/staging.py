@@ -165,16 +165,17 @@ def _write(source: Source, edits: list[Edit], out: BinaryIO) -> None:
         out.seek(-len(block), os.SEEK_CUR)
         if out.read(len(block)) != block:
             raise UnwritableError("its copy did not read back as written")
-        if out.tell() - sent >= _SENT_TOGETHER:
-            sent = _send_to_disk(out, sent)
-    _send_to_disk(out, sent)
+        if (length := out.tell() - sent) >= _SENT_TOGETHER:
+            _let_go(source.file, sent, length)  # the copy can have its memory
+            _let_go(out, sent, length)
+            sent += length
+    _let_go(out, sent, 0)
 
 
-def _send_to_disk(file: BinaryIO, start: int) -> int:
-    """Starts the bytes on their way, which leaves `secure` little to wait for. Gives their end."""
+def _let_go(file: BinaryIO, start: int, length: int) -> None:
+    """Frees the cache of bytes that were read. Written ones start for the disk, for `secure`."""
     if sys.platform == "linux":
-        os.posix_fadvise(file.fileno(), start, 0, os.POSIX_FADV_DONTNEED)
-    return file.tell()
+        os.posix_fadvise(file.fileno(), start, length, os.POSIX_FADV_DONTNEED)
 
 
 def _edited(source: Source, edits: list[Edit]) -> Iterator[bytes]:
