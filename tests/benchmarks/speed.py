@@ -63,14 +63,23 @@ def show(work, peer, theirs, ours, alone):
 
 
 def race(work, peer, folder, theirs=None):
+    """A shared machine's speed drifts, so our short runs are taken on both sides of the peer's."""
+    before = [seconds(GENREDESK, "classify", folder) for _ in range(2)]
     theirs = theirs or seconds(sys.executable, "-m", "tests.benchmarks.peers", peer, folder)
-    ours = (seconds(GENREDESK, "classify", *jobs, folder) for jobs in ([], ["--jobs", "1"]))
-    show(f"classify {len(list(folder.iterdir())):,} {work}", peer, theirs, *ours)
+    after = [seconds(GENREDESK, "classify", folder) for _ in range(2)]
+    ours, alone = (
+        statistics.median(before + after),
+        seconds(GENREDESK, "classify", "--jobs", "1", folder),
+    )
+    show(f"classify {len(list(folder.iterdir())):,} {work}", peer, theirs, ours, alone)
     return theirs
 
 
-def scores(corpora, scratch, _):
+def midi(corpora, scratch, _):
     race("MIDI files", "mido", gathered(scratch / "midi", listed(corpora / "midi")))
+
+
+def scores(corpora, scratch, _):
     musicxml = [path for path in listed(corpora / "sheets") if path.suffix in (".musicxml", ".mxl")]
     race("MusicXML files", "music21", gathered(scratch / "musicxml", musicxml[::2]))
 
@@ -117,6 +126,7 @@ def start_up(corpora, *_):
 
 WORKS = {
     "start-up": start_up,
+    "midi": midi,
     "scores": scores,
     "sound": sound,
     "listing": listing,
