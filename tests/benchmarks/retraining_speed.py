@@ -72,6 +72,7 @@ def main():
     parser.add_argument("scratch", type=Path)
     parser.add_argument("--pieces", type=int, default=100_000)
     arguments = parser.parse_args()
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the workers, as the command sets it
     with Library(arguments.scratch / f"{arguments.pieces}.db") as library:
         if not len(browse.find(library)):
             stock(library, arguments.corpora, arguments.pieces)

@@ -3,6 +3,7 @@
 python -m tests.benchmarks.scan_service CORPORA
 """
 
+import os
 import resource
 import statistics
 import sys
@@ -73,6 +74,7 @@ def processor_seconds():
 
 
 if __name__ == "__main__":
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the workers, as the command sets it
     with tempfile.TemporaryDirectory() as scratch, Library(Path(scratch, "library.db")) as library:
         drop_during_a_scan(Path(sys.argv[1]), library)
         print(f"largest worker: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10} MB")
