@@ -1,7 +1,7 @@
 """Work on a piece that pauses between its steps, so that many pieces can go through it in step.
 
 A piece takes some thousand small numpy calls, whose code does not fit in the processor's caches.
-Taking one step for many pieces before the next is about a tenth quicker than piece by piece.
+Taking one step for many pieces before the next is some percent quicker than piece by piece.
 """
 
 from collections.abc import Generator, Iterable
