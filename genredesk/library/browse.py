@@ -169,13 +169,14 @@ def shelf_counts(library: Library) -> dict[Shelf, int]:
 def genre_counts(library: Library) -> dict[str, int]:
     """Pieces by decided genre, else by best guess. A domain counts those of its genres too."""
     taxonomy = library.taxonomy
-    joined = library.value(
-        "SELECT group_concat(iif(d.genres = '', ',' || s.genre || ',', d.genres), ' ')"
+    # Counted by SQLite: Python would be quicker, but would hold up the window meanwhile.
+    found = library.rows(
+        "SELECT iif(d.genres = '', ',' || s.genre || ',', d.genres), count(*)"
         " FROM suggestions s CROSS JOIN decisions d ON d.id = s.id"
-        " WHERE s.id NOT IN (SELECT id FROM pieces WHERE removed)"
+        " WHERE s.id NOT IN (SELECT id FROM pieces WHERE removed) GROUP BY 1"
     )
     counts: Counter[str] = Counter()
-    for genres, count in Counter((joined or "").split()).items():
+    for genres, count in found:
         slugs = {slug for slug in split_slugs(genres) if slug in taxonomy}
         counts.update(dict.fromkeys(slugs | set(map(taxonomy.domain_of, slugs)), count))
     return dict(counts)
