@@ -127,6 +127,12 @@ class Part:
         )
 
 
+def joined(parts: list[Part]) -> Part:
+    """The parts' notes one after another, so no longer sorted, with the first part's player."""
+    columns = zip(*((p.onsets, p.durations, p.pitches, p.velocities) for p in parts), strict=True)
+    return parts[0].playing(*map(np.concatenate, columns))
+
+
 @dataclass(slots=True)
 class Sound:
     """Mono excerpts from across a recording, silence passed over."""

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genredesk.features.arrays import run_starts, spans
-from genredesk.piece import QUALITIES, Chord, Kind, Part, Piece
+from genredesk.piece import QUALITIES, Chord, Kind, Part, Piece, joined
 
 _MOST_PARTS = 3  # melody, chords, and their bass notes
 _FEWEST_BLOCKS = 4
@@ -68,8 +68,7 @@ def with_chord_symbols(piece: Piece) -> Piece:
 
 def _merged(parts: list[Part]) -> Part:
     """Their notes in one part, sorted by onset and then by pitch."""
-    columns = zip(*((p.onsets, p.durations, p.pitches, p.velocities) for p in parts), strict=True)
-    whole = parts[0].playing(*map(np.concatenate, columns))
+    whole = joined(parts)
     return whole.taken(np.lexsort((whole.pitches, whole.onsets)))
 
 

@@ -166,7 +166,7 @@ def find_harmony(piece: Piece, texture: Texture) -> Steps[Harmony]:
         yield from (None, None)
         progression = as_progression(merge_repeats(piece.chords) if written else [])
         beats = grid.place(progression.beats, progression.beats)[0]
-    progression = Progression(beats, *progression[1:])
+    progression = progression._replace(beats=beats)
     lines = texture.melody, texture.bass
     evidence = gather_evidence(texture.notes, lines, progression, grid.heard[-1], written=written)
     return Harmony(grid, progression, written, evidence)

@@ -11,7 +11,7 @@ from genredesk.features.arrays import in_force, pitch_classes, run_starts, spans
 from genredesk.features.chords import NO_ROOT
 from genredesk.features.hearing import Hearing
 from genredesk.features.words import chord_words
-from genredesk.piece import Part
+from genredesk.piece import Part, joined
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -72,18 +72,17 @@ class Notes:
 def _laid_out(groups: list[list[Part]], bar_ticks: int) -> list[Notes]:
     """The notes of each group of parts. All are worked on at once, and then cut apart."""
     every = [part for group in groups for part in group]
-    columns = zip(*((p.onsets, p.durations, p.pitches, p.velocities) for p in every), strict=True)
-    onsets, durations, pitches, velocities = map(np.concatenate, columns)
+    notes = joined(every)
     parts = np.arange(len(every)).repeat([len(part) for part in every])
-    ticks = np.maximum((onsets * TICKS + 0.5).astype(np.int64), 0)
-    pitches &= 127
+    ticks = np.maximum((notes.onsets * TICKS + 0.5).astype(np.int64), 0)
+    pitches = notes.pitches & 127
     order = stable_order((parts << _TICK_BITS | ticks) << 7 | pitches)
     ticks = ticks.take(order)
     bars = ticks // bar_ticks
     places = ticks - bars * bar_ticks
     off_beats, sixteenths = ticks - ticks // TICKS * TICKS, (places + 1) // (TICKS // 4) & 15
-    times = onsets.take(order), durations.take(order)
-    numbers = pitches.take(order), velocities.take(order), parts, ticks, bars, places
+    times = notes.onsets.take(order), notes.durations.take(order)
+    numbers = pitches.take(order), notes.velocities.take(order), parts, ticks, bars, places
     whole: tuple[Any, ...] = *times, *numbers, off_beats, sixteenths
     ends = accumulate((sum(map(len, group)) for group in groups), initial=0)
     return [Notes(*[column[start:end] for column in whole]) for start, end in pairwise(ends)]
