@@ -2,12 +2,14 @@
 
 import random
 
-from genredesk.jobs.analysis import Read
-from genredesk.jobs.extraction import Source
-from genredesk.library import browse, places, suggestions
-from genredesk.library.files import Writer
-from genredesk.library.locations import absolute
+from genredesk.library.catalogue import folders
+from genredesk.library.catalogue.ingest import Writer
+from genredesk.library.predictions import suggestions
+from genredesk.library.search import browse
 from genredesk.models.active import active_model
+from genredesk.stored_paths import absolute
+from genredesk.workers.extraction import Source
+from genredesk.workers.tasks import Read
 
 SCALE = ["D", "E", "F", "G", "A", "B", "c", "d", "e", "f", "g", "a"]
 
@@ -71,7 +73,7 @@ def shelve(library, style, count, **fields):
             setattr(reading.pieces[0], name, value)
     Writer(library).store(readings)
     suggestions.settle(library)
-    return [int(places.ids_at(library, path)[0]) for path in paths]
+    return [int(folders.ids_at(library, path)[0]) for path in paths]
 
 
 def guesses(library, ids):

@@ -5,7 +5,7 @@ from functools import cache
 import av
 import numpy as np
 
-from genredesk.features.sound_spectra import RATE
+from genredesk.features.sound.spectra import RATE
 
 
 @cache

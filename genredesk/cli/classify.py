@@ -11,8 +11,8 @@ from genredesk.cli import output
 from genredesk.paths import display_path
 
 if TYPE_CHECKING:
-    from genredesk.jobs.analysis import Answer
-    from genredesk.taxonomy import Taxonomy
+    from genredesk.taxonomy.tree import Taxonomy
+    from genredesk.workers.tasks import Answer
 
 
 @click.command("classify")
@@ -63,10 +63,10 @@ def classify_command(
 
 def _settings(path: Path) -> tuple[float, "Taxonomy"]:
     from genredesk.models.prediction import DEFAULT_THRESHOLD
-    from genredesk.taxonomy import bundled_taxonomy
+    from genredesk.taxonomy.tree import bundled_taxonomy
 
     if path.is_file():
-        from genredesk.library.database import Library, LibraryError
+        from genredesk.library.db.connection import Library, LibraryError
 
         try:
             with Library(path, check=False) as library:
@@ -78,9 +78,9 @@ def _settings(path: Path) -> tuple[float, "Taxonomy"]:
 
 def _as_in_library(path: Path) -> Callable[["Answer"], "Answer"]:
     """A personal model's genres may have been moved or merged since it learned them."""
-    from genredesk.jobs.versions import in_use
-    from genredesk.library.database import Library
-    from genredesk.library.predictions import in_present_genres
+    from genredesk.jobs.retrain.model_store import in_use
+    from genredesk.library.db.connection import Library
+    from genredesk.library.predictions.store import in_present_genres
 
     with Library(path, check=False) as library:
         vocabulary, version = library.vocabulary, in_use(library)

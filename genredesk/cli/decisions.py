@@ -11,11 +11,11 @@ from genredesk.cli.scan import scan
 from genredesk.paths import display_path
 
 if TYPE_CHECKING:
-    from genredesk.library.accept import Preview
+    from genredesk.library.labels.accept import Preview
 
 
 def _probability(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
-    from genredesk.library.query import probability
+    from genredesk.library.search.query import probability
 
     try:
         return None if text is None else probability(text)
@@ -46,8 +46,8 @@ def tag_command(
     as_json: bool,
 ) -> None:
     """Record your decision on files or folders. The files are not changed."""
-    from genredesk.library import decisions
-    from genredesk.library.database import Library
+    from genredesk.library.db.connection import Library
+    from genredesk.library.labels import decisions
 
     if not (genres or tags or clear) and note is None:
         raise click.UsageError("Give --genre, --tag, --note or --clear.")
@@ -82,8 +82,8 @@ def tag_command(
 
 def _pieces(path: Path, paths: Sequence[Path], number: int | None) -> tuple[list[int], bool]:
     """Scans first, so that the numbers of a book's tunes are those of the file as it is now."""
-    from genredesk.library.database import Library
-    from genredesk.library.places import ids_at
+    from genredesk.library.catalogue.folders import ids_at
+    from genredesk.library.db.connection import Library
 
     report = scan(path, paths)
     ids: list[int] = []
@@ -122,8 +122,10 @@ def accept_command(
     path: Path, query: str, min_confidence: float | None, dry_run: bool, yes: bool, as_json: bool
 ) -> None:
     """Turn sure suggestions into decisions. Doubtful ones are left for review."""
-    from genredesk.library import accept, browse, suggestions
-    from genredesk.library.database import Library
+    from genredesk.library.db.connection import Library
+    from genredesk.library.labels import accept
+    from genredesk.library.predictions import suggestions
+    from genredesk.library.search import browse
 
     with Library(path, create=False) as library:
         suggestions.settle(library)
@@ -162,8 +164,8 @@ def _summary(preview: "Preview") -> str:
 @click.pass_obj
 def threshold_command(path: Path, confidence: float | None) -> None:
     """Show or set the confidence from which an answer is suggested."""
-    from genredesk.library import suggestions
-    from genredesk.library.database import Library
+    from genredesk.library.db.connection import Library
+    from genredesk.library.predictions import suggestions
 
     if confidence is not None and confidence < suggestions.LOWEST_THRESHOLD:
         raise click.BadParameter(f"give at least {suggestions.LOWEST_THRESHOLD}")

@@ -9,7 +9,7 @@ import click
 @click.pass_context
 def encoder_command(ctx: click.Context) -> None:
     """Install the audio encoder, which judges recordings better."""
-    from genredesk.features import encoder_files as files
+    from genredesk.features.sound import encoder_install as files
     from genredesk.paths import display_path
 
     if ctx.invoked_subcommand is not None:
@@ -25,7 +25,7 @@ def encoder_command(ctx: click.Context) -> None:
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 def add_command(path: Path) -> None:
     """Install the encoder from PATH: the musicnn 0.1.0 wheel, or its unpacked folder."""
-    from genredesk.features.encoder_files import install_encoder
+    from genredesk.features.sound.encoder_install import install_encoder
 
     install_encoder(path)
     click.echo("The encoder is installed. The next scan analyses your recordings again with it.")

@@ -18,7 +18,7 @@ def import_command(path: Path, file: Path, as_json: bool) -> None:
     It needs a genre column, and a path column (with piece, for a book of tunes) or artist and
     title columns. Several genres are separated by ";". An empty cell changes nothing.
     """
-    from genredesk.library.database import Library
+    from genredesk.library.db.connection import Library
     from genredesk.library.exchange.importing import import_csv
 
     with Library(path, create=False) as library:
@@ -48,9 +48,10 @@ def export_command(path: Path, file: Path, query: str, as_json: bool) -> None:
 
     The extension chooses the format: .csv, .jsonl, .m3u8, or .xml for MARCXML.
     """
-    from genredesk.library import browse, suggestions
-    from genredesk.library.database import Library
+    from genredesk.library.db.connection import Library
     from genredesk.library.exchange.exporting import FORMATS, export
+    from genredesk.library.predictions import suggestions
+    from genredesk.library.search import browse
 
     if file.suffix.lower() not in FORMATS:
         raise click.BadParameter(f"its name must end in {', '.join(FORMATS)}", param_hint="FILE")

@@ -14,8 +14,8 @@ def genres_command(context: click.Context, as_json: bool) -> None:
     """Show the library's genres; add, rename, move or merge them."""
     if context.invoked_subcommand:
         return
-    from genredesk.library import browse
-    from genredesk.library.database import Library
+    from genredesk.library.db.connection import Library
+    from genredesk.library.search import browse
 
     with Library(context.obj, create=False) as library:
         taxonomy, counts = library.taxonomy, browse.genre_counts(library)
@@ -68,8 +68,9 @@ def merge(path: Path, genre: str, into: str) -> None:
 
 
 def _change(path: Path, action: str, *arguments: str | None) -> None:
-    from genredesk.library import genres, history
-    from genredesk.library.database import Library
+    from genredesk.library.db import history
+    from genredesk.library.db.connection import Library
+    from genredesk.library.labels import genres
 
     with Library(path) as library:
         before = history.next_undo(library)

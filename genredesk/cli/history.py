@@ -10,7 +10,7 @@ import click
 from genredesk.cli import output
 
 if TYPE_CHECKING:
-    from genredesk.library.history import Batch
+    from genredesk.library.db.history import Batch
 
 batch_argument = click.argument("batch", required=False, type=click.IntRange(1, 2**62))
 
@@ -39,8 +39,8 @@ def redo_command(path: Path, batch: int | None, as_json: bool) -> None:
 @click.pass_obj
 def history_command(path: Path, limit: int | None, as_json: bool) -> None:
     """Show the batches of changes, the newest first."""
-    from genredesk.library import history
-    from genredesk.library.database import Library
+    from genredesk.library.db import history
+    from genredesk.library.db.connection import Library
 
     with Library(path, create=False) as library:
         batches = history.batches(library, -1 if limit is None else limit)
@@ -56,9 +56,9 @@ def history_command(path: Path, limit: int | None, as_json: bool) -> None:
 
 
 def _replay(path: Path, batch_id: int | None, as_json: bool, *, undo: bool) -> None:
-    from genredesk.jobs.progress import Meter
-    from genredesk.library import history
-    from genredesk.library.database import Library
+    from genredesk.library.db import history
+    from genredesk.library.db.connection import Library
+    from genredesk.workers.progress import Meter
 
     with Library(path, create=False) as library, output.progress_bar() as on_progress:
         watch = partial(Meter(on_progress).report, "Restoring tags" if undo else "Writing tags")

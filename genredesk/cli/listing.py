@@ -8,8 +8,8 @@ import click
 from genredesk.cli import output
 
 if TYPE_CHECKING:
-    from genredesk.library.browse import Row
-    from genredesk.taxonomy import Taxonomy
+    from genredesk.library.search.browse import Row
+    from genredesk.taxonomy.tree import Taxonomy
 
 PAGE = 2000
 
@@ -42,9 +42,10 @@ def list_command(
       artist: album: title: tag: note: kind: folder: path:
       decided: suggestion: filegenre: origin: has:
     """
-    from genredesk.library import browse, suggestions
-    from genredesk.library.database import Library
+    from genredesk.library.db.connection import Library
     from genredesk.library.exchange.records import piece_fields
+    from genredesk.library.predictions import suggestions
+    from genredesk.library.search import browse
 
     order = click.Choice([str(key) for key in browse.Sort]).convert(sort, None, None)
     with Library(path, create=False) as library:

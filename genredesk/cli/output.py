@@ -15,7 +15,7 @@ import click
 from genredesk.paths import display_path
 
 if TYPE_CHECKING:
-    from genredesk.jobs.progress import Progress
+    from genredesk.workers.progress import Progress
 
 json_option = click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
@@ -109,7 +109,7 @@ def piece_label(path: str | os.PathLike[str], number: int | None, among_others: 
 
 def as_query(words: Sequence[str]) -> str:
     """Puts back the quotes that the shell took off, and lets a path stand for its pieces."""
-    from genredesk.library.query import Filter, QueryError, term
+    from genredesk.library.search.query import Filter, QueryError, term
 
     terms = []
     for word in words:

@@ -12,9 +12,9 @@ from genredesk.errors import GenreDeskError
 from genredesk.paths import display_path
 
 if TYPE_CHECKING:
-    from genredesk.jobs.retrain import Retrained
-    from genredesk.jobs.versions import Version
-    from genredesk.library.database import Library
+    from genredesk.jobs.retrain.job import Retrained
+    from genredesk.jobs.retrain.model_store import Version
+    from genredesk.library.db.connection import Library
 
 SLIPS_SHOWN = 10
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -51,8 +51,8 @@ def retrain_command(
     as_json: bool,
 ) -> None:
     """Learn from your corrections, confirmations and own genres."""
-    from genredesk.jobs.retrain import retrain
-    from genredesk.library.database import Library
+    from genredesk.jobs.retrain.job import retrain
+    from genredesk.library.db.connection import Library
 
     with Library(path, create=False) as library:
         _change_trust(library, trust, distrust)
@@ -67,8 +67,9 @@ def retrain_command(
 
 
 def _change_trust(library: "Library", trust: Sequence[str], distrust: Sequence[str]) -> None:
-    from genredesk.library import browse, lessons
-    from genredesk.library.query import term
+    from genredesk.library.labels import training_labels
+    from genredesk.library.search import browse
+    from genredesk.library.search.query import term
 
     def pieces(given: str) -> Any:
         query = (
@@ -80,16 +81,18 @@ def _change_trust(library: "Library", trust: Sequence[str], distrust: Sequence[s
 
     doubted, vouched = [pieces(given) for given in distrust], [pieces(given) for given in trust]
     for ids in doubted:
-        output.tell(f"No longer trusted: {output.counted(lessons.distrust(library, ids), 'piece')}")
+        output.tell(
+            f"No longer trusted: {output.counted(training_labels.distrust(library, ids), 'piece')}"
+        )
     for ids in vouched:
-        trusted = lessons.trust(library, ids)
+        trusted = training_labels.trust(library, ids)
         output.tell(f"Trusted: the tags of {output.counted(trusted.pieces, 'piece')}")
         if trusted.new_genres:
             output.tell(f"New genres: {', '.join(trusted.new_genres)}")
 
 
 def _report_fields(library: "Library", retrained: "Retrained") -> dict[str, Any]:
-    from genredesk.library import browse
+    from genredesk.library.search import browse
     from genredesk.models.personal import report
 
     trials, slips = retrained.trials, report.slips(retrained.trials)
@@ -121,8 +124,8 @@ def _report_fields(library: "Library", retrained: "Retrained") -> dict[str, Any]
 
 
 def _show_report(library: "Library", retrained: "Retrained") -> None:
-    from genredesk.jobs import retrain_words as words
-    from genredesk.library import browse
+    from genredesk.jobs.retrain import summary as words
+    from genredesk.library.search import browse
     from genredesk.models.personal import report
 
     name = retrained.taxonomy.name
@@ -163,8 +166,8 @@ def _show_report(library: "Library", retrained: "Retrained") -> None:
 
 
 def _save_picture(retrained: "Retrained", file: Path) -> None:
-    from genredesk.jobs.confusion import confusion_picture
     from genredesk.models.personal.report import confusion
+    from genredesk.training.confusion import confusion_picture
 
     picture = confusion_picture(confusion(retrained.trials, after=True), retrained.taxonomy)
     try:
@@ -180,9 +183,8 @@ def models_command(context: click.Context, as_json: bool) -> None:
     """List, switch, export or import the library's models."""
     if context.invoked_subcommand:
         return
-    from genredesk.jobs.retrain_words import VERSION_HEADINGS, version_cells
-    from genredesk.jobs.versions import versions
-    from genredesk.library.database import Library
+    from genredesk.jobs.retrain.summary import VERSION_HEADINGS, version_cells
+    from genredesk.library.db.connection import Library
 
     with Library(context.obj, create=False) as library:
         listed = versions(library)
@@ -223,9 +225,9 @@ def _number(_: click.Context, __: click.Parameter, name: str | None) -> int | No
 @click.pass_obj
 def use(path: Path, model: int) -> None:
     """Switch to MODEL: a number from the list, or `bundled`."""
-    from genredesk.jobs.retrain_words import model_name
-    from genredesk.jobs.versions import switch
-    from genredesk.library.database import Library
+    from genredesk.jobs.retrain.model_store import switch
+    from genredesk.jobs.retrain.summary import model_name
+    from genredesk.library.db.connection import Library
 
     with Library(path, create=False) as library, output.progress_bar() as on_progress:
         switch(library, model, on_progress=on_progress)
@@ -238,12 +240,12 @@ def use(path: Path, model: int) -> None:
 @click.pass_obj
 def export(path: Path, file: Path, model: int | None) -> None:
     """Save a model to FILE. It holds the titles and artists of its examples."""
-    from genredesk.jobs import versions
-    from genredesk.library.database import Library
+    from genredesk.jobs.retrain import model_store
+    from genredesk.library.db.connection import Library
 
     with Library(path, create=False) as library:
-        number = versions.active_number(library) if model is None else model
-        versions.export(library, number, file)
+        number = model_store.active_number(library) if model is None else model
+        model_store.export(library, number, file)
     output.say(f"Exported model {number} to {display_path(file)}")
 
 
@@ -253,11 +255,11 @@ def export(path: Path, file: Path, model: int | None) -> None:
 @click.pass_obj
 def import_(path: Path, file: Path, switch: bool) -> None:
     """Add the model in FILE, and its genres, to the library."""
-    from genredesk.jobs import versions
-    from genredesk.library.database import Library
+    from genredesk.jobs.retrain import model_store
+    from genredesk.library.db.connection import Library
 
     with Library(path) as library, output.progress_bar() as on_progress:
-        number = versions.import_model(library, file)
+        number = model_store.import_model(library, file)
         if switch:
-            versions.switch(library, number, on_progress=on_progress)
+            model_store.switch(library, number, on_progress=on_progress)
     output.say(f"Imported as model {number}" + ", which is now in use" * switch)

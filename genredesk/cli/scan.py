@@ -10,7 +10,7 @@ from genredesk.cli import output
 from genredesk.paths import display_path
 
 if TYPE_CHECKING:
-    from genredesk.jobs.scan import ScanReport
+    from genredesk.jobs.scan.job import ScanReport
 
 
 @click.command("scan")
@@ -47,7 +47,7 @@ def scan_command(
 
 
 def scan(library: Path, paths: Sequence[Path], **options: Any) -> "ScanReport":
-    from genredesk.jobs.scan import Scan
+    from genredesk.jobs.scan.job import Scan
 
     with output.progress_bar() as on_progress:
         job = Scan(library, on_progress=on_progress, **options)

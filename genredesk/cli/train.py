@@ -21,8 +21,8 @@ from genredesk.errors import GenreDeskError
 from genredesk.paths import display_path
 
 if TYPE_CHECKING:
-    from genredesk.jobs.corpora import Corpus
-    from genredesk.models.evaluation import Report
+    from genredesk.training.corpora import Corpus
+    from genredesk.training.evaluate import Report
 
 manifests_argument = click.argument(
     "manifests",
@@ -49,7 +49,7 @@ def train_command(manifests: list[Path], out: Path, method: str | None, jobs: in
 
     A MANIFEST is a CSV file with the columns path, domain, subgenre and group.
     """
-    from genredesk.models.training import train
+    from genredesk.training.train import train
 
     corpus = _read(manifests, jobs, for_training=True)
     try:
@@ -90,8 +90,8 @@ def evaluate_command(
     if model and folds:
         raise click.UsageError("--folds trains its own models, so it cannot go with --model.")
     from genredesk.models.active import choose_model
-    from genredesk.models.evaluation import report
-    from genredesk.models.training import cross_validated
+    from genredesk.training.evaluate import report
+    from genredesk.training.train import cross_validated
 
     corpus = _read(manifests, jobs, for_training=folds is not None)
     if folds:
@@ -110,7 +110,7 @@ def evaluate_command(
 
 
 def _read(manifests: Sequence[Path], jobs: int | None, *, for_training: bool) -> "Corpus":
-    from genredesk.jobs.corpora import read_corpora
+    from genredesk.training.corpora import read_corpora
 
     with progress_bar() as show:
         corpus = read_corpora(manifests, for_training=for_training, jobs=jobs, on_progress=show)

@@ -11,7 +11,7 @@ from genredesk.errors import UnreadableError
 from genredesk.paths import display_path
 
 if TYPE_CHECKING:
-    from genredesk.features.hearing import Hearing
+    from genredesk.analysis.pipeline import Hearing
     from genredesk.piece import Piece
 
 _SHOWN_MELODY_WORDS = 48
@@ -59,8 +59,8 @@ def _pieces(path: Path) -> Iterator[dict[str, Any]]:
 def _fields(piece: "Piece") -> dict[str, Any]:
     import numpy as np
 
-    from genredesk.features.hearing import hear
-    from genredesk.features.words import melody_word_name, melody_words
+    from genredesk.analysis.pipeline import hear
+    from genredesk.features.score.words import melody_word_name, melody_words
 
     hearing = hear(piece)
     melody = hearing.melody
@@ -86,7 +86,7 @@ def _fields(piece: "Piece") -> dict[str, Any]:
 def _chords(hearing: "Hearing") -> list[dict[str, Any]]:
     import numpy as np
 
-    from genredesk.features.words import chord_name, chord_word_name, chord_words
+    from genredesk.features.score.words import chord_name, chord_word_name, chord_words
 
     chords = [chord for chord in hearing.chords if chord.root is not None]
     beats = hearing.file_beats(np.array([chord.beat for chord in chords])).round(4).tolist()

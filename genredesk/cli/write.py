@@ -10,7 +10,7 @@ from genredesk.cli import output
 from genredesk.paths import display_path
 
 if TYPE_CHECKING:
-    from genredesk.jobs.write import Entry, Plan
+    from genredesk.jobs.write.job import Entry, Plan
 
 
 @click.command("write")
@@ -46,9 +46,9 @@ def write_command(
     as_json: bool,
 ) -> None:
     """Write decisions into the genre tags of recordings. Nothing else in them changes."""
-    from genredesk.jobs import write
-    from genredesk.library import browse
-    from genredesk.library.database import Library
+    from genredesk.jobs.write import job as write
+    from genredesk.library.db.connection import Library
+    from genredesk.library.search import browse
 
     options = write.Options(
         write.Mode(mode), keep_dates, separator, split_links, joined, with_domain
@@ -79,7 +79,7 @@ def _line(entry: "Entry") -> tuple[str, ...]:
 
 
 def _report(plan: "Plan", as_json: bool, *, is_done: bool) -> None:
-    from genredesk.jobs.write import Status
+    from genredesk.jobs.write.job import Status
 
     for entry in plan.entries:
         path = display_path(entry.path)

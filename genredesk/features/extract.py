@@ -1,7 +1,7 @@
 """From a piece to its features."""
 
-from genredesk.features.stepping import Steps, finish
-from genredesk.features.stored import Features
+from genredesk.analysis.stepping import Steps, finish
+from genredesk.features.storage import Features
 from genredesk.piece import Piece
 
 
@@ -13,11 +13,11 @@ def extraction_steps(piece: Piece) -> Steps[Features]:
     """Everything the piece offers as evidence; empty if there is too little music to judge."""
     features: Features = {}
     if piece.sound is not None:
-        from genredesk.features.sound import sound_features
+        from genredesk.features.sound.extract import sound_features
 
         features |= sound_features(piece.sound)
     if piece.parts or piece.chords:
-        from genredesk.features.score import score_steps
+        from genredesk.features.score.extract import score_steps
 
         features |= yield from score_steps(piece)
         yield

@@ -7,8 +7,8 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.features.stored import Features
-from genredesk.readers.text import plain_text
+from genredesk.features.storage import Features
+from genredesk.text import plain_text
 
 FEWEST_WORDS = 20
 FEWEST_DIFFERENT_WORDS = 10

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from genredesk.errors import GenreDeskError
-from genredesk.jobs.analysis import Answer, Classify
-from genredesk.jobs.extraction import Source
-from genredesk.jobs.pool import LONGEST_BATCH_SECONDS, Lost, Pool, fault
-from genredesk.jobs.progress import Meter, OnProgress
-from genredesk.jobs.walk import Walk
+from genredesk.jobs.scan.walk import Walk
 from genredesk.models.active import ModelChoice
+from genredesk.workers.extraction import Source
+from genredesk.workers.pool import LONGEST_BATCH_SECONDS, Lost, Pool, fault
+from genredesk.workers.progress import Meter, OnProgress
+from genredesk.workers.tasks import Answer, Classify
 
 
 def classify(

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from genredesk.jobs.analysis import Recall, Rescore
-from genredesk.jobs.pool import Lost, Pool, Work
-from genredesk.jobs.progress import Meter, OnProgress
-from genredesk.library import predictions, suggestions
-from genredesk.library.database import Library
-from genredesk.library.values import Ids
+from genredesk.library.db.connection import Library
+from genredesk.library.db.values import Ids
+from genredesk.library.predictions import store, suggestions
 from genredesk.models.active import ModelChoice, active_model
 from genredesk.models.prediction import Portrait
+from genredesk.workers.pool import Lost, Pool, Work
+from genredesk.workers.progress import Meter, OnProgress
+from genredesk.workers.tasks import Recall, Rescore
 
 STAGE = "Rescoring"
 CHUNK = 500
@@ -32,7 +32,7 @@ def rescore(
         return 0
     model = model or active_model(library.path)
     version = model.load().version
-    ids = predictions.outdated(library, version)
+    ids = store.outdated(library, version)
     sent = done = 0
     fresh: list[tuple[int, str, Portrait | None]] = []
     with Pool(jobs, nice=nice) as pool:
@@ -52,7 +52,7 @@ def rescore(
             ]
             if len(fresh) >= CHUNK or not pool.unfinished:
                 with library.transaction():
-                    predictions.renew(library, version, fresh)
+                    store.renew(library, version, fresh)
                     suggestions.show(library, [id for id, _, _ in fresh])
                 library.give_way()
                 done += len(fresh)
@@ -64,7 +64,7 @@ def rescore(
 
 def _works(library: Library, model: ModelChoice, ids: Ids) -> Iterator[tuple[Work, Sequence[Any]]]:
     """Only a new bundled model needs the features; a change of personal model does not."""
-    if portrayed := predictions.portrayed(library, ids, model.load().judges_version):
+    if portrayed := store.portrayed(library, ids, model.load().judges_version):
         yield Recall(model), portrayed
     if rest := set(ids).difference(piece[0] for piece in portrayed):
-        yield Rescore(model), predictions.packed_features(library, rest)
+        yield Rescore(model), store.packed_features(library, rest)

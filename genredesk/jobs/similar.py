@@ -3,12 +3,12 @@
 import numpy as np
 
 from genredesk.errors import GenreDeskError
-from genredesk.library import predictions
-from genredesk.library.database import Library
-from genredesk.library.values import Ids
+from genredesk.library.db.connection import Library
+from genredesk.library.db.values import Ids
+from genredesk.library.predictions import store
 from genredesk.models.active import ModelChoice
-from genredesk.models.landmarks import Portraits
 from genredesk.models.personal.neighbourhood import similarity
+from genredesk.models.reference_set import Portraits
 
 COUNT = 100
 MOST_CHOSEN = 50
@@ -18,7 +18,7 @@ _CHUNK = 4000
 def more_like(library: Library, ids: Ids, count: int = COUNT) -> list[int]:
     """The chosen pieces, then the closest others. Scores meet scores, and recordings recordings."""
     bundled = ModelChoice().load()
-    drawn = predictions.portrayed(library, list(ids)[:MOST_CHOSEN], bundled.version)
+    drawn = store.portrayed(library, list(ids)[:MOST_CHOSEN], bundled.version)
     if not drawn:
         raise GenreDeskError("There is nothing to compare: it has not been judged")
     medium = drawn[0][1]

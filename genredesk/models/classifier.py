@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from genredesk.errors import GenreDeskError
-from genredesk.features.stored import Features
-from genredesk.models.files import fingerprint, judge_file, load_state
-from genredesk.models.judge import Floats, Judge, State, unnest
-from genredesk.models.landmarks import Landmarks, Portraits
+from genredesk.features.storage import Features
+from genredesk.models.media import BETTER, EVIDENCE, RECIPES, new_judge
+from genredesk.models.medium_model import Floats, Judge, State, unnest
 from genredesk.models.prediction import Portrait, Prediction, Vote
-from genredesk.models.recipes import BETTER, EVIDENCE, RECIPES, new_judge
+from genredesk.models.reference_set import Landmarks, Portraits
+from genredesk.models.storage import fingerprint, judge_file, load_state
 from genredesk.paths import display_path
-from genredesk.taxonomy import bundled_taxonomy
+from genredesk.taxonomy.tree import bundled_taxonomy
 
 _BATCH = 256  # bounds the kernel members' working memory
 

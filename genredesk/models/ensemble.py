@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genredesk.features.stored import Features
+from genredesk.features.storage import Features
 from genredesk.models.combiner import Combiner, fit_sharpness
 from genredesk.models.examples import Example
 from genredesk.models.hierarchy import Hierarchy
-from genredesk.models.judge import Floats, Opinions, State, nest, softmax, unnest
+from genredesk.models.medium_model import Floats, Opinions, State, nest, softmax, unnest
 from genredesk.models.members import Lesson, Member
 from genredesk.models.prediction import Vote
 

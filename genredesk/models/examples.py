@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.features.stored import Features
+from genredesk.features.storage import Features
 
 Indices = NDArray[np.intp]
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from genredesk.models.judge import Floats
+from genredesk.models.medium_model import Floats
 from genredesk.models.prediction import Prediction
-from genredesk.taxonomy import Taxonomy
+from genredesk.taxonomy.tree import Taxonomy
 
 # The power to which a supporting judge's odds are raised. At 1 the media would be independent
 # evidence, but a song that sounds unlike its genre often reads unlike it too.

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from genredesk.models.judge import Floats
-from genredesk.taxonomy import bundled_taxonomy
+from genredesk.models.medium_model import Floats
+from genredesk.taxonomy.tree import bundled_taxonomy
 
 
 class Hierarchy:

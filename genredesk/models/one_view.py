@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from genredesk.features.stored import Features
+from genredesk.features.storage import Features
 from genredesk.models.ensemble import Ensemble
-from genredesk.models.judge import Opinions
+from genredesk.models.medium_model import Opinions
 from genredesk.models.prediction import Vote
 
 

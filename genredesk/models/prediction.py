@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from genredesk.taxonomy import Taxonomy
+from genredesk.taxonomy.tree import Taxonomy
 
 # At 0.8 suggestions are right nine times in ten too, but libraries hold genres that were never
 # taught, and too many of those would get one.

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from genredesk.errors import NotMusicError, UnreadableError
-from genredesk.readers import formats
-from genredesk.readers.formats import Format
+from genredesk.readers import registry
+from genredesk.readers.registry import Format
 
 if TYPE_CHECKING:
     from genredesk.piece import Piece
@@ -18,14 +18,14 @@ if TYPE_CHECKING:
 def is_candidate(name: str) -> bool:
     """Whether a folder scan should try the file of this name."""
     extension = _extension(name)
-    if name.startswith("._") or formats.BY_EXTENSION.get(extension) is formats.LYRICS:
+    if name.startswith("._") or registry.BY_EXTENSION.get(extension) is registry.LYRICS:
         return False
     if extension == "pdf":  # in a folder, far more often a booklet than a score
         return False
     return (
-        extension in formats.BY_EXTENSION
-        or extension in formats.SHARED_EXTENSIONS
-        or extension in formats.HOW_TO_EXPORT
+        extension in registry.BY_EXTENSION
+        or extension in registry.SHARED_EXTENSIONS
+        or extension in registry.HOW_TO_EXPORT
     )
 
 
@@ -50,15 +50,15 @@ def _read(path: Path, sound: bool, named: bool) -> "list[Piece]":
     if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
         raise NotMusicError("not an ordinary file")
     with path.open("rb") as file:
-        head = file.read(formats.HEAD_BYTES)
+        head = file.read(registry.HEAD_BYTES)
         found = _recognise(path.name, head, named)
         reader = import_module(f"{__name__}.{found.module}")
-        if found is formats.RECORDING:
+        if found is registry.RECORDING:
             pieces: list[Piece] = reader.read(path, sound=sound)
         else:
             found.size.check(status.st_size)
             pieces = _read_score(reader.read, head + file.read(), path.name)
-    if found is not formats.LYRICS and len(pieces) == 1 and not pieces[0].lyrics:
+    if found is not registry.LYRICS and len(pieces) == 1 and not pieces[0].lyrics:
         pieces[0].lyrics = lyrics_beside(path)
     return pieces
 
@@ -67,30 +67,30 @@ def _read_score(read: "Callable[[bytes], list[Piece]]", data: bytes, name: str) 
     try:
         return read(data)
     except NotMusicError as error:
-        if _extension(name) in formats.BY_EXTENSION:  # it claims to be music, so a scan lists it
+        if _extension(name) in registry.BY_EXTENSION:  # it claims to be music, so a scan lists it
             raise UnreadableError(str(error)) from error
         raise
 
 
 def _recognise(name: str, head: bytes, named: bool) -> Format:
     extension = _extension(name)
-    by_name = formats.BY_EXTENSION.get(extension)
+    by_name = registry.BY_EXTENSION.get(extension)
     if name.startswith("._"):
         raise NotMusicError("a macOS resource file, not music")
     if not head:
         raise (UnreadableError if by_name else NotMusicError)("the file is empty")
-    if found := formats.by_magic(head):
+    if found := registry.by_magic(head):
         return found
-    if by_name is formats.RECORDING or (by_name and head.startswith(b"PK\3\4")):
+    if by_name is registry.RECORDING or (by_name and head.startswith(b"PK\3\4")):
         return by_name
-    if found := formats.by_text(head, by_name) or by_name:
+    if found := registry.by_text(head, by_name) or by_name:
         return found
-    if extension in formats.HOW_TO_EXPORT and b"<gpx" not in head:  # that is a GPS track
-        raise UnreadableError(formats.HOW_TO_EXPORT[extension])
+    if extension in registry.HOW_TO_EXPORT and b"<gpx" not in head:  # that is a GPS track
+        raise UnreadableError(registry.HOW_TO_EXPORT[extension])
     if extension == "xml" and head.startswith(b"PK"):
-        return formats.MUSICXML
+        return registry.MUSICXML
     if extension == "txt" and named:
-        return formats.LYRICS
+        return registry.LYRICS
     raise NotMusicError("not a score, chart or recording in a format that GenreDesk reads")
 
 

@@ -11,10 +11,10 @@ from guitarpro.iobase import GPFileBase
 from genredesk.errors import UnreadableError
 from genredesk.piece import Piece
 from genredesk.readers import limits
-from genredesk.readers.pitches import key_of
-from genredesk.readers.score import Score, Staff
-from genredesk.readers.symbols import parse_symbol, placed
-from genredesk.readers.text import decode_text
+from genredesk.readers.notation.builder import Score, Staff
+from genredesk.readers.notation.chord_symbols import parse_symbol, placed
+from genredesk.readers.notation.pitches import key_of
+from genredesk.text import decode_text
 
 _BYTES = "latin-1"  # keeps every byte, for `decode_text` to decode
 _TICKS = 960  # to a quarter note

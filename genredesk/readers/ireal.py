@@ -9,11 +9,11 @@ from urllib.parse import unquote
 from genredesk.errors import NotMusicError
 from genredesk.piece import Chord, Key, Piece
 from genredesk.readers import limits
-from genredesk.readers.books import read_book
-from genredesk.readers.pitches import pitch_class
-from genredesk.readers.score import Score
-from genredesk.readers.symbols import NO_CHORD, make_chord, placed
-from genredesk.readers.text import decode_text
+from genredesk.readers.notation.builder import Score
+from genredesk.readers.notation.chord_symbols import NO_CHORD, make_chord, placed
+from genredesk.readers.notation.pitches import pitch_class
+from genredesk.readers.notation.tunebooks import read_book
+from genredesk.text import decode_text
 
 _LINK = re.compile(r"""(?:"irealb(ook)?://([^"]*))|(?:irealb(ook)?://([^\r\n]*))""")
 _SCRAMBLED = "1r34LbKcu7"

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from genredesk.errors import UnreadableError
 from genredesk.piece import Kind, Piece
-from genredesk.readers import formats, limits
-from genredesk.readers.text import decode_text, plain_text
+from genredesk.readers import limits, registry
+from genredesk.text import decode_text, plain_text
 
 _HEADER = re.compile(r"^[ \t]*\[([a-zA-Z#]{1,12}):([^\n]{0,500})\][ \t]*$", re.MULTILINE)
 _TIME_STAMP = re.compile(r"[\[<]\d{1,3}:\d{1,2}(?:[.:,]\d{1,3}){0,2}[\]>]")
@@ -50,7 +50,7 @@ def lyrics_beside(path: Path) -> str:
                 with Path(beside).open("rb") as file:
                     data = file.read(limits.TEXT_BYTES.most + 1)
                 limits.TEXT_BYTES.check(len(data))
-                is_score = formats.by_text(data[: formats.HEAD_BYTES])
+                is_score = registry.by_text(data[: registry.HEAD_BYTES])
                 if not is_score and (words := read(data)[0].lyrics):
                     return words
             except (OSError, UnreadableError):

@@ -7,10 +7,10 @@ from lxml import etree
 
 from genredesk.errors import NotMusicError, UnreadableError
 from genredesk.piece import Piece
-from genredesk.readers.markup import Element, parse_score, refusing_bad_values, text_of
-from genredesk.readers.pitches import STEPS, key_of, signature
-from genredesk.readers.score import SNARE_DRUM, Score, Staff
-from genredesk.readers.symbols import parse_symbol, placed
+from genredesk.readers.notation.builder import SNARE_DRUM, Score, Staff
+from genredesk.readers.notation.chord_symbols import parse_symbol, placed
+from genredesk.readers.notation.pitches import STEPS, key_of, signature
+from genredesk.readers.notation.xml import Element, parse_score, refusing_bad_values, text_of
 
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
 _ACCIDENTALS = {"s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "n": 0, "ns": 1, "nf": -1}

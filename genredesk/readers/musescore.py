@@ -9,7 +9,11 @@ from bisect import bisect_right
 
 from genredesk.errors import NotMusicError, UnreadableError
 from genredesk.piece import Piece
-from genredesk.readers.markup import (
+from genredesk.readers.musicxml.harmony import degrees_of
+from genredesk.readers.notation.builder import Score
+from genredesk.readers.notation.chord_symbols import NO_CHORD, make_chord, parse_symbol, placed
+from genredesk.readers.notation.pitches import key_of
+from genredesk.readers.notation.xml import (
     Element,
     joined_title,
     parse_score,
@@ -17,10 +21,6 @@ from genredesk.readers.markup import (
     text_of,
     typed,
 )
-from genredesk.readers.musicxml_harmony import degrees_of
-from genredesk.readers.pitches import key_of
-from genredesk.readers.score import Score
-from genredesk.readers.symbols import NO_CHORD, make_chord, parse_symbol, placed
 
 _LENGTHS = {"long": 16.0, "breve": 8.0, "whole": 4.0, "half": 2.0, "quarter": 1.0, "eighth": 0.5}
 _LENGTHS |= {"32nd": 4 / 32} | {f"{part}th": 4 / part for part in (16, 64, 128, 256, 512, 1024)}

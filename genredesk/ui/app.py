@@ -10,7 +10,7 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from genredesk.errors import GenreDeskError
-from genredesk.library.database import Library
+from genredesk.library.db.connection import Library
 from genredesk.paths import data_folder
 from genredesk.ui.commands import editing, files, model, reviewing, undoing, viewing
 from genredesk.ui.dialogs.base import tell

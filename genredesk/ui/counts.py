@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from genredesk.library import browse, decisions
-from genredesk.library.database import Library
-from genredesk.library.query import Shelf
-from genredesk.taxonomy import Taxonomy
+from genredesk.library.db.connection import Library
+from genredesk.library.labels import decisions
+from genredesk.library.search import browse
+from genredesk.library.search.query import Shelf
+from genredesk.taxonomy.tree import Taxonomy
 
 
 class Counts(NamedTuple):

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
-from genredesk.ui.desk import Desk, Job
+from genredesk.ui.session import Desk, Job
 from genredesk.ui.widgets.plain import Label, Line, icon_button, relabel, row
 from genredesk.ui.wording import joined, time_left
 

@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QProgressBar, QWidget
 
-from genredesk.library import browse
-from genredesk.library.browse import Row, Sort
-from genredesk.library.decisions import Decision, Origin
-from genredesk.ui.desk import Desk
+from genredesk.library.labels.decisions import Decision, Origin
+from genredesk.library.search import browse
+from genredesk.library.search.browse import Row, Sort
 from genredesk.ui.pane.probabilities import ranked
+from genredesk.ui.session import Desk
 from genredesk.ui.table.columns import genre_names, kind_name, known_genres, no_answer
 from genredesk.ui.table.scope import NO_IDS, IdArray, Listing, Scope
 from genredesk.ui.widgets.choice import Choice

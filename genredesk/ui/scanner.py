@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from genredesk.ui.desk import Desk, Job
+from genredesk.ui.session import Desk, Job
 from genredesk.ui.wording import counted, joined
 
 if TYPE_CHECKING:
-    from genredesk.jobs.scan import Scan, ScanReport
+    from genredesk.jobs.scan.job import Scan, ScanReport
 
 
 class Scanner(QObject):
@@ -27,7 +27,7 @@ class Scanner(QObject):
 
     def warm_up(self, then: Callable[[], object]) -> None:
         """Imports the scan off the window's thread, where that would be a stall."""
-        self._desk.read(lambda _: import_module("genredesk.jobs.scan"), lambda _: then())
+        self._desk.read(lambda _: import_module("genredesk.jobs.scan.job"), lambda _: then())
 
     def add(self, paths: Sequence[Path]) -> None:
         self._request(lambda scan: scan.add(paths), asked=True)
@@ -41,7 +41,7 @@ class Scanner(QObject):
         self, request: Callable[["Scan"], bool], *, asked: bool, full: bool = False
     ) -> None:
         # Not needed for the first rows, and so not imported before them.
-        from genredesk.jobs.scan import Scan
+        from genredesk.jobs.scan.job import Scan
 
         if self._running is None or not request(self._running[0]):
             job = Job("Scanning")

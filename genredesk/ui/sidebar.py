@@ -15,10 +15,10 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
-from genredesk.library.query import Shelf
+from genredesk.library.search.query import Shelf
 from genredesk.paths import display_path
 from genredesk.ui.counts import Counts
-from genredesk.ui.desk import Desk
+from genredesk.ui.session import Desk
 from genredesk.ui.table.scope import Scope
 from genredesk.ui.theme import colours, domain_dot, font_like, icon
 from genredesk.ui.widgets.bars import RIGHT, Index, paint_highlight, paint_text

@@ -8,10 +8,9 @@ from PySide6.QtCore import QSettings, Qt, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidget, QWidget
 
-from genredesk.library.database import Library
-from genredesk.library.query import Shelf
+from genredesk.library.db.connection import Library
+from genredesk.library.search.query import Shelf
 from genredesk.paths import RESOURCES, data_folder, default_library, display_path
-from genredesk.ui.desk import Desk
 from genredesk.ui.dialogs.base import pick_folder
 from genredesk.ui.failures import Failures
 from genredesk.ui.menus import Menus
@@ -19,6 +18,7 @@ from genredesk.ui.pane.pane import Pane
 from genredesk.ui.progress_strip import ProgressStrip
 from genredesk.ui.review import Review
 from genredesk.ui.scanner import Scanner
+from genredesk.ui.session import Desk
 from genredesk.ui.sidebar import Sidebar
 from genredesk.ui.table.browser import Browser
 from genredesk.ui.table.scope import IdArray, Scope

@@ -2,7 +2,7 @@
 
 import math
 
-from genredesk.library.history import WRITE, Batch
+from genredesk.library.db.history import WRITE, Batch
 
 
 def counted(number: int, noun: str) -> str:

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from genredesk.cli.main import cli
-from genredesk.library.database import Library
+from genredesk.library.db.connection import Library
 from tests.library import stock
 from tests.tagged import genres_in, recording
 

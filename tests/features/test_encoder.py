@@ -9,9 +9,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from genredesk.cli.main import cli
 from genredesk.errors import GenreDeskError
-from genredesk.features.encoder import Encoder, load_encoder
-from genredesk.features.encoder_files import encoder_installed, encoder_path, install_encoder
-from genredesk.features.sound import ENCODER_SIZES, sound_features
+from genredesk.features.sound.encoder import Encoder, load_encoder
+from genredesk.features.sound.encoder_install import (
+    encoder_installed,
+    encoder_path,
+    install_encoder,
+)
+from genredesk.features.sound.extract import ENCODER_SIZES, sound_features
 from genredesk.piece import Sound
 from tests.sounds import band
 

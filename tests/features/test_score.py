@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genredesk.features.score import score_features
-from genredesk.features.stored import pack, unpack
-from genredesk.features.traits import PHRASES
+from genredesk.features.score.extract import score_features
+from genredesk.features.score.traits import PHRASES
+from genredesk.features.storage import pack, unpack
 from genredesk.piece import Chord, Kind, Metre, Piece
 from tests.features.little_band import POP, band, part
 

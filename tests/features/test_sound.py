@@ -4,12 +4,12 @@ import subprocess
 import numpy as np
 import pytest
 
-from genredesk.features.sound import TRAIT_SIZES, sound_features
-from genredesk.features.sound_paper import frame_features
-from genredesk.features.sound_spectra import RATE, mel_bank, power_spectra
-from genredesk.features.stored import pack
+from genredesk.features.sound.extract import TRAIT_SIZES, sound_features
+from genredesk.features.sound.marsyas import frame_features
+from genredesk.features.sound.spectra import RATE, mel_bank, power_spectra
+from genredesk.features.storage import pack
 from genredesk.piece import Sound
-from genredesk.readers.sound import read_sound
+from genredesk.readers.audio.decode import read_sound
 from tests.sounds import band, silence
 
 TIME = np.arange(12 * RATE) / RATE

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genredesk.features import words
-from genredesk.features.chords import as_progression
-from genredesk.features.hearing import hear
+from genredesk.analysis.chords.recognition import as_progression
+from genredesk.analysis.pipeline import hear
+from genredesk.features.score import words
 from genredesk.piece import QUALITIES, Chord, Key, Kind, Piece
 from tests.features.little_band import part
 

@@ -4,10 +4,12 @@ import os
 import zlib
 from dataclasses import dataclass
 
-from genredesk.jobs import extraction, rescore, scan
-from genredesk.jobs.pool import Done
-from genredesk.library import browse
-from genredesk.library.database import Library
+from genredesk.jobs import rescore
+from genredesk.jobs.scan import job as scan
+from genredesk.library.db.connection import Library
+from genredesk.library.search import browse
+from genredesk.workers import extraction
+from genredesk.workers.pool import Done
 from tests.library.stock import heard_as
 
 

@@ -11,20 +11,23 @@ from click.testing import CliRunner
 from genredesk.cli.main import cli
 from genredesk.errors import GenreDeskError
 from genredesk.features.lyrics import lyrics_features
-from genredesk.jobs import extraction, rescore, versions
-from genredesk.jobs import retrain as retraining
-from genredesk.jobs.explain import explain_piece
-from genredesk.jobs.progress import Cancelled
-from genredesk.jobs.questions import order_review
-from genredesk.jobs.retrain import NothingToLearnError, retrain
-from genredesk.jobs.scan import Scan
+from genredesk.jobs import rescore
+from genredesk.jobs.retrain import job as retraining
+from genredesk.jobs.retrain import model_store
+from genredesk.jobs.retrain.job import NothingToLearnError, retrain
+from genredesk.jobs.review_order import order_review
+from genredesk.jobs.scan.job import Scan
 from genredesk.jobs.similar import more_like
-from genredesk.library import browse, decisions, genres, lessons
-from genredesk.library.database import Library
-from genredesk.library.decisions import Origin
+from genredesk.library.db.connection import Library
+from genredesk.library.labels import decisions, genres, training_labels
+from genredesk.library.labels.decisions import Origin
+from genredesk.library.search import browse
 from genredesk.models import active
 from genredesk.models.active import BUNDLED, ModelChoice, active_model, model_file
 from genredesk.models.personal import report
+from genredesk.workers import extraction
+from genredesk.workers.explain import explain_piece
+from genredesk.workers.progress import Cancelled
 from tests import sounds
 from tests.shelves import guesses, shelve
 
@@ -158,9 +161,9 @@ def test_bulk_acceptance_and_untrusted_tags_do_not_teach(library):
     assert json.loads(result.stdout)["from_tags"] == 6
     assert guesses(library, tagged) == ["morna"] * 6
     decisions.decide(library, tagged[:1], ["Pop"])
-    assert lessons.labels(library)[tagged[0]] == (("pop",), True)
+    assert training_labels.labels(library)[tagged[0]] == (("pop",), True)
     run(library, "retrain", "--distrust", library.path.parent / "music")
-    assert list(lessons.labels(library)) == tagged[:1]
+    assert list(training_labels.labels(library)) == tagged[:1]
 
 
 def test_an_album_is_never_judged_by_its_own_tracks(library):
@@ -182,10 +185,10 @@ def test_a_worse_model_is_kept_but_not_switched_on(library, fado, monkeypatch):
 
     monkeypatch.setattr(retraining, "_teach", badly)
     assert "models use 2" in run(library, "retrain").stdout
-    assert [one.is_active for one in versions.versions(library)] == [False, True, False]
+    assert [one.is_active for one in model_store.versions(library)] == [False, True, False]
     assert everything(library) == before
     run(library, "retrain", "--switch")
-    assert versions.active_number(library) == 3
+    assert model_store.active_number(library) == 3
 
 
 def test_a_slip_is_pointed_out(library, fado):
@@ -196,7 +199,7 @@ def test_a_slip_is_pointed_out(library, fado):
 
 @pytest.mark.parametrize("at_once", [10_000, 0])
 def test_cancelling_at_any_point_leaves_the_old_model(library, fado, monkeypatch, at_once):
-    monkeypatch.setattr(versions, "SWITCHED_AT_ONCE", at_once)
+    monkeypatch.setattr(model_store, "SWITCHED_AT_ONCE", at_once)
     monkeypatch.setattr(rescore, "CHUNK", 20)
     before = everything(library)
     for patience in range(20):
@@ -272,7 +275,7 @@ def test_a_bad_file_is_refused_with_its_cause_and_changes_nothing(library, fado,
 
         def refused(cause):
             with pytest.raises(GenreDeskError, match=f"bad.gdmodel: .*{cause}"):
-                versions.import_model(other, bad)
+                model_store.import_model(other, bad)
 
         for cause, change in SPOILT.items():
             rewritten(good, bad, change)
@@ -283,7 +286,7 @@ def test_a_bad_file_is_refused_with_its_cause_and_changes_nothing(library, fado,
         with zipfile.ZipFile(bad, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.writestr("text.npy", bytes(129 << 20))
         refused("more than 128 MB")
-        assert len(versions.versions(other)) == 1
+        assert len(model_store.versions(other)) == 1
         assert "fado" not in other.taxonomy
 
 
@@ -295,7 +298,7 @@ def test_a_scan_rebuilds_an_outdated_or_damaged_model(library, fado, cause):
     library.execute("UPDATE portraits SET model = 'old', packed = x'00'")
     assert "until a scan rebuilds it" in run(library, "classify", rows(library)[0].path).stderr
     Scan(library.path).run()
-    assert versions.in_use(library)[:2] == (2, True)
+    assert model_store.in_use(library)[:2] == (2, True)
     assert guesses(library, fado.lament) == ["fado"] * 14
 
 
@@ -304,7 +307,7 @@ def test_a_scan_rebuilds_the_model_once_after_the_encoder_is_installed(library, 
     monkeypatch.setattr(retraining, "encoder_installed", lambda: True)
     for _ in range(2):
         retraining.rebuild_if_outdated(library, lambda: None, None, nice=False)
-        assert versions.active_number(library) == 2
+        assert model_store.active_number(library) == 2
 
 
 def test_a_new_library_does_not_inherit_the_model_of_a_deleted_one(tmp_path):
@@ -315,7 +318,7 @@ def test_a_new_library_does_not_inherit_the_model_of_a_deleted_one(tmp_path):
     path.unlink()
     with Library(path) as library:
         assert active_model(path) == ModelChoice()
-        assert versions.active_number(library) == BUNDLED
+        assert model_store.active_number(library) == BUNDLED
 
 
 def test_past_the_limit_the_commonest_genre_is_thinned(library, fado, monkeypatch):

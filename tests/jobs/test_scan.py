@@ -5,11 +5,13 @@ import unicodedata
 
 import pytest
 
-from genredesk.features import stored
-from genredesk.jobs.progress import Control
-from genredesk.library import decisions, history, places
-from genredesk.library.database import Library
-from genredesk.library.locations import with_long_prefix, without_long_prefix
+from genredesk.features import storage
+from genredesk.library.catalogue import folders
+from genredesk.library.db import history
+from genredesk.library.db.connection import Library
+from genredesk.library.labels import decisions
+from genredesk.stored_paths import with_long_prefix, without_long_prefix
+from genredesk.workers.progress import Control
 from tests.jobs.scanning import Parrot, Scanner, tune
 from tests.tagged import recording, retag
 
@@ -34,7 +36,7 @@ def music(tmp_path):
 
 
 def decide(library, path, genre="folk", number=None):
-    assert decisions.decide(library, places.ids_at(library, path, number), [genre])
+    assert decisions.decide(library, folders.ids_at(library, path, number), [genre])
 
 
 def test_a_folder_gives_a_row_for_each_path_and_tune(scan, music):
@@ -155,10 +157,10 @@ def test_a_relocated_folder_is_not_read_again_and_can_be_put_back(scan, library,
     scan(tune(music / "deep" / "a.abc").parents[1])
     music.rename(tmp_path / "new")
     scan()
-    assert places.relocate(library, music, tmp_path / "new") == 1
+    assert folders.relocate(library, music, tmp_path / "new") == 1
     assert [(row.path.parts[-3], row.offline) for row in scan.rows()] == [("new", False)]
     scan()
-    assert (places.roots(library), scan.read) == ([tmp_path / "new"], [])
+    assert (folders.roots(library), scan.read) == ([tmp_path / "new"], [])
     history.undo(library)
     assert [(row.path.parts[-3], row.offline) for row in scan.rows()] == [("music", True)]
 
@@ -166,7 +168,7 @@ def test_a_relocated_folder_is_not_read_again_and_can_be_put_back(scan, library,
 def test_relocating_onto_a_scanned_copy_keeps_the_decision(scan, library, music):
     scan(tune(music / "old" / "a.abc").parent, tune(music / "new" / "a.abc").parent)
     decide(library, music / "old")
-    places.relocate(library, music / "old", music / "new")
+    folders.relocate(library, music / "old", music / "new")
     assert [(row.path.parent.name, row.genres) for row in scan.rows()] == [("new", ("folk",))]
 
 
@@ -174,7 +176,7 @@ def test_a_removed_piece_stays_out_until_it_is_named(scan, library, music):
     file = tune(music / "a.abc")
     scan(music)
     decide(library, file)
-    places.remove(library, places.ids_at(library, file))
+    folders.remove(library, folders.ids_at(library, file))
     scan(music)
     assert scan.names() == []
     scan(file)
@@ -209,10 +211,10 @@ def test_a_new_model_rescores_without_reading(scan, music):
 
 def test_new_features_or_the_encoder_bring_a_new_analysis(scan, music, monkeypatch):
     scan(tune(music / "a.abc"), recording(music / "b.mp3"))
-    monkeypatch.setattr("genredesk.features.encoder_files.encoder_installed", lambda: True)
+    monkeypatch.setattr("genredesk.features.sound.encoder_install.encoder_installed", lambda: True)
     scan()
     assert scan.read == [("b.mp3", True)]
-    monkeypatch.setattr(stored, "FEATURES_VERSION", stored.FEATURES_VERSION + 1)
+    monkeypatch.setattr(storage, "FEATURES_VERSION", storage.FEATURES_VERSION + 1)
     scan()
     assert sorted(scan.read) == [("a.abc", True), ("b.mp3", True)]
 

@@ -7,13 +7,16 @@ from types import SimpleNamespace
 
 import pytest
 
-from genredesk.jobs import write
-from genredesk.jobs.progress import Cancelled, Control
-from genredesk.jobs.write import Mode, Options, Status
-from genredesk.library import browse, decisions, history, suggestions
-from genredesk.library.database import Library
-from genredesk.library.decisions import Origin
-from genredesk.library.tagfiles import journal
+from genredesk.jobs.write import job as write
+from genredesk.jobs.write.job import Mode, Options, Status
+from genredesk.library.db import history
+from genredesk.library.db.connection import Library
+from genredesk.library.labels import decisions
+from genredesk.library.labels.decisions import Origin
+from genredesk.library.predictions import suggestions
+from genredesk.library.search import browse
+from genredesk.library.writes import journal
+from genredesk.workers.progress import Cancelled, Control
 from tests.library import stock
 from tests.tagged import genres_in, recording, retag
 

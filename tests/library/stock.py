@@ -3,13 +3,14 @@
 import hashlib
 import os
 
-from genredesk.features.stored import FEATURES_VERSION, pack
-from genredesk.library import browse, suggestions
-from genredesk.library.files import Writer
-from genredesk.library.locations import absolute
-from genredesk.library.readings import FileReading, PieceReading, encode
+from genredesk.features.storage import FEATURES_VERSION, pack
+from genredesk.library.catalogue.ingest import Writer
+from genredesk.library.catalogue.scan_results import FileReading, PieceReading, encode
+from genredesk.library.predictions import suggestions
+from genredesk.library.search import browse
 from genredesk.models.prediction import Prediction
-from genredesk.taxonomy import bundled_taxonomy
+from genredesk.stored_paths import absolute
+from genredesk.taxonomy.tree import bundled_taxonomy
 
 
 def heard_as(**given):

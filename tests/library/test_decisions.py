@@ -1,9 +1,13 @@
 import pytest
 
 from genredesk.errors import GenreDeskError
-from genredesk.library import accept, browse, decisions, files, genres, history, places, suggestions
-from genredesk.library.database import Library
-from genredesk.library.decisions import Decision, Mode, Origin
+from genredesk.library.catalogue import folders, ingest
+from genredesk.library.db import history
+from genredesk.library.db.connection import Library
+from genredesk.library.labels import accept, decisions, genres
+from genredesk.library.labels.decisions import Decision, Mode, Origin
+from genredesk.library.predictions import suggestions
+from genredesk.library.search import browse
 from tests.library.stock import add, piece, put, row, titles
 
 
@@ -103,7 +107,7 @@ def test_an_albums_tags_are_evidence_for_its_untagged_track(library):
 
 def test_a_tag_written_from_a_suggestion_is_never_evidence(library):
     id = add(library, "A", {"bop": 0.6})
-    files.record_write(library, id, ["Bop"], suggested=["Bop"])
+    ingest.record_write(library, id, ["Bop"], suggested=["Bop"])
     add(library, "A", {"bop": 0.6}, file_genres=["Bop"])
     assert row(library, id).confidence == pytest.approx(0.6)
     assert not suggestions.evidence_for(library, id).tags
@@ -113,7 +117,7 @@ def test_not_yet_written_asks_for_every_decided_genre(library):
     id = add(library, "A", file_genres=["Bop"])
     decisions.decide(library, [id, add(library, "score", kind="midi")], ["rock", "bop"])
     assert titles(library, "list:unwritten") == ["A"]
-    files.record_write(library, id, ["Bop", "Pop", "Rock"])
+    ingest.record_write(library, id, ["Bop", "Pop", "Rock"])
     assert titles(library, "list:unwritten") == []
 
 
@@ -179,7 +183,7 @@ def test_an_older_batch_is_undone_but_for_what_changed_again(library):
 def test_removing_is_undone_after_a_restart(library):
     id = add(library, "A")
     decisions.decide(library, [id], ["bop"])
-    places.remove(library, [id])
+    folders.remove(library, [id])
     assert titles(library) == []
     with Library(library.path) as again:
         history.undo(again)

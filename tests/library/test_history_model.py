@@ -8,11 +8,14 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
-from genredesk.jobs import write
-from genredesk.library import accept, browse, decisions, history, places
-from genredesk.library.database import Library
-from genredesk.library.decisions import Mode
+from genredesk.jobs.write import job as write
+from genredesk.library.catalogue import folders
+from genredesk.library.db import history
+from genredesk.library.db.connection import Library
 from genredesk.library.exchange.importing import import_csv
+from genredesk.library.labels import accept, decisions
+from genredesk.library.labels.decisions import Mode
+from genredesk.library.search import browse
 from tests.jobs.scanning import Scanner, tune
 from tests.tagged import genres_in, recording
 
@@ -40,7 +43,7 @@ class LibraryMachine(RuleBasedStateMachine):
         tune(self.paths[SCORE])
         self.scan(self.music)
         self.library = Library(self.scan.library)
-        self.ids = [int(places.ids_at(self.library, path)[0]) for path in self.paths]
+        self.ids = [int(folders.ids_at(self.library, path)[0]) for path in self.paths]
         self.moves = 0
         # What each piece has: its decision with its origin, and its file's genres.
         self.state = {("decision", place): ((), None) for place in range(len(FILES))}

@@ -5,10 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genredesk.library import browse, decisions, suggestions
-from genredesk.library.browse import Sort
-from genredesk.library.database import Library
-from genredesk.library.query import QueryError, Shelf, term
+from genredesk.library.db.connection import Library
+from genredesk.library.labels import decisions
+from genredesk.library.predictions import suggestions
+from genredesk.library.search import browse
+from genredesk.library.search.browse import Sort
+from genredesk.library.search.query import QueryError, Shelf, term
 from tests.library.stock import piece, put, titles
 
 MIDNIGHT, BOLERO, SUMMER, SAKURA, BROKEN = (

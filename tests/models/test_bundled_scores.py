@@ -5,11 +5,13 @@ from dataclasses import replace
 import pytest
 
 from genredesk.features.extract import extract
-from genredesk.jobs.explain import explain
 from genredesk.models.active import BUNDLED_MODELS, ModelChoice
 from genredesk.paths import RESOURCES
-from genredesk.readers import abc, midi, read_pieces
-from genredesk.taxonomy import bundled_taxonomy
+from genredesk.readers import read_pieces
+from genredesk.readers.abc import tunes as abc
+from genredesk.readers.midi import smf as midi
+from genredesk.taxonomy.tree import bundled_taxonomy
+from genredesk.workers.explain import explain
 from tests.midi_export import as_midi
 
 BEBOP_HEAD = b"""X:1

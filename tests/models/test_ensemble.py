@@ -2,18 +2,18 @@ import numpy as np
 import pytest
 
 from genredesk.errors import GenreDeskError
-from genredesk.models import metrics
 from genredesk.models.classifier import ask
 from genredesk.models.ensemble import Ensemble
-from genredesk.models.evaluation import cross_validate, report
 from genredesk.models.examples import Example, splits
-from genredesk.models.files import load_state, save_state
 from genredesk.models.members import Lesson
 from genredesk.models.members.kernel import KernelMember
 from genredesk.models.members.linear import LinearMember
 from genredesk.models.members.ridge import fit_ridge
 from genredesk.models.prediction import Prediction
-from genredesk.taxonomy import bundled_taxonomy
+from genredesk.models.storage import load_state, save_state
+from genredesk.taxonomy.tree import bundled_taxonomy
+from genredesk.training import metrics
+from genredesk.training.evaluate import cross_validate, report
 
 LABELS = ["bop", "bossa", "pop", "rock", "academic"]
 

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from genredesk.models.baselines.naive_bayes import NaiveBayes, mutual_information
+from genredesk.models.baselines.ngrams import WORD_CODES, NGrams
+from genredesk.models.baselines.score import PaperJudge, bwwv, qbwwv, vote
 from genredesk.models.classifier import ask
 from genredesk.models.examples import Example
-from genredesk.models.score.naive_bayes import NaiveBayes, mutual_information
-from genredesk.models.score.ngrams import WORD_CODES, NGrams
-from genredesk.models.score.paper import PaperJudge, bwwv, qbwwv, vote
 
 A, B, C = 1, 2, 3
 

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genredesk.models.examples import Example
-from genredesk.models.judge import softmax
-from genredesk.models.landmarks import Landmarks, Portraits
+from genredesk.models.medium_model import softmax
+from genredesk.models.personal.active_learning import doubt, question_order
 from genredesk.models.personal.learning import MOST_FORGETTING, Labelled, learn
-from genredesk.models.personal.questions import doubt, question_order
-from genredesk.taxonomy import Genre, bundled_taxonomy
+from genredesk.models.reference_set import Landmarks, Portraits
+from genredesk.taxonomy.tree import Genre, bundled_taxonomy
 
 KNOWN = ["baroque", "bop", "pop", "rock"]
 TAXONOMY = bundled_taxonomy().with_genres(Genre(s, s, "popular") for s in ("fado", "morna"))

@@ -5,20 +5,20 @@ import pytest
 
 from genredesk.errors import GenreDeskError
 from genredesk.features.lyrics import lyrics_features
-from genredesk.features.sound import ENCODER_SIZES, TRAIT_SIZES
-from genredesk.jobs.explain import explain
-from genredesk.jobs.lyrics_examples import lyrics_examples
-from genredesk.jobs.recording_examples import recording_variants
+from genredesk.features.sound.extract import ENCODER_SIZES, TRAIT_SIZES
 from genredesk.models.active import ModelChoice
+from genredesk.models.baselines.lyrics import PaperLyricsJudge
+from genredesk.models.baselines.sound import entropy_cuts
 from genredesk.models.classifier import Classifier
 from genredesk.models.examples import Example
 from genredesk.models.fusion import fuse
-from genredesk.models.lyrics.paper import PaperLyricsJudge
 from genredesk.models.prediction import Prediction
-from genredesk.models.sound.paper import entropy_cuts
-from genredesk.models.training import train
 from genredesk.piece import Kind, Piece, Sound
-from genredesk.taxonomy import bundled_taxonomy
+from genredesk.taxonomy.tree import bundled_taxonomy
+from genredesk.training.lyrics_examples import lyrics_examples
+from genredesk.training.recording_examples import recording_variants
+from genredesk.training.train import train
+from genredesk.workers.explain import explain
 from tests import verses
 from tests.sounds import band, save
 

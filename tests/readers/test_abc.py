@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from genredesk.errors import UnreadableError
 from genredesk.piece import Key
-from genredesk.readers import abc
+from genredesk.readers.abc import tunes as abc
 from tests.readers.one_tune import ABC, played_notes
 from tests.readers.reading import chords_of, notes_of, pitches_of
 

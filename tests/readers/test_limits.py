@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from genredesk.errors import UnreadableError
-from genredesk.readers import limits, musicxml, read_pieces
+from genredesk.readers import limits, read_pieces
+from genredesk.readers.musicxml import score as musicxml
 from tests.readers import one_tune
 from tests.readers.oversized import OVERSIZED, write
 

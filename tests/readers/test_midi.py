@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from genredesk.errors import NotMusicError, UnreadableError
 from genredesk.piece import Key, Metre, Tempo
 from genredesk.readers import limits
-from genredesk.readers.midi import read
+from genredesk.readers.midi.smf import read
 
 END = b"\0\xff\x2f\0"
 NOTE = b"\0\x90\x3c\x40\x60\x3c\0"

@@ -2,7 +2,7 @@ import pytest
 
 from genredesk.errors import NotMusicError, UnreadableError
 from genredesk.piece import Key
-from genredesk.readers import musicxml
+from genredesk.readers.musicxml import score as musicxml
 from tests.readers import one_tune
 from tests.readers.reading import notes_of, pitches_of, timed_chords_of
 

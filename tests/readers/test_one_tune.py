@@ -2,13 +2,13 @@
 
 import pytest
 
+from genredesk.analysis.pipeline import hear
 from genredesk.features.extract import extract
-from genredesk.features.hearing import hear
-from genredesk.features.words import chord_word_name, chord_words, melody_words
+from genredesk.features.score.words import chord_word_name, chord_words, melody_words
 from genredesk.models.active import ModelChoice
 from genredesk.piece import Key, Kind
 from genredesk.readers import read_pieces
-from genredesk.readers.symbols import parse_symbol
+from genredesk.readers.notation.chord_symbols import parse_symbol
 from tests.readers import one_tune
 from tests.readers.one_tune import CHARTS, SCORES
 from tests.readers.reading import notes_of

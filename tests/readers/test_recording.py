@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from genredesk.errors import UnreadableError
 from genredesk.features.extract import extract
 from genredesk.readers import read_pieces
-from genredesk.readers.sound import SAMPLE_RATE, read_sound, waveform_peaks
+from genredesk.readers.audio.decode import SAMPLE_RATE, read_sound, waveform_peaks
 from tests import tagged
 from tests.sounds import band, save, silence
 

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genredesk.piece import NOTE_NAMES, QUALITIES, Chord, Key
-from genredesk.readers.roman import parse_numeral
-from genredesk.readers.symbols import parse_symbol, placed
+from genredesk.readers.notation.chord_symbols import parse_symbol, placed
+from genredesk.readers.notation.roman import parse_numeral
 from tests.readers.reading import name_of
 
 SPELLINGS = {

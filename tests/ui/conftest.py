@@ -1,6 +1,6 @@
 import pytest
 
-from genredesk.library.database import Library
+from genredesk.library.db.connection import Library
 from genredesk.ui.pane.pane import Pane
 from tests.library import stock
 from tests.ui.driver import Driver

@@ -1,9 +1,9 @@
 import threading
 import time
 
-from genredesk.jobs.progress import Progress
-from genredesk.library import history
-from genredesk.ui.desk import Job
+from genredesk.library.db import history
+from genredesk.ui.session import Job
+from genredesk.workers.progress import Progress
 
 
 def test_a_job_shows_its_progress_and_can_be_paused_and_cancelled(stocked):

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from PySide6.QtMultimedia import QMediaDevices
 
-from genredesk.features.hearing import hear
-from genredesk.library import decisions, history
+from genredesk.analysis.pipeline import hear
+from genredesk.library.db import history
+from genredesk.library.labels import decisions
 from genredesk.paths import RESOURCES
 from genredesk.piece import Chord, Kind, Part, Piece
 from genredesk.readers import read_pieces

@@ -1,6 +1,6 @@
 import pytest
 
-from genredesk.library import decisions, lessons
+from genredesk.library.labels import decisions, training_labels
 from genredesk.ui.retraining import models
 from tests.shelves import shelve
 
@@ -49,7 +49,7 @@ def test_correct_retrain_see_suggestions_change_and_switch_back(driver, jigs):
 
 
 def test_export_and_import(driver, library, jigs, tmp_path, monkeypatch):
-    from genredesk.jobs.retrain import retrain
+    from genredesk.jobs.retrain.job import retrain
 
     decisions.decide(library, jigs[:6], ["Ceilidh"])
     retrain(library)
@@ -86,6 +86,6 @@ def test_trusting_the_tags_of_a_search(driver, library, no_reading):
     driver.choose("Learn from these tags")
     driver.dialog.accept()
     driver.settle()
-    assert lessons.labels(library) == dict.fromkeys(laments, (("morna",), False))
+    assert training_labels.labels(library) == dict.fromkeys(laments, (("morna",), False))
     driver.choose("Stop learning")
-    assert not lessons.labels(library)
+    assert not training_labels.labels(library)

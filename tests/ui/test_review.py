@@ -1,5 +1,7 @@
-from genredesk.library import browse, history, suggestions
-from genredesk.library.decisions import Origin
+from genredesk.library.db import history
+from genredesk.library.labels.decisions import Origin
+from genredesk.library.predictions import suggestions
+from genredesk.library.search import browse
 from tests.library import stock
 
 

@@ -2,7 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from genredesk.library import decisions, history
+from genredesk.library.db import history
+from genredesk.library.labels import decisions
 from genredesk.ui.table import view
 from genredesk.ui.table.model import PieceModel
 from tests.library import stock

@@ -4,8 +4,8 @@ import shutil
 
 from PySide6.QtCore import Qt
 
-from genredesk.library import browse
-from genredesk.library.query import Shelf
+from genredesk.library.search import browse
+from genredesk.library.search.query import Shelf
 from genredesk.paths import RESOURCES
 from genredesk.ui.widgets.notice import Notice
 from tests.tagged import genres_in, recording

@@ -13,13 +13,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 from genredesk.errors import GenreDeskError
-from genredesk.library import browse, places
-from genredesk.library.browse import Row
-from genredesk.library.database import Library
-from genredesk.library.decisions import Origin
+from genredesk.library.catalogue import folders
+from genredesk.library.db.connection import Library
+from genredesk.library.db.values import Ids
 from genredesk.library.exchange.cells import guard, join_list
 from genredesk.library.exchange.records import piece_fields
-from genredesk.library.values import Ids
+from genredesk.library.labels.decisions import Origin
+from genredesk.library.search import browse
+from genredesk.library.search.browse import Row
 from genredesk.paths import display_path
 from genredesk.piece import Kind
 
@@ -60,7 +61,7 @@ def _not_to_replace(library: Library, file: Path, target: Path) -> str | None:
         return "is the library"
     if not target.is_file() or target.suffix.lower() not in FORMATS:
         return "is not an exported file"
-    if len(places.ids_at(library, file)) or len(places.ids_at(library, target)):
+    if len(folders.ids_at(library, file)) or len(folders.ids_at(library, target)):
         return "is music in the library"
     if not target.stat().st_mode & 0o222 or not os.access(target, os.W_OK):
         return "is read-only"

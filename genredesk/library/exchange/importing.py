@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from genredesk.errors import GenreDeskError, UnreadableError
-from genredesk.library import decisions, genres, history
-from genredesk.library.database import Library
-from genredesk.library.decisions import Decision, Origin
+from genredesk.library.db import history
+from genredesk.library.db.connection import Library
 from genredesk.library.exchange.cells import split_list
 from genredesk.library.exchange.matching import Matcher
 from genredesk.library.exchange.table import Line, read_table
+from genredesk.library.labels import decisions, genres
+from genredesk.library.labels.decisions import Decision, Origin
 from genredesk.paths import display_path
-from genredesk.spellings import is_junk, slug_named
+from genredesk.taxonomy.spellings import is_junk, slug_named
 
 MOST_BYTES = 512 << 20
 

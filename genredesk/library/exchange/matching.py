@@ -12,11 +12,11 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from genredesk.errors import GenreDeskError
-from genredesk.library.database import Library
-from genredesk.library.locations import absolute
-from genredesk.library.places import LEFT_ITS_FILE
-from genredesk.library.values import fold, storable
+from genredesk.library.catalogue.folders import LEFT_ITS_FILE
+from genredesk.library.db.connection import Library
+from genredesk.library.db.values import fold, storable
 from genredesk.paths import display_path
+from genredesk.stored_paths import absolute
 
 _PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")  # as spreadsheets correct it while typing
 

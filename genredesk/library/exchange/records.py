@@ -6,7 +6,7 @@ from genredesk.models.prediction import Prediction
 from genredesk.paths import display_path
 
 if TYPE_CHECKING:  # `classify` opens no library, and should not wait for one to be imported
-    from genredesk.library.browse import Row
+    from genredesk.library.search.browse import Row
 
 
 def prediction_fields(prediction: Prediction, suggestion: str | None) -> dict[str, Any]:

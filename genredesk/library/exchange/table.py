@@ -7,9 +7,9 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from genredesk.errors import UnreadableError
+from genredesk.library.db.values import fold
 from genredesk.library.exchange.cells import unguard
-from genredesk.library.values import fold
-from genredesk.readers.text import decode_text
+from genredesk.text import decode_text
 
 HEADER_ROWS = 100  # how far down the header may be
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from genredesk.features.stored import Features
+from genredesk.features.storage import Features
 from genredesk.models.ensemble import Ensemble
-from genredesk.models.judge import Floats
 from genredesk.models.lyrics.frequency import FrequencyMember
+from genredesk.models.medium_model import Floats
 from genredesk.models.members import Member
 from genredesk.models.members.linear import LinearMember, Terms
 from genredesk.models.one_view import OneViewEnsemble

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from genredesk.models.examples import groups_with_kin
-from genredesk.models.judge import Floats
+from genredesk.models.medium_model import Floats
 from genredesk.models.members import Lesson
 from genredesk.models.members.linear import LinearMember
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import cast
 
 from genredesk.features.lyrics import lyrics_words, word_code
-from genredesk.features.stored import Features
+from genredesk.features.storage import Features
 from genredesk.models.ensemble import Ensemble
 from genredesk.models.lyrics.ensemble import VIEW
 from genredesk.models.members.linear import LinearMember

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from genredesk.features.stored import Features
+from genredesk.features.storage import Features
 from genredesk.models.examples import Example
-from genredesk.models.judge import Floats, State
+from genredesk.models.medium_model import Floats, State
 
 
 class Lesson(NamedTuple):

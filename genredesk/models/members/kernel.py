@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genredesk.features.stored import Features
-from genredesk.models.judge import Floats, State
+from genredesk.features.storage import Features
+from genredesk.models.medium_model import Floats, State
 from genredesk.models.members import Lesson
 from genredesk.models.members.ridge import fit_ridge
 

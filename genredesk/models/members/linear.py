@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.features.stored import Features
-from genredesk.models.judge import Floats, State
+from genredesk.features.storage import Features
+from genredesk.models.medium_model import Floats, State
 from genredesk.models.members import Lesson
 from genredesk.models.members.ridge import fit_ridge
 

@@ -7,7 +7,7 @@ would say. That makes honest stacking and calibration as cheap as training.
 import numpy as np
 
 from genredesk.models.examples import groups_with_kin
-from genredesk.models.judge import Floats
+from genredesk.models.medium_model import Floats
 from genredesk.models.members import Lesson
 
 

@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from genredesk.errors import GenreDeskError
-from genredesk.features.stored import Features
+from genredesk.features.storage import Features
 from genredesk.models.classifier import Classifier
-from genredesk.models.files import fingerprint
-from genredesk.models.judge import Floats
-from genredesk.models.landmarks import Portraits
-from genredesk.models.personal.files import read_about, read_model
+from genredesk.models.medium_model import Floats
 from genredesk.models.personal.layer import log_odds
 from genredesk.models.personal.neighbourhood import similarity
+from genredesk.models.personal.storage import read_about, read_model
 from genredesk.models.prediction import Prediction, Reason
+from genredesk.models.reference_set import Portraits
+from genredesk.models.storage import fingerprint
 
 VIEW = "your decisions"
 _CLOSEST = 3

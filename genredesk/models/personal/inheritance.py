@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from genredesk.models.judge import Floats
-from genredesk.models.landmarks import Landmarks
+from genredesk.models.medium_model import Floats
 from genredesk.models.personal.neighbourhood import Decided
+from genredesk.models.reference_set import Landmarks
 
 LEAST_EXAMPLES = 5
 LEAST_GROUPS = 3

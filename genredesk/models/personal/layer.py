@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.models.judge import Floats, softmax
-from genredesk.models.landmarks import Landmarks, Portraits
+from genredesk.models.medium_model import Floats, softmax
 from genredesk.models.personal.neighbourhood import Decided, regress, similarity, support
+from genredesk.models.reference_set import Landmarks, Portraits
 
 _FLOOR = 1e-4  # no answer is so unlikely that decisions could not bring it back
 _KNEE = 0.03  # past this, more decisions nearby count as their logarithm

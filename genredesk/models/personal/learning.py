@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.models.judge import Floats, softmax
-from genredesk.models.landmarks import Landmarks, Portraits
+from genredesk.models.medium_model import Floats, softmax
 from genredesk.models.personal.inheritance import inheritance
 from genredesk.models.personal.layer import Cues, Layer, Rule, tempered
 from genredesk.models.personal.neighbourhood import Decided, regress
-from genredesk.taxonomy import Taxonomy, bundled_taxonomy
+from genredesk.models.reference_set import Landmarks, Portraits
+from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
 
 # The balanced accuracy on the landmarks that teaching one genre may cost, and teaching many.
 FORGETTING = 0.022

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from genredesk.models.examples import Example
-from genredesk.models.judge import Floats
-from genredesk.models.landmarks import Landmarks, Portraits
+from genredesk.models.medium_model import Floats
 from genredesk.models.members import Lesson
 from genredesk.models.members.ridge import fit_ridge
+from genredesk.models.reference_set import Landmarks, Portraits
 
 _NOISE = 0.3
 _GROUP_NOISE = 0.05

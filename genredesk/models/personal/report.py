@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from genredesk.models.prediction import Prediction
-from genredesk.taxonomy import Taxonomy, bundled_taxonomy
+from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
 
 ENOUGH_EXAMPLES = 30
 ENOUGH_GROUPS = 5

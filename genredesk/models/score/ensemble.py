@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from genredesk.features.stored import Features
-from genredesk.features.traits import SECTION_OF_TRAIT
+from genredesk.features.score.traits import SECTION_OF_TRAIT
+from genredesk.features.storage import Features
 from genredesk.models.ensemble import Ensemble
-from genredesk.models.judge import Floats
+from genredesk.models.medium_model import Floats
 from genredesk.models.members.kernel import KernelMember
 from genredesk.models.members.linear import LinearMember
 from genredesk.models.score.terms import (

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from genredesk.features.hearing import Hearing
-from genredesk.features.layers import DRUMS, Layers
-from genredesk.features.stored import Features
-from genredesk.features.traits import PHRASES, SECTION_OF_TRAIT
-from genredesk.features.vocabulary import INSTRUMENT_OF_PROGRAM, INSTRUMENTS, SOLFA
-from genredesk.features.words import chord_word_name
+from genredesk.analysis.music_names import INSTRUMENT_OF_PROGRAM, INSTRUMENTS, SOLFA
+from genredesk.analysis.pipeline import Hearing
+from genredesk.features.score.note_grid import DRUMS, Layers
+from genredesk.features.score.traits import PHRASES, SECTION_OF_TRAIT
+from genredesk.features.score.words import chord_word_name
+from genredesk.features.storage import Features
 from genredesk.models.ensemble import Ensemble
-from genredesk.models.judge import Floats
+from genredesk.models.medium_model import Floats
 from genredesk.models.members.kernel import KernelMember
 from genredesk.models.members.linear import LinearMember, Terms
 from genredesk.models.prediction import Reason

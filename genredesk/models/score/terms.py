@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genredesk.features.arrays import run_starts, spans, steps
-from genredesk.features.layers import Ints
-from genredesk.features.stored import Features
-from genredesk.features.vocabulary import FAMILY_OF_QUALITY, TRIAD_OF_QUALITY
-from genredesk.features.words import RATIOS
+from genredesk.analysis.arrays import run_starts, spans, steps
+from genredesk.analysis.music_names import FAMILY_OF_QUALITY, TRIAD_OF_QUALITY
+from genredesk.features.score.note_grid import Ints
+from genredesk.features.score.words import RATIOS
+from genredesk.features.storage import Features
 from genredesk.models.members.linear import Terms
 
 _WORD_BITS = 48  # below these lie a term's words; above, its spelling and its length

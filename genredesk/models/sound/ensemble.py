@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from genredesk.features.stored import Features
+from genredesk.features.storage import Features
 from genredesk.models.ensemble import Ensemble
-from genredesk.models.judge import Floats
+from genredesk.models.medium_model import Floats
 from genredesk.models.one_view import OneViewEnsemble
 from genredesk.models.sound.member import SoundMember
 

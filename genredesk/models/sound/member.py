@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genredesk.features.sound import ENCODER_SIZES, TRAIT_SIZES
-from genredesk.features.stored import Features
-from genredesk.models.judge import Floats, State
+from genredesk.features.sound.extract import ENCODER_SIZES, TRAIT_SIZES
+from genredesk.features.storage import Features
+from genredesk.models.medium_model import Floats, State
 from genredesk.models.members import Lesson
 from genredesk.models.members.ridge import fit_ridge
 from genredesk.models.sound.projection import principal_axes, steady_axes, taught_axes

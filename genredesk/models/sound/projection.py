@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from genredesk.models.examples import Example
-from genredesk.models.judge import Floats
+from genredesk.models.medium_model import Floats
 from genredesk.models.members import Lesson
 from genredesk.models.members.ridge import fit_ridge
 

@@ -2,12 +2,12 @@
 
 from typing import cast
 
-from genredesk.features.stored import Features
+from genredesk.features.storage import Features
 from genredesk.models.ensemble import Ensemble
 from genredesk.models.prediction import Reason
 from genredesk.models.sound.member import SoundMember
 from genredesk.piece import Piece
-from genredesk.taxonomy import bundled_taxonomy
+from genredesk.taxonomy.tree import bundled_taxonomy
 
 _NEIGHBOURS = 10
 _MARKED = 0.6  # standard deviations from the average recording

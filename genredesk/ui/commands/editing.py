@@ -3,8 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 
-from genredesk.library import browse, decisions, places
-from genredesk.library.decisions import Decision
+from genredesk.library.catalogue import folders
+from genredesk.library.labels import decisions
+from genredesk.library.labels.decisions import Decision
+from genredesk.library.search import browse
 from genredesk.paths import display_path
 from genredesk.ui.dialogs.accept import AcceptDialog
 from genredesk.ui.dialogs.base import ask
@@ -90,7 +92,7 @@ def _set_album(window: MainWindow) -> None:
 
 def _set_folder(window: MainWindow) -> None:
     if folder := window.folder_in_hand():
-        ids = places.ids_at(window.desk.library, folder)
+        ids = folders.ids_at(window.desk.library, folder)
         which = f"the {counted(len(ids), 'piece')} in {display_path(folder)}"
         SetGenreDialog(window, window.desk, ids, which).open()
 
@@ -102,5 +104,5 @@ def _remove(window: MainWindow) -> None:
         f"Remove {counted(len(ids), 'piece')} from the library?",
         "The files stay where they are, and this can be undone.",
         "Remove",
-        lambda: window.desk.edit(lambda library: places.remove(library, ids)),
+        lambda: window.desk.edit(lambda library: folders.remove(library, ids)),
     )

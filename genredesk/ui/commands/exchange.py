@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from genredesk.library import suggestions
-from genredesk.library.database import Library
+from genredesk.library.db.connection import Library
+from genredesk.library.predictions import suggestions
 from genredesk.paths import display_path
-from genredesk.ui.desk import Job
 from genredesk.ui.dialogs.base import pick_file, pick_new_file, tell
+from genredesk.ui.session import Job
 from genredesk.ui.window import MainWindow
 from genredesk.ui.wording import counted
 

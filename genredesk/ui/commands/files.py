@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog
 
-from genredesk.library import places
-from genredesk.library.query import Shelf
+from genredesk.library.catalogue import folders
+from genredesk.library.search.query import Shelf
 from genredesk.paths import display_path
 from genredesk.ui.commands import exchange
 from genredesk.ui.dialogs.base import ask, pick_folder, tell
@@ -17,7 +17,7 @@ from genredesk.ui.window import MainWindow
 from genredesk.ui.wording import counted
 
 if TYPE_CHECKING:
-    from genredesk.jobs.scan import ScanReport
+    from genredesk.jobs.scan.job import ScanReport
 
 
 def add_commands(window: MainWindow) -> None:
@@ -73,11 +73,11 @@ def _relocate(window: MainWindow) -> None:
     if old and window.browser.scope.folder is None:
         # A piece's folder seldom moves alone: it is the one that was added that did.
         old = next(
-            (root for root in places.roots(window.desk.library) if old.is_relative_to(root)), old
+            (root for root in folders.roots(window.desk.library) if old.is_relative_to(root)), old
         )
     if old and (new := pick_folder(window, f"Where is {display_path(old)} now?")):
         window.desk.edit(
-            lambda library: places.relocate(library, old, new), lambda _: window.scanner.add([new])
+            lambda library: folders.relocate(library, old, new), lambda _: window.scanner.add([new])
         )
 
 
@@ -88,7 +88,7 @@ def _remove(window: MainWindow) -> None:
             "Remove this folder from the library?",
             f"The files in {display_path(folder)} stay where they are, and this can be undone.",
             "Remove",
-            lambda: window.desk.edit(lambda library: places.remove_folder(library, folder)),
+            lambda: window.desk.edit(lambda library: folders.remove_folder(library, folder)),
         )
 
 

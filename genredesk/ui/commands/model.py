@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from genredesk.features import encoder_files
+from genredesk.features.sound import encoder_install
 from genredesk.ui.dialogs.encoder import EncoderDialog, install_encoder
 from genredesk.ui.dialogs.threshold import ThresholdDialog
 from genredesk.ui.widgets.notice import Notice
@@ -33,13 +33,12 @@ def _offer_encoder_for_recordings(window: MainWindow) -> None:
     def look() -> None:
         if window.desk.counts and window.desk.counts.has_recordings:
             window.desk.counted.disconnect(look)
-            if not encoder_files.encoder_installed():
+            if not encoder_install.encoder_installed():
                 offer()
 
     def offer() -> None:
-        words = (
-            f"A free download makes GenreDesk hear recordings better. {encoder_files.ENCODER_GAIN}"
-        )
+        gain = encoder_install.ENCODER_GAIN
+        words = f"A free download makes GenreDesk hear recordings better. {gain}"
         notice = Notice(words, "Get the encoder…", lambda: EncoderDialog(window).open())
         notice.dismiss.clicked.connect(lambda: window.settings.setValue(DECLINED, True))
         window.show_notice(notice, "encoder")

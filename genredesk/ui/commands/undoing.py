@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtGui import QAction, QKeySequence
 
-from genredesk.library import history
-from genredesk.library.database import Library
+from genredesk.library.db import history
+from genredesk.library.db.connection import Library
 from genredesk.ui.dialogs.history import HistoryDialog, is_writing, replay
 from genredesk.ui.widgets.plain import without_mnemonic
 from genredesk.ui.window import MainWindow

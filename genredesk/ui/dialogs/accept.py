@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from genredesk.library import accept
-from genredesk.ui.desk import Desk
+from genredesk.library.labels import accept
 from genredesk.ui.dialogs.base import Dialog
+from genredesk.ui.session import Desk
 from genredesk.ui.table.scope import IdArray
 from genredesk.ui.widgets.bars import Bar, BarList
 from genredesk.ui.widgets.percent_slider import PercentSlider

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 
-from genredesk.features import encoder_files
+from genredesk.features.sound import encoder_install
 from genredesk.ui.dialogs.base import Dialog, pick_file
 from genredesk.ui.widgets.drop_zone import FileDrops
 from genredesk.ui.widgets.plain import STRETCH, Label, button, column, frame, row
@@ -18,7 +18,7 @@ def install_encoder(window: MainWindow, source: Path) -> None:
         window.end_notice("encoder")
         window.scanner.rescan(asked=False)
 
-    window.desk.edit(lambda _: encoder_files.install_encoder(source), analyse_again)
+    window.desk.edit(lambda _: encoder_install.install_encoder(source), analyse_again)
 
 
 class EncoderDialog(Dialog):
@@ -26,17 +26,17 @@ class EncoderDialog(Dialog):
         super().__init__(window, "Audio encoder")
         self._window = window
         about = Label(
-            f"{encoder_files.ENCODER_GAIN} It is MSD_musicnn, by Jordi Pons and Xavier Serra, "
+            f"{encoder_install.ENCODER_GAIN} It is MSD_musicnn, by Jordi Pons and Xavier Serra, "
             "under the ISC licence. GenreDesk checks their file, takes its weights, and runs "
             "nothing from it."
         )
-        if encoder_files.encoder_installed():
+        if encoder_install.encoder_installed():
             self.set_body(about, Label("It is installed, and in use.", "verdict"))
             return
-        address = Label(encoder_files.RELEASE_URL, "hint")
+        address = Label(encoder_install.RELEASE_URL, "hint")
         address.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         page = button("&Open the makers’ release", self._open_release)
-        prompt = Label(f"2. Drop {encoder_files.WHEEL_NAME} here")
+        prompt = Label(f"2. Drop {encoder_install.WHEEL_NAME} here")
         prompt.setAlignment(Qt.AlignmentFlag.AlignCenter)
         choose = row(STRETCH, button("&Choose the file…", self._choose), STRETCH)
         zone = frame("drop", column(prompt, choose, margin=22))
@@ -47,7 +47,7 @@ class EncoderDialog(Dialog):
         FileDrops(self, zone).dropped.connect(lambda paths: self._install(paths[0]))
 
     def _open_release(self) -> None:
-        QDesktopServices.openUrl(QUrl(encoder_files.RELEASE_URL))
+        QDesktopServices.openUrl(QUrl(encoder_install.RELEASE_URL))
 
     def _choose(self) -> None:
         if source := pick_file(self, "Choose the encoder", "Python wheel (*.whl)"):

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
-from genredesk.library import genres
-from genredesk.library.database import Library
-from genredesk.taxonomy import Genre
-from genredesk.ui.desk import Desk
+from genredesk.library.db.connection import Library
+from genredesk.library.labels import genres
+from genredesk.taxonomy.tree import Genre
 from genredesk.ui.dialogs.base import Dialog
+from genredesk.ui.session import Desk
 from genredesk.ui.widgets.grid import Grid
 from genredesk.ui.widgets.plain import STRETCH, Label, button, column, row
 

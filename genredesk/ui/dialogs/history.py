@@ -2,16 +2,16 @@
 
 import time
 
-from genredesk.jobs.progress import Cancelled, Meter
-from genredesk.library import history
-from genredesk.library.database import Library
-from genredesk.library.history import WRITE, Batch, Replayed
-from genredesk.ui.desk import Desk, Job
+from genredesk.library.db import history
+from genredesk.library.db.connection import Library
+from genredesk.library.db.history import WRITE, Batch, Replayed
 from genredesk.ui.dialogs.base import Dialog, tell
+from genredesk.ui.session import Desk, Job
 from genredesk.ui.widgets.grid import Grid
 from genredesk.ui.widgets.plain import Label
 from genredesk.ui.window import MainWindow
 from genredesk.ui.wording import batch_words, joined
+from genredesk.workers.progress import Cancelled, Meter
 
 
 class FileJob(Job):

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
-from genredesk.library.decisions import Decision, Mode
-from genredesk.ui.desk import Desk
+from genredesk.library.labels.decisions import Decision, Mode
 from genredesk.ui.dialogs.base import Dialog
+from genredesk.ui.session import Desk
 from genredesk.ui.table.columns import known_genres
 from genredesk.ui.table.scope import IdArray
 from genredesk.ui.widgets.names_edit import NamesEdit

@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QWidget
 
-from genredesk.library import suggestions
+from genredesk.library.predictions import suggestions
 from genredesk.models.prediction import DEFAULT_THRESHOLD
-from genredesk.ui.desk import Desk
 from genredesk.ui.dialogs.base import Dialog
+from genredesk.ui.session import Desk
 from genredesk.ui.widgets.percent_slider import PercentSlider
 from genredesk.ui.widgets.plain import Label
 

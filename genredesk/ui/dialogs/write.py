@@ -4,12 +4,12 @@ from collections import Counter
 
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QGridLayout, QRadioButton
 
-from genredesk.jobs import write
-from genredesk.jobs.write import Entry, Mode, Options, Plan, Result, Status
+from genredesk.jobs.write import job as write
+from genredesk.jobs.write.job import Entry, Mode, Options, Plan, Result, Status
 from genredesk.paths import display_path
-from genredesk.ui.desk import Job
 from genredesk.ui.dialogs.base import Dialog, tell
 from genredesk.ui.dialogs.history import FileJob
+from genredesk.ui.session import Job
 from genredesk.ui.table.scope import IdArray
 from genredesk.ui.widgets.grid import Grid
 from genredesk.ui.widgets.names_edit import join_names

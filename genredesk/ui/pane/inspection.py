@@ -13,7 +13,7 @@ from genredesk.models.active import ModelChoice
 from genredesk.models.prediction import Reason
 
 if TYPE_CHECKING:
-    from genredesk.features.hearing import Hearing
+    from genredesk.analysis.pipeline import Hearing
 
 
 class Inspection(NamedTuple):
@@ -25,12 +25,12 @@ class Inspection(NamedTuple):
 
 
 def inspect(path: Path, number: int, model: ModelChoice) -> Inspection:
-    from genredesk.jobs.explain import explain_piece
+    from genredesk.workers.explain import explain_piece
 
     insight = explain_piece(path, number, model)
     peaks = None
     if insight.piece.sound is not None:
-        from genredesk.readers.sound import waveform_peaks
+        from genredesk.readers.audio.decode import waveform_peaks
 
         peaks = waveform_peaks(path)
     genre, seconds = insight.prediction.genre, insight.piece.seconds or 0

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from genredesk.library.browse import Row
+from genredesk.library.search.browse import Row
 from genredesk.piece import Kind
 from genredesk.ui.pane import synth
 from genredesk.ui.pane.inspection import Inspection

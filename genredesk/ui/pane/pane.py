@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from genredesk.errors import GenreDeskError
-from genredesk.library import browse, evidence, suggestions
-from genredesk.library.browse import Row
+from genredesk.library.predictions import context, suggestions
+from genredesk.library.search import browse
+from genredesk.library.search.browse import Row
 from genredesk.models.active import active_model
 from genredesk.paths import display_path
-from genredesk.ui.desk import Desk
 from genredesk.ui.pane.inspection import Inspection, inspect
 from genredesk.ui.pane.listening import Listening
 from genredesk.ui.pane.piano_roll import Span
@@ -20,6 +20,7 @@ from genredesk.ui.pane.reasons import Reasons
 from genredesk.ui.pane.tag_editor import TagEditor
 from genredesk.ui.pane.verdict import own_opinion, troubles, verdict
 from genredesk.ui.pane.worker import Worker
+from genredesk.ui.session import Desk
 from genredesk.ui.table.columns import kind_name
 from genredesk.ui.table.scope import NO_IDS, IdArray
 from genredesk.ui.widgets.bars import BarList
@@ -127,7 +128,7 @@ class Pane(QWidget):
         self.votes.show_bars(vote_bars(details.shown, taxonomy))
         self._votes_heading.setVisible(bool(self.votes.bars))
         self.listening.show_domain(piece.domain)
-        found = evidence.describe(suggestions.evidence_for(library, piece.id), taxonomy)
+        found = context.describe(suggestions.evidence_for(library, piece.id), taxonomy)
         self._evidence.say("\n".join([*own_opinion(details, taxonomy), *found]))
         # Zero-width spaces let a path wrap.
         path = display_path(piece.path).replace("/", "/\u200b").replace("\\", "\\\u200b")

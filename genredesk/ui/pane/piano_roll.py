@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QWheelEvent
 
-from genredesk.features.hearing import Hearing
+from genredesk.analysis.pipeline import Hearing
 from genredesk.piece import NOTE_NAMES, QUALITIES, Chord, Part
 from genredesk.ui.pane.synth import beat_seconds, played_parts
 from genredesk.ui.pane.timeline import Timeline

@@ -1,7 +1,7 @@
 """A prediction as bars: the likely genres under their domains, and each view's vote."""
 
 from genredesk.models.prediction import Prediction
-from genredesk.taxonomy import Taxonomy
+from genredesk.taxonomy.tree import Taxonomy
 from genredesk.ui.widgets.bars import Bar
 from genredesk.ui.wording import percent
 

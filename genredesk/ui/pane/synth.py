@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.features.hearing import Hearing
+from genredesk.analysis.pipeline import Hearing
 from genredesk.piece import QUALITIES, Part
 
 RATE = 22050

@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
-from genredesk.library import decisions
-from genredesk.library.browse import Row
-from genredesk.library.decisions import Decision, Mode, Origin
-from genredesk.ui.desk import Desk
+from genredesk.library.labels import decisions
+from genredesk.library.labels.decisions import Decision, Mode, Origin
+from genredesk.library.search.browse import Row
+from genredesk.ui.session import Desk
 from genredesk.ui.table.columns import genre_names, known_genres
 from genredesk.ui.table.scope import NO_IDS, IdArray
 from genredesk.ui.widgets.names_edit import NamesEdit, join_names

@@ -1,7 +1,7 @@
 """The pane's opening lines: what GenreDesk says of a piece, and what is amiss with it."""
 
-from genredesk.library.browse import Details, Row
-from genredesk.taxonomy import Taxonomy
+from genredesk.library.search.browse import Details, Row
+from genredesk.taxonomy.tree import Taxonomy
 from genredesk.ui.wording import percent
 
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from genredesk.errors import GenreDeskError
-from genredesk.jobs.progress import Cancelled
 from genredesk.ui.pane.inspection import call_each
 from genredesk.ui.tasks import Failed, Lane, Result
+from genredesk.workers.progress import Cancelled
 
 if TYPE_CHECKING:
-    from genredesk.jobs.pool import Pool
+    from genredesk.workers.pool import Pool
 
 PATIENCE = 5.0  # seconds given to a call that is no longer wanted, before its process is ended
 
@@ -41,12 +41,12 @@ class Worker(Lane):
 
     @cached_property
     def _pool(self) -> "Pool":
-        from genredesk.jobs.pool import Pool
+        from genredesk.workers.pool import Pool
 
         return self._pools.enter_context(Pool(1))
 
     def _wait_for(self, call: Callable[[], Result]) -> Result:
-        from genredesk.jobs.pool import Lost
+        from genredesk.workers.pool import Lost
 
         self._pool.submit(call_each, [call])
         deadline = time.monotonic() + PATIENCE

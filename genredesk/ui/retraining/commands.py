@@ -2,15 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-from genredesk.library import browse, lessons
-from genredesk.library.database import Library
+from genredesk.library.db.connection import Library
+from genredesk.library.labels import training_labels
+from genredesk.library.search import browse
 from genredesk.ui.dialogs.base import ask
 from genredesk.ui.retraining.jobs import ModelJob, is_free
 from genredesk.ui.window import MainWindow
 from genredesk.ui.wording import counted
 
 if TYPE_CHECKING:
-    from genredesk.jobs.retrain import Retrained
+    from genredesk.jobs.retrain.job import Retrained
 
 
 def add_commands(window: MainWindow) -> None:
@@ -39,7 +40,7 @@ def add_commands(window: MainWindow) -> None:
         "Model",
         "&Stop learning from these tags",
         lambda: _distrust(window),
-        when=lambda: lessons.has_trusted(desk.library),
+        when=lambda: training_labels.has_trusted(desk.library),
     )
     menus["Model"].addSeparator()
 
@@ -48,7 +49,7 @@ def _retrain(window: MainWindow) -> None:
     job = ModelJob("Retraining")
 
     def work(library: Library) -> "Retrained":
-        from genredesk.jobs.retrain import retrain
+        from genredesk.jobs.retrain.job import retrain
 
         return retrain(library, job.control.checkpoint, job.report, nice=True)
 
@@ -84,7 +85,7 @@ def _more_like_this(window: MainWindow) -> None:
 def _trust(window: MainWindow) -> None:
     ids, which = window.browser.target()
 
-    def said(trusted: lessons.Trusted) -> None:
+    def said(trusted: training_labels.Trusted) -> None:
         words = f"Retraining will learn from the tags of {counted(trusted.pieces, 'piece')}"
         if trusted.new_genres:
             words += f". New genres: {', '.join(trusted.new_genres[:8])}"
@@ -95,10 +96,10 @@ def _trust(window: MainWindow) -> None:
         window,
         "Learn from these tags",
         f"Retraining will take the genre tags of {which} to be right, except where you have"
-        f" decided otherwise. A tag on {lessons.LEAST_FOR_A_GENRE} or more of them that names no"
-        " genre becomes one.",
+        f" decided otherwise. A tag on {training_labels.LEAST_FOR_A_GENRE} or more of them"
+        " that names no genre becomes one.",
         "Trust the tags",
-        lambda: window.desk.edit(lambda library: lessons.trust(library, ids), said),
+        lambda: window.desk.edit(lambda library: training_labels.trust(library, ids), said),
     )
 
 
@@ -109,4 +110,4 @@ def _distrust(window: MainWindow) -> None:
         window.desk.said.emit(f"No longer trusted: the tags of {counted(count, 'piece')}")
         window.menus.refresh()
 
-    window.desk.edit(lambda library: lessons.distrust(library, ids), said)
+    window.desk.edit(lambda library: training_labels.distrust(library, ids), said)

@@ -1,7 +1,7 @@
 """The jobs that change a library's model."""
 
-from genredesk.library.database import Library
-from genredesk.ui.desk import Desk, Job
+from genredesk.library.db.connection import Library
+from genredesk.ui.session import Desk, Job
 
 
 class ModelJob(Job):
@@ -13,8 +13,8 @@ def is_free(desk: Desk) -> bool:
 
 
 def switch_model(desk: Desk, number: int) -> None:
-    from genredesk.jobs.retrain_words import model_name
-    from genredesk.jobs.versions import switch
+    from genredesk.jobs.retrain.model_store import switch
+    from genredesk.jobs.retrain.summary import model_name
 
     job = ModelJob("Switching model")
 

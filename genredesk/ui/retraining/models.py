@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from genredesk.jobs import versions
-from genredesk.jobs.retrain_words import VERSION_HEADINGS, version_cells
+from genredesk.jobs.retrain import model_store
+from genredesk.jobs.retrain.summary import VERSION_HEADINGS, version_cells
 from genredesk.models.active import BUNDLED, MODEL_SUFFIX
 from genredesk.paths import display_path
-from genredesk.ui.desk import Job
 from genredesk.ui.dialogs.base import Dialog, pick_file, pick_new_file
 from genredesk.ui.retraining.jobs import is_free, switch_model
+from genredesk.ui.session import Job
 from genredesk.ui.widgets.grid import Grid
 from genredesk.ui.widgets.plain import Label
 from genredesk.ui.window import MainWindow
@@ -24,7 +24,7 @@ class ModelsDialog(Dialog):
         super().__init__(window, "Models")
         self._desk = desk = window.desk
         widths = dict(zip(VERSION_HEADINGS, (15, 9, 18, 12, 8, 0), strict=True))
-        self.models: Grid[versions.Version] = Grid("Models", widths, version_cells)
+        self.models: Grid[model_store.Version] = Grid("Models", widths, version_cells)
         self.use = self.add_button("&Use this model", self._use)
         self.export = self.add_button("&Export…", self._export)
         self.import_ = self.add_button("&Import…", self._import)
@@ -39,13 +39,13 @@ class ModelsDialog(Dialog):
 
     def _refresh(self) -> None:
         self._enable()
-        self._desk.read(versions.versions, self._show, latest=self)
+        self._desk.read(model_store.versions, self._show, latest=self)
 
     def _stop_following(self) -> None:
         self._desk.jobs_changed.disconnect(self._refresh)
         self._desk.forget(self)
 
-    def _show(self, listed: list[versions.Version]) -> None:
+    def _show(self, listed: list[model_store.Version]) -> None:
         self.models.show_records(listed[::-1])
         self._enable()
 
@@ -64,7 +64,7 @@ class ModelsDialog(Dialog):
         kinds = [("GenreDesk model", MODEL_SUFFIX[1:])]
         if chosen and (file := pick_new_file(self, f"Export model {chosen.number}", kinds)):
             desk.edit(
-                lambda library: versions.export(library, chosen.number, file),
+                lambda library: model_store.export(library, chosen.number, file),
                 lambda _: desk.said.emit(f"Exported model {chosen.number} to {display_path(file)}"),
             )
 
@@ -77,6 +77,6 @@ class ModelsDialog(Dialog):
         desk = self._desk
         desk.start(
             Job("Importing a model", can_stop=False),
-            lambda library: versions.import_model(library, file),
+            lambda library: model_store.import_model(library, file),
             lambda number: desk.said.emit(f"Imported as model {number}"),
         )

@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtSvgWidgets import QSvgWidget
 from PySide6.QtWidgets import QRadioButton, QScrollArea, QTabWidget, QWidget
 
-from genredesk.jobs import retrain_words as words
-from genredesk.jobs.confusion import Inks, confusion_picture
-from genredesk.jobs.retrain import Retrained
-from genredesk.library import browse
+from genredesk.jobs.retrain import summary as words
+from genredesk.jobs.retrain.job import Retrained
+from genredesk.library.search import browse
 from genredesk.models.personal import report
+from genredesk.training.confusion import Inks, confusion_picture
 from genredesk.ui.dialogs.base import Dialog
 from genredesk.ui.retraining.jobs import switch_model
 from genredesk.ui.theme import colours

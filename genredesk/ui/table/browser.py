@@ -6,9 +6,9 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit
 
-from genredesk.library import places
-from genredesk.library.query import QueryError, Shelf
-from genredesk.ui.desk import Desk
+from genredesk.library.catalogue import folders
+from genredesk.library.search.query import QueryError, Shelf
+from genredesk.ui.session import Desk
 from genredesk.ui.table.overview import Overview
 from genredesk.ui.table.scope import IdArray, Listing, Scope
 from genredesk.ui.table.view import PieceTable
@@ -99,7 +99,7 @@ class Browser(QFrame):
         else:
             nothing = NOTHING_ON.get(listing.scope.shelf, "There are no pieces here.")
         self._nothing.say("" if len(ids) else nothing)
-        added = places.ids_at(self._desk.library, self._to_reveal) if self._to_reveal else ids[:0]
+        added = folders.ids_at(self._desk.library, self._to_reveal) if self._to_reveal else ids[:0]
         if len(added) and added.min() in ids:
             self._to_reveal = None
             self.table.select(added.min())

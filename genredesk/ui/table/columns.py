@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from genredesk.library.browse import Row, Sort
-from genredesk.library.database import Library
+from genredesk.library.db.connection import Library
+from genredesk.library.search.browse import Row, Sort
 from genredesk.paths import display_path
 from genredesk.piece import Kind
-from genredesk.taxonomy import Taxonomy
+from genredesk.taxonomy.tree import Taxonomy
 from genredesk.ui.widgets.names_edit import join_names
 from genredesk.ui.wording import percent
 

@@ -4,9 +4,9 @@ from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, QRect, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from genredesk.library.browse import Row
-from genredesk.library.decisions import Decision
-from genredesk.ui.desk import Desk
+from genredesk.library.labels.decisions import Decision
+from genredesk.library.search.browse import Row
+from genredesk.ui.session import Desk
 from genredesk.ui.table.columns import (
     COLUMNS,
     CONFIDENCE,

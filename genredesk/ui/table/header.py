@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
-from genredesk.library.browse import Sort
+from genredesk.library.search.browse import Sort
 from genredesk.ui.table.columns import COLUMNS, TITLE
 from genredesk.ui.table.delegate import PADDING
 from genredesk.ui.theme import colours, font_like, icon

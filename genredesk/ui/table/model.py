@@ -4,9 +4,9 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 
-from genredesk.library import browse
-from genredesk.library.browse import Row
-from genredesk.library.database import Library
+from genredesk.library.db.connection import Library
+from genredesk.library.search import browse
+from genredesk.library.search.browse import Row
 from genredesk.ui.table.columns import COLUMNS, GENRES, TAGS
 from genredesk.ui.table.scope import NO_IDS, IdArray
 from genredesk.ui.widgets.bars import Index

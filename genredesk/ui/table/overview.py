@@ -6,8 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from genredesk.library.query import Shelf
-from genredesk.ui.desk import Desk
+from genredesk.library.search.query import Shelf
+from genredesk.ui.session import Desk
 from genredesk.ui.widgets.bars import Bar, BarList
 from genredesk.ui.widgets.plain import Label, column, row
 

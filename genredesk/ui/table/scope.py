@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.library import browse
-from genredesk.library.browse import Sort
-from genredesk.library.database import Library
-from genredesk.library.query import Shelf
+from genredesk.library.db.connection import Library
+from genredesk.library.search import browse
+from genredesk.library.search.browse import Sort
+from genredesk.library.search.query import Shelf
 
 IdArray = NDArray[np.int64]
 NO_IDS: IdArray = np.zeros(0, np.int64)

@@ -14,7 +14,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QWidget
 
-from genredesk.ui.desk import Desk
+from genredesk.ui.session import Desk
 from genredesk.ui.table.columns import COLUMNS, GENRES, TAGS
 from genredesk.ui.table.delegate import PieceDelegate
 from genredesk.ui.table.header import PieceHeader

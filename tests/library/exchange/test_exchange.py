@@ -9,12 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genredesk.errors import GenreDeskError
-from genredesk.library import browse, decisions, history
-from genredesk.library.database import Library
-from genredesk.library.decisions import Origin
+from genredesk.library.db import history
+from genredesk.library.db.connection import Library
 from genredesk.library.exchange import cells
 from genredesk.library.exchange.exporting import export
 from genredesk.library.exchange.importing import import_csv
+from genredesk.library.labels import decisions
+from genredesk.library.labels.decisions import Origin
+from genredesk.library.search import browse
 from tests.library import stock
 
 FORMULA, MARKUP = "=SUM(A1)", "<b>\x01&"

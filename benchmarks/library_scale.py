@@ -1,0 +1,124 @@
+"""Times what the window asks of a large library of made-up pieces.
+
+python -m benchmarks.library_scale SCRATCH_FOLDER [PIECES ...]
+"""
+
+import random
+import resource
+import statistics
+import sys
+import time
+from pathlib import Path
+
+from genredesk.library.catalogue import folders
+from genredesk.library.catalogue.ingest import Writer
+from genredesk.library.catalogue.scan_results import FileReading, PieceReading, encode
+from genredesk.library.db import history
+from genredesk.library.db.connection import Library
+from genredesk.library.labels import accept, decisions
+from genredesk.library.predictions import suggestions
+from genredesk.library.search import browse
+from genredesk.library.search.browse import Sort
+from genredesk.library.search.query import Shelf
+from genredesk.models.prediction import Prediction, Vote
+from genredesk.taxonomy.tree import bundled_taxonomy
+from tests.library.stock import heard_as
+
+FEATURE_BYTES = 3000
+TRACKS = 12
+QUERIES = [
+    "m",
+    "the",
+    "monk",
+    "blue night",
+    "jazz",
+    "genre:bop",
+    "genre:popular",
+    "genre:bop confidence:<0.6 artist:monk",
+    "folder:/music/a",
+    "tag:checked",
+]
+
+
+def build(path, count):
+    chance = random.Random(1)
+    genres = list(bundled_taxonomy().genres)
+    words = ["the", "blue", "night", "monk"] * 150 + [
+        "".join(chance.choices("aeioulmnrstbdkg", k=chance.randint(3, 9))) for _ in range(20_000)
+    ]
+
+    def name(length):
+        return " ".join(chance.choices(words, k=length)).title()
+
+    def prediction(genre):
+        guess = heard_as(**{genre: chance.uniform(0.3, 0.99)})
+        votes = {view: Vote(genre, chance.random()) for view in ("chords", "melody", "rhythm")}
+        return encode(Prediction.of(guess.probabilities, bundled_taxonomy(), votes))
+
+    predictions = {genre: [prediction(genre) for _ in range(200)] for genre in genres}
+    artists = [name(2) for _ in range(count // 50)]
+    with Library(path) as library:
+        writer, readings = Writer(library), []
+        for number in range(count):
+            if number % TRACKS == 0:
+                artist, album, genre = chance.choice(artists), name(2), chance.choice(genres)
+                tags = chance.choice([[], [genre], [genre], ["Rock"], ["Gospel"]])
+            title = name(3)
+            piece = PieceReading("recording", title, artist, album, 240.0, tags, analysis="1")
+            piece.music_hash, piece.packed = chance.randbytes(16), chance.randbytes(FEATURE_BYTES)
+            piece.prediction, piece.model = chance.choice(predictions[genre]), "best-0123456789ab"
+            file = f"/music/{artist[0].lower()}/{artist}/{album}/{number % TRACKS:02} {title}.flac"
+            readings.append(FileReading(file.encode(), "31234567:1700000000000000000", [piece]))
+            if len(readings) == 300 or number == count - 1:
+                writer.store(readings)
+                readings = []
+        suggestions.settle(library)
+        decisions.decide(library, range(1, count // 5), ["bop"], tags=["checked"])
+        suggestions.settle(library)
+
+
+def timed(label, action, repeats=3):
+    """Processor time: waits for the disk are left out, and so is the load of other programs."""
+    times = []
+    for _ in range(repeats):
+        started = time.process_time()
+        result = action()
+        times.append(time.process_time() - started)
+    print(f"{statistics.median(times) * 1000:9.0f} ms  {label}", flush=True)
+    return result
+
+
+def measure(path, count):
+    print(f"{count:,} pieces")
+    if not path.exists():
+        timed("store them all", lambda: build(path, count), 1)
+        print(f"{path.stat().st_size / count:9.0f} bytes a piece")
+    timed("open", lambda: Library(path).close())
+    with Library(path) as library:
+        everything = browse.find(library)
+        timed("a page of rows", lambda: browse.rows(library, everything[5000:5200]))
+        for query in QUERIES:
+            timed(f"search {query}", lambda q=query: browse.find(library, q, sort=Sort.TITLE))
+        for sort in Sort:
+            timed(f"sort by {sort}", lambda sort=sort: browse.find(library, sort=sort))
+        for shelf in Shelf:
+            timed(f"list {shelf}", lambda s=shelf: browse.find(library, shelf=s, sort=Sort.TITLE))
+        for counts in browse.shelf_counts, browse.genre_counts, browse.folder_counts:
+            timed(counts.__name__, lambda counts=counts: counts(library))
+        timed("accept preview", lambda: accept.preview(library, everything, 0.9), 1)
+        for label, edit in {
+            "tag one": lambda: decisions.decide(library, [count - 1], ["rock"]),
+            "tag all": lambda: decisions.decide(library, everything, ["rock"]),
+            "free tag on all": lambda: decisions.decide(library, everything, tags=["x"]),
+            "accept": lambda: accept.accept(library, everything, 0.9),
+            "remove all": lambda: folders.remove(library, everything),
+        }.items():
+            timed(label, edit, 1)
+            timed("  undo", lambda: history.undo(library), 1)
+            timed("  settle, in the background", lambda: suggestions.settle(library), 1)
+    print(f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:9.0f} MB at most")
+
+
+if __name__ == "__main__":
+    for count in map(int, sys.argv[2:] or ["100000", "1000000"]):
+        measure(Path(sys.argv[1], f"library-{count}.db"), count)

@@ -1,0 +1,80 @@
+"""Times `genredesk write` beside `beet modify -w`, and beside copying and syncing large files.
+
+python -m benchmarks.write_speed CORPORA_FOLDER SCRATCH_FOLDER
+
+Whole commands are timed, start-up included, and the best of three runs counts.
+"""
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.timing import TOOLS, compile_source, timed
+from tests.tagged import retag
+
+SMALL_FILES = 1000
+LARGE_FILES = 40
+LARGE_BYTES = 30 << 20
+GENRES = ("Bop", "Soul", "Folk")
+
+
+def genredesk(folder):
+    """The seconds of a write, and of its undo."""
+    command = [TOOLS / "genredesk", "--library", folder / "library.db"]
+    timed(*command, "scan", "--tags-only", folder / "music")
+    table = folder / "decisions.csv"
+    for genre in GENRES:
+        rows = (f"{path},{genre}\n" for path in (folder / "music").rglob("*.*"))
+        table.write_text("path,genre\n" + "".join(rows))
+        timed(*command, "import", table)
+        yield timed(*command, "write", "--mode", "replace"), timed(*command, "undo")
+
+
+def beets(folder):
+    os.environ["BEETSDIR"] = str(folder)
+    shutil.copytree(folder / "music", folder / "theirs")
+    timed(TOOLS / "beet", "import", "-A", "-C", "-W", folder / "theirs")
+    for genre in GENRES:
+        yield timed(TOOLS / "beet", "modify", "-y", "-w", "-M", f"genres={genre}")
+
+
+def copying(folder):
+    for _ in GENRES:
+        shutil.rmtree(folder / "copy", ignore_errors=True)
+        yield timed("sh", "-c", 'cp -r "$0/music" "$0/copy" && sync', folder)
+
+
+def compare(work, folder, peer):
+    runs = list(zip(genredesk(folder), peer(folder), strict=True))
+    for place, measure in enumerate(["clock", "processor"]):
+        write, undo = (min(ours[step][place] for ours, _ in runs) for step in (0, 1))
+        theirs = min(theirs[place] for _, theirs in runs)
+        print(
+            f"{work}, {measure}: write {write:.2f} s, undo {undo:.2f} s,"
+            f" {peer.__name__} {theirs:.2f} s; the write takes {write / theirs:.2f} of its time"
+        )
+
+
+def main(corpora, scratch):
+    compile_source()
+    samples = corpora / "formats" / "audio" / "mediafile"
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        for number in range(SMALL_FILES):
+            sample = samples / f"full.{('mp3', 'flac', 'm4a', 'ogg')[number % 4]}"
+            path = Path(folder, "music", str(number // 10), f"{number}{sample.suffix}")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            retag(shutil.copyfile(sample, path), title=str(number), artist=str(number // 10))
+        compare(f"{SMALL_FILES} small files", Path(folder), beets)
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        Path(folder, "music").mkdir()
+        for number in range(LARGE_FILES):
+            sample = samples / f"full.{('mp3', 'flac')[number % 2]}"
+            data = sample.read_bytes() + os.urandom(LARGE_BYTES)
+            Path(folder, "music", f"{number}{sample.suffix}").write_bytes(data)
+        compare(f"{LARGE_FILES} files of 30 MB", Path(folder), copying)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

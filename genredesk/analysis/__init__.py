@@ -1,0 +1,1 @@
+"""Music analysis of a score: its beats, keys, chords, melody and bass."""

@@ -1,0 +1,155 @@
+"""Loads every block of tags that a recording holds, with mutagen."""
+
+import io
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from mutagen import MutagenError
+
+from genredesk.audiotags import layout
+from genredesk.audiotags.layout import Container, Source
+from genredesk.errors import UnreadableError
+
+# By name, so that a folder of MP3s loads one of mutagen's formats and not twenty.
+_LOADERS = {
+    Container.MPEG: "mp3.MP3",
+    Container.TRUE_AUDIO: "trueaudio.TrueAudio",
+    Container.FLAC: "flac.FLAC",
+    Container.MP4: "mp4.MP4",
+    Container.ASF: "asf.ASF",
+    Container.WAVE: "wave.WAVE",
+    Container.AIFF: "aiff.AIFF",
+    Container.DSF: "dsf.DSF",
+    Container.DSDIFF: "dsdiff.DSDIFF",
+    Container.MONKEYS_AUDIO: "monkeysaudio.MonkeysAudio",
+    Container.WAVPACK: "wavpack.WavPack",
+    Container.MUSEPACK: "musepack.Musepack",
+    Container.OPTIMFROG: "optimfrog.OptimFROG",
+    Container.TAK: "tak.TAK",
+    Container.AAC: "aac.AAC",
+    Container.AC3: "ac3.AC3",
+}
+_OGG_LOADERS = {
+    b"\x01vorbis": "oggvorbis.OggVorbis",
+    b"OpusHead": "oggopus.OggOpus",
+    b"Speex   ": "oggspeex.OggSpeex",
+    b"\x7fFLAC": "oggflac.OggFLAC",
+}
+APE_TAGGED = {
+    Container.MONKEYS_AUDIO,
+    Container.WAVPACK,
+    Container.MUSEPACK,
+    Container.OPTIMFROG,
+    Container.TAK,
+}
+_OWN_BLOCKS = dict.fromkeys(APE_TAGGED, "APE") | {
+    Container.FLAC: "Vorbis",
+    Container.OGG: "Vorbis",
+    Container.MP4: "MP4",
+    Container.ASF: "ASF",
+}
+_ID3_FRAMES = (
+    *("TIT2", "TPE1", "TPE2", "TCOM", "TALB", "TCON", "USLT", "SYLT"),
+    *("TDRC", "TYER", "TRCK", "COMM", "TCOP"),
+)
+
+Fields = dict[str, list[Any]]  # by the format's own key, in lower case
+
+
+class Recording(NamedTuple):
+    container: Container
+    info: Any  # mutagen's StreamInfo
+    blocks: dict[str, Fields]  # by kind, the one that players trust most first
+
+
+def load_recording(source: Source) -> Recording:
+    if not source.size:
+        raise UnreadableError("the file is empty")
+    container = layout.container_of(source)
+    try:
+        return _load(source, container)
+    except (UnreadableError, OSError):
+        raise
+    except Exception as error:  # mutagen lets struct, index and value errors out of damaged files
+        if container is Container.MPEG and not layout.after_id3(source):
+            raise UnreadableError("not a known kind of recording") from error
+        raise UnreadableError(f"a damaged recording: {error or type(error).__name__}") from error
+
+
+def _load(source: Source, container: Container) -> Recording:
+    module, name = _loader(source, container).split(".")
+    kind = _OWN_BLOCKS.get(container, "ID3")
+    options = {}
+    if kind == "ID3" and container not in (Container.AAC, Container.AC3):
+        options = _id3_options()
+    source.file.seek(0)
+    audio = getattr(import_module(f"mutagen.{module}"), name)(source.file, **options)
+    blocks = {} if audio.tags is None else {kind: _fields(kind, audio.tags)}
+    if container is Container.WAVE and (info := _info(source)):
+        blocks["INFO"] = info
+    # Blocks that do not belong to the format count for little, so a damaged one is passed over.
+    trailer = layout.trailer_of(source)
+    for other, part in ("ID3", layout.id3_tag(source, 0) or trailer.id3v2), ("APE", trailer.ape):
+        if part and other not in blocks:
+            with suppress(MutagenError):
+                blocks[other] = _foreign(other, source.read(part.start, part.end))
+    if trailer.id3v1 is not None:
+        block = source.read(trailer.id3v1, trailer.id3v1 + layout.ID3V1_SIZE)
+        if block[3:].strip(b"\0 "):  # in a blank block, genre 0 is not Blues
+            blocks["ID3v1"] = _fields("ID3", import_module("mutagen.id3").ParseID3v1(block))
+    return Recording(container, audio.info, blocks)
+
+
+def _loader(source: Source, container: Container) -> str:
+    if container is not Container.OGG:
+        return _LOADERS[container]
+    page = next(layout.ogg_pages(source), None)
+    packet = source.read(page.body, page.end) if page else b""
+    for magic, loader in _OGG_LOADERS.items():
+        if packet.startswith(magic):
+            return loader
+    raise UnreadableError("an Ogg file that does not begin with sound")
+
+
+@cache
+def _id3_options() -> dict[str, Any]:
+    """Only the frames that are needed get decoded, which is most of the work of reading an MP3."""
+    from mutagen.id3 import Frames, Frames_2_2
+
+    class Needed(dict[str, type]):
+        def __contains__(self, name: object) -> bool:
+            return name in Frames  # how mutagen tells which way a tag counts its sizes
+
+    needed = Needed({name: Frames[name] for name in _ID3_FRAMES})
+    needed.update(
+        {n: frame for n, frame in Frames_2_2.items() if frame.__base__ in needed.values()}
+    )
+    return {"translate": False, "load_v1": False, "known_frames": needed}
+
+
+def _foreign(kind: str, data: bytes) -> Fields:
+    if kind == "APE":
+        return _fields(kind, import_module("mutagen.apev2").APEv2(io.BytesIO(data)))
+    tags = import_module("mutagen.id3").ID3(io.BytesIO(data), **_id3_options())
+    return _fields(kind, tags)
+
+
+def _fields(kind: str, tags: Any) -> Fields:
+    fields: Fields = {}
+    for key, value in tags if kind in ("Vorbis", "ASF") else tags.items():
+        key = value.FrameID if kind == "ID3" else key
+        fields.setdefault(key.lower(), []).extend(value if isinstance(value, list) else [value])
+    if kind == "ID3" and (others := getattr(tags, "unknown_frames", None)):
+        fields["undecoded"] = others
+    return fields
+
+
+def _info(source: Source) -> Fields:
+    fields: Fields = {}
+    for info in layout.info_lists(source, layout.form_chunks(source, Container.WAVE)):
+        for field in layout.info_fields(source, info):
+            value = source.read(field.body, field.end).partition(b"\0")[0]
+            fields.setdefault(field.name.decode().lower(), []).append(value)
+    return fields

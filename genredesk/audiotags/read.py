@@ -1,0 +1,100 @@
+"""Title, artist, album, genres and lyrics, from whichever block of tags has them."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from genredesk.audiotags.blocks import Fields, Recording, load_recording
+from genredesk.audiotags.layout import Source
+from genredesk.errors import UnreadableError
+from genredesk.text import decode_text
+
+# Of ID3, Vorbis and APE, MP4, ASF and RIFF INFO. No key means two things.
+_TITLE = ("tit2", "title", "©nam", "inam")
+_ARTIST = (
+    *("tpe1", "artist", "©art", "author", "iart"),
+    *("tpe2", "albumartist", "album artist", "aart", "wm/albumartist"),
+    *("tcom", "composer", "©wrt", "wm/composer"),
+)
+_ALBUM = ("talb", "album", "©alb", "wm/albumtitle", "iprd")
+_LYRICS = ("uslt", "sylt", "lyrics", "unsyncedlyrics", "unsynced lyrics", "©lyr", "wm/lyrics")
+GENRE_KEYS = ("tcon", "genre", "©gen", "wm/genre", "ignr", "----:com.apple.itunes:genre")
+
+
+class Tags(NamedTuple):
+    title: str
+    artist: str
+    album: str
+    genres: list[str]
+    lyrics: str
+    seconds: float | None
+
+
+def read_tags(path: str | os.PathLike[str]) -> Tags:
+    try:
+        with Path(path).open("rb") as file:
+            return tags_of(load_recording(Source(file)))
+    except OSError as error:
+        raise UnreadableError(error.strerror or str(error)) from error
+
+
+def tags_of(recording: Recording) -> Tags:
+    blocks = list(recording.blocks.values())
+    return Tags(
+        title=" / ".join(_first(blocks, _TITLE)),
+        artist="; ".join(_first(blocks, _ARTIST)),
+        album=" / ".join(_first(blocks, _ALBUM)),
+        genres=next(iter(genres_by_block(recording).values()), []),
+        lyrics=max(_first(blocks, _LYRICS), key=len, default=""),
+        seconds=recording.info.length or None,
+    )
+
+
+def genres_by_block(recording: Recording) -> dict[str, list[str]]:
+    """Leaves out the blocks that name none."""
+    return {
+        kind: genres
+        for kind, block in recording.blocks.items()
+        if (genres := split_genres(_first([block], GENRE_KEYS)))
+    }
+
+
+def split_genres(values: Iterable[str]) -> list[str]:
+    """Each genre once. Only ";" separates: "Cello/Piano" and "Rhythm & Blues" are one genre."""
+    genres: dict[str, str] = {}
+    for value in values:
+        for genre in filter(None, map(str.strip, value.split(";"))):
+            genres.setdefault(genre.casefold(), genre)
+    return list(genres.values())
+
+
+def _first(blocks: list[Fields], keys: tuple[str, ...]) -> list[str]:
+    for block in blocks:
+        for key in keys:
+            texts = [
+                text.strip("\0\ufeff \t\r\n") for v in block.get(key, ()) for text in _texts(v)
+            ]
+            if any(texts):
+                return list(dict.fromkeys(filter(None, texts)))
+    return []
+
+
+def _texts(value: Any) -> Iterator[str]:
+    frame = getattr(value, "FrameID", None)
+    if frame == "TCON":
+        yield from value.genres
+    elif frame == "SYLT":
+        yield _joined_syllables([text for text, _ in value.text])
+    elif frame:
+        yield from [value.text] if isinstance(value.text, str) else value.text
+    elif isinstance(value, bytes):
+        yield decode_text(value)
+    elif isinstance(text := getattr(value, "value", value), str):
+        yield from text.split("\0")
+
+
+def _joined_syllables(texts: list[str]) -> str:
+    """Entries are syllables that bring their own spaces, or else whole lines."""
+    spaced = sum(text != text.strip() for text in texts)
+    return ("" if 4 * spaced >= len(texts) else "\n").join(texts)

@@ -1,0 +1,1 @@
+"""The features of MIDI files, scores and charts."""

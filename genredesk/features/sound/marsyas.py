@@ -1,0 +1,39 @@
+"""The features of Gellner, Jacobson, Toizer and Potter, summarised as MARSYAS does."""
+
+import numpy as np
+
+from genredesk.features.sound.spectra import FRAME, HEARD_BANDS, HOP, Floats, cosines, frequencies
+
+_BINS = len(frequencies())
+_APART = FRAME // HOP  # MARSYAS's frames do not overlap
+_TEXTURE = 31  # frames in a second
+_ROLLOFF = 0.85
+_MFCCS = 13
+_FLATNESS_EDGES = np.geomspace(8, _BINS, 11).round().astype(int)  # from 250 Hz, in half octaves
+_FLATNESS_BANDS = np.diff(np.arange(_BINS)[:, None] < _FLATNESS_EDGES) / np.diff(_FLATNESS_EDGES)
+
+
+def frame_features(windows: Floats, power: Floats, mel: Floats) -> Floats:
+    """Centroid and rolloff in kHz, flux, zero crossings, MFCCs and flatness, for each frame."""
+    power = power[:, ::_APART] + np.float32(1e-6)
+    kilohertz = frequencies() / 1000
+    magnitudes = np.sqrt(power)
+    shares = magnitudes / magnitudes.sum(axis=2, keepdims=True)
+    rolloff = kilohertz[(shares.cumsum(axis=2) >= _ROLLOFF).argmax(axis=2)]
+    change = np.diff(shares, axis=1, prepend=shares[:, :1])
+    signs = np.signbit(windows[:, : power.shape[1] * FRAME]).reshape(*power.shape[:2], FRAME)
+    crossings = np.diff(signs).sum(axis=2, dtype=np.int16) / FRAME
+    mfccs = np.log10(mel[:, ::_APART] + np.float32(1e-6)) @ cosines(HEARD_BANDS, _MFCCS)
+    bands = _FLATNESS_BANDS.astype(np.float32)
+    flatness = np.exp(np.log(power) @ bands) / (power @ bands)
+    flux = np.sqrt(np.vecdot(change, change))
+    return np.dstack([shares @ kilohertz, rolloff, flux, crossings, mfccs, flatness]).astype("f4")
+
+
+def paper_features(windows: Floats, power: Floats, mel: Floats) -> Floats:
+    """The mean and deviation within each second, and the mean and deviation of those."""
+    frames = frame_features(windows, power, mel)
+    whole = frames.shape[1] // _TEXTURE * _TEXTURE
+    seconds = frames[:, :whole].reshape(-1, _TEXTURE, frames.shape[2])
+    textures = np.hstack([seconds.mean(axis=1), seconds.std(axis=1)])
+    return np.concatenate([textures.mean(axis=0), textures.std(axis=0)])

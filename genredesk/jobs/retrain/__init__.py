@@ -1,0 +1,1 @@
+"""Learns and keeps a library's personal models."""

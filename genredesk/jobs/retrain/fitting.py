@@ -1,0 +1,71 @@
+"""The work of retraining that needs no library, and so can be done in a worker."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from genredesk.library.db.connection import Vocabulary
+from genredesk.library.predictions.store import in_present_genres
+from genredesk.models.active import ModelChoice
+from genredesk.models.medium_model import Floats
+from genredesk.models.personal.classifier import PersonalClassifier
+from genredesk.models.personal.layer import Layer
+from genredesk.models.personal.learning import Labelled, learn
+from genredesk.models.personal.report import Trial
+from genredesk.workers.pool import Beat
+
+
+class Lesson(NamedTuple):
+    medium: str
+    ids: list[int]
+    titles: list[str]
+    labelled: Labelled
+
+
+class Taught(NamedTuple):
+    layer: Layer
+    trials: list[Trial]
+    forgotten: float
+
+
+@dataclass(eq=False)
+class Teaching:
+    """Lessons to layers, each measured against the model that is `in_use`."""
+
+    in_use: ModelChoice
+    vocabulary: Vocabulary
+
+    def __call__(self, lessons: Sequence[Lesson], beat: Beat) -> list[Taught]:
+        taught = []
+        for index, lesson in enumerate(lessons):
+            beat(index)
+            taught.append(self._teach(lesson))
+        return taught
+
+    def _teach(self, lesson: Lesson) -> Taught:
+        taxonomy, labelled = self.vocabulary.taxonomy, lesson.labelled
+        landmarks = self.in_use.load().landmarks(lesson.medium)
+        layer, held_out, forgotten = learn(landmarks, labelled, taxonomy)
+        before, after = (
+            [
+                in_present_genres(dict(zip(answers, row, strict=True)), {}, self.vocabulary)
+                for row in shares.tolist()
+            ]
+            for answers, shares in (self._before(lesson), (layer.answers, held_out))
+        )
+        pieces = zip(lesson.ids, labelled.labels, labelled.groups, before, after, strict=True)
+        trials = [
+            Trial.of(id, labels, group, (old, new), taxonomy)
+            for id, labels, group, old, new in pieces
+        ]
+        return Taught(layer, trials, forgotten)
+
+    def _before(self, lesson: Lesson) -> tuple[list[str], Floats]:
+        """An earlier personal model must not score by remembering its own examples."""
+        classifier, (portraits, _, groups) = self.in_use.load(), lesson.labelled
+        if isinstance(classifier, PersonalClassifier) and (
+            layer := classifier.model.layers.get(lesson.medium)
+        ):
+            landmarks = classifier.landmarks(lesson.medium)
+            return layer.answers, layer.unseen_shares(landmarks, portraits, groups)
+        return classifier.shares(lesson.medium, portraits)

@@ -1,0 +1,1 @@
+"""Keeps the library up with the disk."""

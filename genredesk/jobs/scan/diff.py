@@ -1,0 +1,162 @@
+"""Compares the disk with the library, to find the files that a scan must read."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from genredesk.jobs.scan.walk import LYRICS_ENDINGS, Folder, Walk, cause_of, format_by_name, stamp
+from genredesk.library.catalogue import availability
+from genredesk.library.catalogue import folders as places
+from genredesk.library.catalogue.availability import KnownFile
+from genredesk.library.db.connection import Library
+from genredesk.readers import registry
+from genredesk.stored_paths import absolute, as_folder, split_path, to_path
+from genredesk.workers.extraction import RECORDING, Source
+from genredesk.workers.progress import Failure
+from genredesk.workers.tasks import analysis_version
+
+STEP = 1000  # files of one folder between two looks at the scan's other business
+
+
+@dataclass
+class Found:
+    scores: list[Source] = field(default_factory=list)
+    to_list: list[Source] = field(default_factory=list)  # recordings, for their tags
+    to_hear: list[Source] = field(default_factory=list)  # recordings whose tags are known
+    unchanged: int = 0
+    offline: int = 0
+    failures: list[Failure] = field(default_factory=list)
+    skipped: list[Failure] = field(default_factory=list)
+
+
+class Changes:
+    """Marks files as offline or back as it goes. It never deletes anything."""
+
+    def __init__(self, library: Library, *, full: bool = False) -> None:
+        self._library = library
+        self._full = full
+        self._version = cache(analysis_version)
+        self._walk = Walk()
+        self._seen: set[bytes] = set()
+
+    def among(self, paths: Sequence[Path]) -> Iterator[Found]:
+        stored = dict.fromkeys(map(absolute, paths))
+        folders = [as_folder(path) for path in stored if os.path.isdir(to_path(path))]  # noqa: PTH112
+        for folder in folders:  # first, so that a rescan can finish what is interrupted
+            availability.add_root(self._library, folder)
+        stems = {path.rpartition(b".")[0] for path in stored if not path.endswith(LYRICS_ENDINGS)}
+        for path in stored:
+            is_sidecar = path.endswith(LYRICS_ENDINGS) and path.rpartition(b".")[0] in stems
+            if as_folder(path) in folders:
+                yield from self._tree(as_folder(path))
+            elif not is_sidecar and not path.startswith(tuple(folders)):
+                yield from self._file(path)
+
+    def everywhere(self) -> Iterator[Found]:
+        for root in places.roots(self._library):
+            folder = as_folder(os.fsencode(root))
+            if os.path.isdir(root):  # noqa: PTH112
+                yield from self._tree(folder)
+        yield from self._unwalked(None)
+
+    def _tree(self, root: bytes) -> Iterator[Found]:
+        for folder in self._walk.folders(root):
+            if folder.is_link:
+                availability.add_root(self._library, folder.real)
+            if folder.error:
+                yield Found(failures=[Failure(to_path(folder.path), folder.error)])
+            yield from self._folder(folder)
+        yield from self._unwalked(root)
+        yield Found(skipped=[Failure(to_path(path), why) for path, why in self._walk.skipped])
+        self._walk.skipped.clear()
+
+    def _unwalked(self, within: bytes | None) -> Iterator[Found]:
+        """Folders that vanished, and those from which only single files were added."""
+        for folder in availability.folders_with_pieces(self._library, within):
+            if folder not in self._seen:
+                known = availability.known_files(self._library, folder)
+                yield from self._compare(folder, known, known, None)
+
+    def _folder(self, folder: Folder) -> Iterator[Found]:
+        self._seen.add(folder.real)
+        known = availability.known_files(self._library, folder.real)
+        ignored = {} if self._full else availability.passed_over(self._library, folder.real)
+        names = [
+            name
+            for name in folder.candidates
+            if name not in ignored or ignored[name] != stamp(folder.real, name, folder.names)
+        ]
+        yield from self._compare(folder.real, dict.fromkeys([*names, *known]), known, folder.names)
+
+    def _file(self, path: bytes) -> Iterator[Found]:
+        folder, name = split_path(path)
+        known = availability.known_files(self._library, folder, name)
+        if stamp(folder, name) is None:
+            yield from self._compare(folder, known, known, None)
+            yield from self._unwalked(path)  # it may have been a folder
+            yield Found(failures=[Failure(to_path(path), _why_not_a_file(path))])
+            return
+        if name in known and known[name].removed:
+            availability.bring_back(self._library, folder, name)
+            known = availability.known_files(self._library, folder, name)
+        if name in known and known[name].unreadable:
+            known = {}
+        yield from self._compare(folder, [name], known, None, named=True)
+
+    def _compare(
+        self,
+        folder: bytes,
+        names: Iterable[bytes],
+        known: dict[bytes, KnownFile],
+        present: set[bytes] | None,
+        *,
+        named: bool = False,
+    ) -> Iterator[Found]:
+        names = list(names)
+        for start in range(0, len(names), STEP):
+            found = Found()
+            missing: list[bytes] = []
+            back: list[bytes] = []
+            for name in names[start : start + STEP]:
+                before = known.get(name)
+                if before and before.removed:
+                    continue
+                now = stamp(folder, name, present) if present is None or name in present else None
+                if before and before.offline != (now is None):
+                    (back if now else missing).append(name)
+                if now:
+                    is_lyrics = before is not None and before.kind == "lyrics"
+                    self._sort(Source(folder + name, named or is_lyrics, now), before, found)
+                elif not before:
+                    path = folder + name
+                    found.failures.append(Failure(to_path(path), _why_not_a_file(path)))
+            availability.set_offline(self._library, folder, missing, True)
+            availability.set_offline(self._library, folder, back, False)
+            found.offline = len(missing)
+            yield found
+
+    def _sort(self, source: Source, before: KnownFile | None, found: Found) -> None:
+        if before is None or self._full or before.stamp != source.stamp:
+            is_recording = format_by_name(source.path) is registry.RECORDING
+            (found.to_list if is_recording else found.scores).append(source)
+            if before and before.analysis and is_recording and self._is_outdated(before):
+                found.to_hear.append(source)
+        elif self._is_outdated(before):
+            (found.to_hear if before.kind == RECORDING else found.scores).append(source)
+        else:
+            found.unchanged += 1
+
+    def _is_outdated(self, before: KnownFile) -> bool:
+        # Features made with the encoder serve without it too.
+        wanted = self._version("" if before.unreadable else before.kind)
+        return before.analysis not in (wanted, wanted + "+encoder")
+
+
+def _why_not_a_file(path: bytes) -> str:
+    try:
+        to_path(path).stat()
+    except OSError as error:
+        return cause_of(error)
+    return "not an ordinary file"

@@ -1,0 +1,218 @@
+"""Adds files to the library and keeps it up with the disk."""
+
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from genredesk.jobs.rescore import rescore
+from genredesk.jobs.review_order import order_review
+from genredesk.jobs.scan.diff import Changes, Found
+from genredesk.library.catalogue.ingest import Writer
+from genredesk.library.catalogue.scan_results import FileReading
+from genredesk.library.db.connection import Library
+from genredesk.library.labels import tag_mapping
+from genredesk.library.predictions import suggestions
+from genredesk.models.active import ACTIVE_SETTING, active_model
+from genredesk.stored_paths import to_path
+from genredesk.workers.extraction import Source
+from genredesk.workers.pool import Done, Lost, Pool, Work
+from genredesk.workers.progress import Cancelled, Control, Failure, Meter, OnProgress
+from genredesk.workers.tasks import Read, unreadable
+
+# Within one request, how far these go before the sound of recordings, which is slowest.
+LISTING, SCORES = 2, 1
+COMMIT_SECONDS = 0.25
+COMMIT_PIECES = 300  # keeps the write lock, and the interpreter's, short
+
+
+@dataclass
+class ScanReport:
+    added: int = 0  # pieces
+    updated: int = 0
+    moved: int = 0
+    unchanged: int = 0  # files
+    offline: int = 0  # files found missing this time
+    rescored: int = 0
+    failures: list[Failure] = field(default_factory=list)
+    skipped: list[Failure] = field(default_factory=list)  # links not followed; no one's fault
+    cancelled: bool = False
+
+
+class Scan:
+    """`run` blocks. `add`, `rescan` and the control may be used from any thread meanwhile.
+
+    Whatever was added last is served first. Results are committed as they come, so a scan that
+    is cancelled or killed loses a moment's work, and the next one goes on from there.
+    """
+
+    def __init__(
+        self,
+        library: Path,
+        control: Control | None = None,
+        on_progress: OnProgress | None = None,
+        *,
+        jobs: int | None = None,
+        nice: bool = False,
+        full: bool = False,
+        sound: bool = True,
+    ) -> None:
+        """`full` reads even unchanged files. Without `sound`, recordings are only listed."""
+        self._path = library
+        self._control = control or Control()
+        self._on_progress, self._meter = on_progress, Meter(on_progress)
+        self._jobs, self._nice, self._full, self._sound = jobs, nice, full, sound
+        self._lock = threading.Lock()
+        self._requests: deque[list[Path] | None] = deque()
+        self._over = False
+        self._report = ScanReport()
+        self._searches: list[tuple[int, Iterator[Found]]] = []
+        self._unstored: list[tuple[int, Source, FileReading]] = []
+        self._total: Counter[Work] = Counter()
+        self._done: Counter[Work] = Counter()
+        self._urgency = 0
+        self._stored_at = 0.0
+
+    def add(self, paths: Iterable[Path]) -> bool:
+        """False if the scan has ended, and the paths need a new one."""
+        return self._request(list(paths))
+
+    def rescan(self) -> bool:
+        """Looks again at every folder and file that was ever added."""
+        return self._request(None)
+
+    def run(self) -> ScanReport:
+        report = self._report
+        try:
+            with Library(self._path) as library:
+                self._writer = Writer(library)
+                try:
+                    self._run(library)
+                except Cancelled:
+                    report.cancelled = True
+                finally:
+                    self._store()
+        finally:
+            self._over = True
+        writer = self._writer
+        report.added, report.updated, report.moved = writer.added, writer.updated, writer.moved
+        report.offline = max(report.offline - writer.moved, 0)
+        return report
+
+    def _request(self, paths: list[Path] | None) -> bool:
+        with self._lock:
+            if self._over or self._control.cancelled:
+                return False
+            self._requests.append(paths)
+            return True
+
+    def _run(self, library: Library) -> None:
+        def checkpoint() -> None:
+            self._control.checkpoint()
+            if self._requests:
+                self._read_all(library)
+
+        tag_mapping.map_again(library)  # the user's spellings may have changed
+        while not self._over:
+            self._read_all(library)
+            self._report.rescored += rescore(
+                library, checkpoint, self._on_progress, jobs=self._jobs, nice=self._nice
+            )
+            tag_mapping.refresh(library)
+            suggestions.settle(library, checkpoint)
+            if self._report.rescored or self._writer.added or self._writer.updated:
+                order_review(library)
+            if library.setting(ACTIVE_SETTING):
+                from genredesk.jobs.retrain.job import rebuild_if_outdated
+
+                rebuild_if_outdated(
+                    library, self._control.checkpoint, self._on_progress, self._nice
+                )
+            with self._lock:
+                self._over = not self._requests
+
+    def _read_all(self, library: Library) -> None:
+        model = active_model(self._path)
+        self._list, self._analyse = Read(model, sound=False), Read(model)
+        with Pool(self._jobs, nice=self._nice) as self._pool:
+            pool = self._pool
+            while self._requests or self._searches or pool.unfinished or self._unstored:
+                if self._control.paused:
+                    self._store()
+                self._control.checkpoint()
+                self._take_requests(library)
+                self._search()
+                for done in pool.collect(0 if self._searches else 0.05):
+                    self._take(done)
+                if self._is_time_to_store():
+                    self._store()
+                self._tell_progress()
+
+    def _tell_progress(self) -> None:
+        is_listing = self._done[self._list] < self._total[self._list]
+        work, stage = (self._list, "Reading tags") if is_listing else (self._analyse, "Analysing")
+        stage = "Finding files" if self._searches else stage
+        self._meter.report(stage, self._done[work], self._total[work])
+
+    def _take_requests(self, library: Library) -> None:
+        while self._requests:
+            paths = self._requests.popleft()
+            changes = Changes(library, full=self._full)
+            if paths is None:
+                self._searches.insert(0, (0, changes.everywhere()))
+            else:
+                self._urgency += LISTING + 1
+                self._searches.append((self._urgency, changes.among(paths)))
+
+    def _search(self) -> None:
+        """Walks on for a moment, so that results and new requests are not kept waiting."""
+        report, until = self._report, time.monotonic() + 0.02
+        while self._searches and time.monotonic() < until:
+            urgency, search = self._searches[-1]
+            if (found := next(search, None)) is None:
+                self._searches.pop()
+                continue
+            self._submit(self._list, found.to_list, urgency + LISTING)
+            self._submit(self._analyse, found.scores, urgency + SCORES)
+            self._submit(self._analyse, found.to_hear if self._sound else [], urgency)
+            report.unchanged += found.unchanged + (0 if self._sound else len(found.to_hear))
+            report.offline += found.offline
+            report.failures += found.failures
+            report.skipped += found.skipped
+
+    def _submit(self, work: Read, sources: list[Source], priority: int) -> None:
+        self._pool.submit(work, sources, priority)
+        self._total[work] += len(sources)
+
+    def _take(self, done: Done) -> None:
+        source, reading = done.item, done.result
+        self._done[done.work] += 1
+        if isinstance(reading, Lost):
+            # A worker may die of no fault of the file's, but a hang is too dear to risk again.
+            reading = unreadable(source, reading.cause, try_again=not reading.hung)
+        if source.named or not reading.not_music:
+            for number, piece in enumerate(reading.pieces):
+                if piece.error:
+                    tune = f"piece {number}: " if len(reading.pieces) > 1 else ""
+                    self._report.failures.append(Failure(to_path(source.path), tune + piece.error))
+        self._unstored.append((done.priority, source, reading))
+
+    def _is_time_to_store(self) -> bool:
+        """At once when the last of what was asked for is in, since someone may wait for it."""
+        return bool(self._unstored) and (
+            time.monotonic() - self._stored_at > COMMIT_SECONDS
+            or sum(len(reading.pieces) for _, _, reading in self._unstored) >= COMMIT_PIECES
+            or not self._pool.is_working_on(max(priority for priority, _, _ in self._unstored))
+        )
+
+    def _store(self) -> None:
+        unstored, self._unstored = self._unstored, []
+        if not unstored:
+            return
+        waiting = {id(one) for one in self._writer.store(reading for _, _, reading in unstored)}
+        for priority, source, reading in unstored:
+            if id(reading) in waiting and self._sound:
+                self._submit(self._analyse, [source], priority - LISTING)
+        self._stored_at = time.monotonic()

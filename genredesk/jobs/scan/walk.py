@@ -1,0 +1,154 @@
+"""Finding the files below a folder, each once."""
+
+# ruff: noqa: PTH116 (pathlib takes no bytes)
+
+import os
+import stat
+from collections import deque
+from collections.abc import Container, Iterator
+from typing import NamedTuple
+
+from genredesk.readers import is_candidate, registry
+from genredesk.stored_paths import SEPARATOR, absolute, as_folder, reachable, split_path
+
+LYRICS_ENDINGS = (b".lrc", b".LRC", b".txt", b".TXT")
+
+_SYSTEM_FOLDERS = (
+    b".AppleDouble",
+    b".git",
+    b".Trash",
+    b".Spotlight-V100",
+    b".fseventsd",
+    b"__MACOSX",
+    b"@eaDir",
+    b"$RECYCLE.BIN",
+    b"System Volume Information",
+    b"lost+found",
+)
+
+
+class Folder(NamedTuple):
+    path: bytes  # as it was reached, ending in a separator
+    real: bytes  # as the library stores it
+    names: set[bytes]  # of its ordinary files
+    candidates: list[bytes]  # those worth trying, sorted
+    is_link: bool = False
+    error: str | None = None
+
+
+class Walk:
+    """Remembers where it has been, so that neither links nor nested roots bring a folder twice."""
+
+    def __init__(self) -> None:
+        self.skipped: list[tuple[bytes, str]] = []  # links, and why each was not followed
+        self._visited: set[object] = set()
+
+    def folders(self, root: bytes) -> Iterator[Folder]:
+        """In order of name. Links come last, so that a folder's own name is the one used."""
+        top = as_folder(absolute(root))
+        stack = [(as_folder(root), top, False)]
+        links: deque[bytes] = deque()
+        while stack or links:
+            if stack:
+                path, real, is_link = stack.pop()
+            else:
+                path, is_link = as_folder(links.popleft()), True
+                real = as_folder(absolute(path))
+            if (is_link and top.startswith(real)) or not self._is_new(real):
+                if is_link:
+                    self.skipped.append(
+                        (path, "a link to a folder that is scanned anyway, or above")
+                    )
+                continue
+            folder, below = self._list(path, real, top)
+            yield folder._replace(is_link=is_link)
+            links.extend(path + name for name, linked in below if linked)
+            stack += [
+                (path + name + SEPARATOR, real + name + SEPARATOR, False)
+                for name, linked in reversed(below)
+                if not linked
+            ]
+
+    def _is_new(self, real: bytes) -> bool:
+        identity: object = real
+        try:
+            status = os.stat(reachable(real))
+            if status.st_ino:  # some network drives give none
+                identity = status.st_dev, status.st_ino
+        except OSError:
+            pass  # listing it will say why
+        is_new = identity not in self._visited
+        self._visited.add(identity)
+        return is_new
+
+    def _list(
+        self, path: bytes, real: bytes, top: bytes
+    ) -> tuple[Folder, list[tuple[bytes, bool]]]:
+        folder, below = Folder(path, real, set(), []), []
+        try:
+            with os.scandir(reachable(real)) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError as error:
+            return folder._replace(error=cause_of(error)), []
+        for entry in entries:
+            name = entry.name
+            try:
+                if entry.is_dir():
+                    if not name.startswith(_SYSTEM_FOLDERS):
+                        below.append((name, entry.is_symlink()))
+                elif entry.is_file():
+                    folder.names.add(name)
+                    if is_candidate(os.fsdecode(name)) and not self._is_twin(entry, path, top):
+                        folder.candidates.append(name)
+                elif entry.is_symlink():
+                    self.skipped.append((path + name, "a link to no file or folder"))
+            except OSError as error:
+                self.skipped.append((path + name, cause_of(error)))
+        return folder, below
+
+    def _is_twin(self, entry: os.DirEntry[bytes], path: bytes, top: bytes) -> bool:
+        if not entry.is_symlink():
+            return False
+        target = os.path.realpath(entry.path)
+        is_twin = (
+            target.startswith(top)
+            and SEPARATOR + b"." not in target[len(top) - 1 :]  # as in an annex of files
+            and is_candidate(os.fsdecode(target))
+        )
+        if is_twin:
+            self.skipped.append((path + entry.name, "a link to a file that is scanned anyway"))
+        return is_twin
+
+
+def stamp(folder: bytes, name: bytes, names: Container[bytes] | None = None) -> str | None:
+    """Changes when the file does, or the lyrics beside it. None if it is not there.
+
+    `names`, those in the folder, spare looking for lyrics on the disk.
+    """
+    own = _size_and_time(folder + name)
+    stem = name.rpartition(b".")[0] or name
+    for ending in LYRICS_ENDINGS:
+        if own and (names is None or stem + ending in names):
+            lyrics = _size_and_time(folder + stem + ending)
+            if lyrics and lyrics not in own:  # where case is ignored, it is found twice
+                own += " " + lyrics
+    return own
+
+
+def format_by_name(path: bytes) -> registry.Format | None:
+    name = os.fsdecode(split_path(path)[1])
+    return (
+        registry.BY_EXTENSION.get(name.rpartition(".")[2].lower()) if is_candidate(name) else None
+    )
+
+
+def cause_of(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()
+
+
+def _size_and_time(path: bytes) -> str | None:
+    try:
+        status = os.stat(reachable(path))
+    except OSError:
+        return None
+    return f"{status.st_size}:{status.st_mtime_ns}" if stat.S_ISREG(status.st_mode) else None

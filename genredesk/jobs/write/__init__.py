@@ -1,0 +1,1 @@
+"""Writes decisions into files' genre tags."""

@@ -1,0 +1,271 @@
+"""Writes decisions into the genre tags of recordings: first a plan to look at, then the files."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from enum import StrEnum
+from functools import cache, lru_cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+from genredesk.audiotags import safe_write
+from genredesk.audiotags.genre_changes import readings, set_genres
+from genredesk.audiotags.genre_edits import DEFAULT_SEPARATOR, TaggedFile
+from genredesk.audiotags.tag_block import UnwritableError
+from genredesk.errors import GenreDeskError
+from genredesk.library.catalogue import ingest
+from genredesk.library.db import history
+from genredesk.library.db.connection import Library
+from genredesk.library.db.values import IN_IDS, Ids, id_list
+from genredesk.library.labels.accept import TOO_BROAD
+from genredesk.library.labels.decisions import Origin
+from genredesk.library.search import browse
+from genredesk.library.writes import journal
+from genredesk.piece import Kind
+from genredesk.taxonomy.spellings import is_junk, slug_named
+from genredesk.taxonomy.tree import Taxonomy
+from genredesk.workers.progress import Cancelled, Control, Failure, Meter, OnProgress
+
+_PAGE = 2000
+
+
+class Mode(StrEnum):
+    FILL = "fill"  # only files without a genre, or with a placeholder such as "Unknown"
+    ADD = "add"
+    REPLACE = "replace"
+
+
+class Options(NamedTuple):
+    mode: Mode = Mode.FILL
+    keep_dates: bool = False
+    separator: str = DEFAULT_SEPARATOR  # where the format has no lists
+    split_links: bool = False  # write to hard-linked files too, which parts them from their twins
+    joined: bool = False  # one value even where there are lists, for players that show only one
+    with_domain: bool = False  # "Jazz" before "Bop"
+
+
+class Status(StrEnum):
+    WRITE = "write"
+    SAME = "same"  # the file says so already
+    KEPT = "kept"  # it has a genre, and the mode is FILL
+    BLOCKED = "blocked"
+
+
+class Entry(NamedTuple):
+    """A plan may have one for every piece, so entries share their lists, and none is changed."""
+
+    id: int
+    place: str
+    status: Status
+    old: list[str]
+    new: list[str]
+    cause: str | None  # why it is BLOCKED
+    decided: dict[str, str]  # names by slug
+    is_suggestion: bool  # accepted in bulk, rather than chosen by a person
+    blocks: Sequence[str] = ()  # of tags in the file, once it has been read
+
+    @property
+    def path(self) -> Path:
+        return Path(self.place)
+
+
+class Seen(NamedTuple):
+    """A file that a preview has read, and found writable."""
+
+    genres: list[str]
+    blocks: Sequence[str]
+    split_links: bool  # whether it may be so only because hard links were allowed
+
+
+class Plan(NamedTuple):
+    options: Options
+    entries: list[Entry]  # one for each decided piece that is or may be a recording
+    scores: int  # decided pieces that are not recordings, whose files never change
+
+    def having(self, status: Status) -> list[Entry]:
+        return [entry for entry in self.entries if entry.status == status]
+
+
+class Result(NamedTuple):
+    entries: list[Entry]  # the plan's, as they turned out; those still WRITE were written
+    cancelled: bool
+
+    @property
+    def written(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.status == Status.WRITE]
+
+    @property
+    def failures(self) -> list[Failure]:
+        return [Failure(entry.path, entry.cause) for entry in self.entries if entry.cause]
+
+
+def plan(
+    library: Library,
+    ids: Ids,
+    options: Options,
+    control: Control | None = None,
+    on_progress: OnProgress | None = None,
+    *,
+    preview: bool = True,
+    seen: dict[int, Seen] | None = None,
+) -> Plan:
+    """Reads each file as it is now, and changes nothing. Raises Cancelled if it is.
+
+    A plan that is no `preview` reads nothing, and leaves it to `write` to judge every file.
+    Plans that share `seen` need not read a file again.
+    """
+    if not options.separator.strip() or not options.separator.isprintable():
+        raise GenreDeskError("The separator must be a visible character")
+    decided = f"pieces JOIN decisions USING (id) WHERE id {IN_IDS} AND genres > '' AND NOT removed"
+    listed = id_list(ids)
+    recordings = library.ids(
+        f"SELECT id FROM {decided} AND kind IN (?, '') ORDER BY folder_id, name",
+        [listed, Kind.RECORDING],
+    )
+    scores = library.value(f"SELECT count(*) FROM {decided}", [listed]) - len(recordings)
+    taxonomy, meter = library.vocabulary.ever, Meter(on_progress)
+    decided_as = cache(partial(_names, options=options, taxonomy=taxonomy))
+    entries = []
+    for start in range(0, len(recordings), _PAGE):
+        for row in browse.rows(library, recordings[start : start + _PAGE]):
+            if control:
+                control.checkpoint()
+            entry = _entry(row, decided_as(row.genres))
+            if not row.kind:
+                entry = entry._replace(status=Status.BLOCKED, cause=row.error or "it is unreadable")
+            elif preview:
+                entry = _previewed(entry, options, taxonomy, {} if seen is None else seen)
+            entries.append(entry)
+            meter.report("Reading tags", len(entries), len(recordings))
+    return Plan(options, entries, scores)
+
+
+def write(
+    library: Library,
+    planned: Plan,
+    control: Control | None = None,
+    on_progress: OnProgress | None = None,
+) -> Result:
+    """One step of history. A file that changed after the plan is judged again as it is."""
+    options, taxonomy = planned.options, library.vocabulary.ever
+    meter, waiting = Meter(on_progress), planned.having(Status.WRITE)
+    if not planned.entries:
+        return Result([], cancelled=False)
+    done: dict[int, Entry] = {}
+    text = f"Write genres to files ({options.mode})"
+    with journal.sole_writer(library), history.batch(library, history.WRITE, text) as batch:
+        _record_unwritten(library, planned)
+        meter.report("Writing", 0, len(waiting))
+        tasks = _tasks(waiting, options, taxonomy, control)
+        with suppress(Cancelled):
+            for entry, outcome in zip(waiting, journal.run(library, batch.id, tasks), strict=True):
+                done[entry.id] = _turned_out(entry, outcome, options, taxonomy)
+                meter.report("Writing", len(done), len(waiting))
+        batch.count = sum(entry.status == Status.WRITE for entry in done.values())
+    entries = [
+        done.get(entry.id, entry)
+        for entry in planned.entries
+        if entry.id in done or entry.status != Status.WRITE
+    ]
+    return Result(entries, cancelled=len(done) < len(waiting))
+
+
+@lru_cache(maxsize=4096)
+def _shared(*texts: str) -> list[str]:
+    return list(texts)
+
+
+def _names(genres: Sequence[str], options: Options, taxonomy: Taxonomy) -> dict[str, str]:
+    domains = map(taxonomy.domain_of, genres) if options.with_domain else ()
+    slugs = [*(domain for domain in domains if domain != TOO_BROAD), *genres]
+    return {slug: taxonomy.name(slug) for slug in slugs}
+
+
+def _entry(row: browse.Row, decided: dict[str, str]) -> Entry:
+    old, is_suggestion = _shared(*row.file_genres), row.origin == Origin.ACCEPTED
+    return Entry(row.id, str(row.path), Status.WRITE, old, old, None, decided, is_suggestion)
+
+
+def _previewed(entry: Entry, options: Options, taxonomy: Taxonomy, seen: dict[int, Seen]) -> Entry:
+    found, cause = seen.get(entry.id), None
+    if found is None or found.split_links > options.split_links:
+        try:
+            snapshot = safe_write.snapshot_of(entry.path)
+        except UnwritableError as error:
+            return entry._replace(status=Status.BLOCKED, cause=str(error))
+        found = Seen(_shared(*snapshot.genres), _shared(*snapshot.blocks), options.split_links)
+        try:
+            safe_write.check_writable(Path(os.path.realpath(entry.path)), options.split_links)
+            seen[entry.id] = found
+        except UnwritableError as error:
+            cause = str(error)
+    status, new = _outcome(found.genres, entry.decided, options, taxonomy)
+    entry = entry._replace(status=status, old=found.genres, new=_shared(*new), blocks=found.blocks)
+    if cause and status == Status.WRITE:
+        return entry._replace(status=Status.BLOCKED, new=entry.old, cause=cause)
+    return entry
+
+
+def _turned_out(
+    entry: Entry, outcome: journal.Outcome, options: Options, taxonomy: Taxonomy
+) -> Entry:
+    if not (staged := outcome.staged):
+        return entry._replace(status=Status.BLOCKED, new=entry.old, cause=outcome.cause)
+    old, new = _shared(*staged.before.genres), _shared(*staged.after.genres)
+    status, _ = _outcome(old, entry.decided, options, taxonomy)
+    if status == Status.WRITE and not staged.copy:
+        status = Status.SAME
+    return entry._replace(status=status, old=old, new=new, blocks=_shared(*staged.after.blocks))
+
+
+def _outcome(
+    old: list[str], decided: dict[str, str], options: Options, taxonomy: Taxonomy
+) -> tuple[Status, list[str]]:
+    names = list(decided.values())
+    if old in readings(names, options.separator):
+        return Status.SAME, old
+    if options.mode == Mode.REPLACE or (options.mode == Mode.FILL and all(map(is_junk, old))):
+        return Status.WRITE, names
+    # In capitals no tag is a slug, so "classical" names the domain, as it does in any file.
+    present = {slug_named(text.upper(), taxonomy) for text in old}
+    missing = [name for slug, name in decided.items() if slug not in present]
+    if not missing:
+        return Status.SAME, old
+    return (Status.WRITE, old + missing) if options.mode == Mode.ADD else (Status.KEPT, old)
+
+
+def _tasks(
+    entries: list[Entry], options: Options, taxonomy: Taxonomy, control: Control | None
+) -> Iterator[journal.Task]:
+    def change(entry: Entry, file: TaggedFile) -> safe_write.Change | None:
+        status, new = _outcome(file.snapshot.genres, entry.decided, options, taxonomy)
+        values = [options.separator.join(new)] if options.joined else new
+        return set_genres(file, values, options.separator) if status == Status.WRITE else None
+
+    for entry in entries:
+        if control:
+            control.checkpoint()
+        yield journal.Task(
+            entry.id,
+            partial(change, entry),
+            partial(_suggested, entry),
+            options.keep_dates,
+            options.split_links,
+        )
+
+
+def _suggested(entry: Entry, old: Sequence[str], new: list[str], ours: list[str]) -> list[str]:
+    """The file's genres that only GenreDesk vouches for, which must never count as evidence."""
+    if entry.is_suggestion:
+        return [text for text in new if text in ours or text not in old]
+    return [text for text in new if text in ours and text not in entry.decided.values()]
+
+
+def _record_unwritten(library: Library, planned: Plan) -> None:
+    """What the plan found in the files that it leaves alone."""
+    with library.transaction():
+        for entry in planned.entries:
+            if entry.status != Status.WRITE:
+                journal.record_unchanged(library, entry.id, entry.old)
+            if entry.cause:
+                ingest.record_write_failure(library, entry.id, entry.cause)

@@ -1,0 +1,1 @@
+"""Which pieces the library holds, and where their files are."""

@@ -1,0 +1,233 @@
+"""Every change is a batch that can be undone and redone, also after a restart."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from genredesk.errors import GenreDeskError
+from genredesk.library.catalogue import offline
+from genredesk.library.db.connection import Library
+from genredesk.library.db.schema import JOURNALLED
+from genredesk.library.db.values import storable
+from genredesk.library.labels import tag_mapping
+from genredesk.library.predictions import suggestions
+
+WRITE = "write"  # the kind of batch that changes files
+
+# Told how many of a write's files have been taken up, and how many it has. It may raise to stop.
+Watch = Callable[[int, int], object]
+
+_COLUMNS = "id, time, kind, text, count, undone"
+_NEXT_TURN = "(SELECT coalesce(max(turn), 0) + 1 FROM batches)"
+
+
+@dataclass
+class Batch:
+    id: int
+    time: float
+    kind: str
+    text: str
+    count: int = 0  # pieces or files changed
+    undone: bool = False
+
+
+class Replayed(NamedTuple):
+    batch: Batch
+    problems: list[str]  # what was left as it is, and why
+
+
+@contextmanager
+def batch(library: Library, kind: str, text: str) -> Iterator[Batch]:
+    """Gathers changes into one step of history; one opened inside another joins it.
+
+    It is one transaction, and leaves no step if nothing changed. A WRITE batch is committed as it
+    opens instead, since files that were written stay written whatever happens next.
+    """
+    if library.open_batch:
+        yield library.open_batch
+        return
+    with nullcontext() if kind == WRITE else library.transaction():
+        id = library.insert(
+            "INSERT INTO batches (time, kind, text, first_turn, turn)"
+            f" VALUES (?, ?, ?, {_NEXT_TURN}, {_NEXT_TURN})",
+            [now := time.time(), kind, storable(text)],
+        )
+        opened = library.open_batch = Batch(id, now, kind, text)
+        try:
+            yield opened
+        finally:
+            library.open_batch = None
+        _close(library, opened)
+
+
+def change(
+    library: Library,
+    table: str,
+    values: Mapping[str, str],
+    source: str,
+    parameters: Sequence[Any] = (),
+) -> int:
+    """Sets columns to SQL `values` in the open batch, and counts the rows that this changed.
+
+    `source` is what follows FROM, in which the table goes by `t`. Parameters are numbered: ?1.
+    """
+    opened: Batch = library.open_batch
+    columns = JOURNALLED[table]
+    old = ", ".join(f"t.{column}" for column in columns)
+    new = ", ".join(values.get(column, f"t.{column}") for column in columns)
+    again = ", ".join(f"new_{column} = excluded.new_{column}" for column in columns)
+    count = library.execute(
+        f"INSERT INTO {table}_journal SELECT {opened.id}, t.id, {old}, {new} FROM {source}"
+        f" AND ({old}) IS NOT ({new}) ON CONFLICT (batch_id, id) DO UPDATE SET {again}",
+        parameters,
+    )
+    _restore(library, table, opened.id, "new", f"({old}) IS NOT ({_side(table, 'new')})")
+    return count
+
+
+def batches(library: Library, limit: int = -1) -> list[Batch]:
+    """The newest first."""
+    rows = library.rows(f"SELECT {_COLUMNS} FROM batches ORDER BY id DESC LIMIT ?", [limit])
+    return [_batch(row) for row in rows]
+
+
+def next_undo(library: Library) -> Batch | None:
+    return _find(library, "NOT undone")
+
+
+def next_redo(library: Library) -> Batch | None:
+    """The batch undone last, unless a new one was made since."""
+    newest = "(SELECT first_turn FROM batches ORDER BY id DESC LIMIT 1)"
+    return _find(library, f"undone AND turn > {newest}")
+
+
+def undo(
+    library: Library, batch_id: int | None = None, watch: Watch = lambda *_: None
+) -> Replayed | None:
+    """Undoes the last batch, or any other. What has changed again since is left as it is."""
+    return _replay(library, batch_id, watch, undo=True)
+
+
+def redo(
+    library: Library, batch_id: int | None = None, watch: Watch = lambda *_: None
+) -> Replayed | None:
+    return _replay(library, batch_id, watch, undo=False)
+
+
+def _batch(row: Sequence[Any]) -> Batch:
+    id, moment, kind, text, count, undone = row
+    return Batch(id, moment, kind, text, count, bool(undone))
+
+
+def _find(library: Library, condition: str, *parameters: int) -> Batch | None:
+    sql = f"SELECT {_COLUMNS} FROM batches WHERE {condition} ORDER BY turn DESC LIMIT 1"
+    return next(map(_batch, library.rows(sql, parameters)), None)
+
+
+def _journalled(library: Library, table: str, batch_id: int) -> int:
+    sql = f"SELECT count(*) FROM {table}_journal WHERE batch_id = ?"
+    return int(library.value(sql, [batch_id]))
+
+
+def _close(library: Library, opened: Batch) -> None:
+    counts = {table: _journalled(library, table, opened.id) for table in JOURNALLED}
+    opened.count = opened.count or counts["decisions"] or counts["pieces"]
+    with library.transaction():
+        if not opened.count and not any(counts.values()):
+            library.execute("DELETE FROM batches WHERE id = ?", [opened.id])
+            return
+        library.execute(
+            "UPDATE batches SET count = ?, text = ? WHERE id = ?",
+            [opened.count, storable(opened.text), opened.id],
+        )
+        _follow_up(library, opened.id)
+
+
+def _replay(library: Library, batch_id: int | None, watch: Watch, *, undo: bool) -> Replayed | None:
+    with library.transaction():
+        chosen = _choose(library, batch_id, undo=undo)
+        if chosen is None:
+            return None
+        if chosen.kind != WRITE:
+            return _turn(library, chosen, undo, _replay_rows(library, chosen.id, undo=undo))
+    from genredesk.library.writes import journal
+
+    # The batch turns only after its files, so that an interrupted undo can be given again.
+    return _turn(library, chosen, undo, journal.replay(library, chosen.id, watch, undo=undo))
+
+
+def _choose(library: Library, batch_id: int | None, *, undo: bool) -> Batch | None:
+    if batch_id is None:
+        return next_undo(library) if undo else next_redo(library)
+    chosen = _find(library, "id = ?", batch_id)
+    if chosen is None:
+        raise GenreDeskError(f"The history has no batch {batch_id}")
+    # A write may be given again, for the files that were out of reach the first time.
+    if chosen.undone == undo and chosen.kind != WRITE:
+        raise GenreDeskError(f"Batch {batch_id} is {'already' if undo else 'not'} undone")
+    return chosen
+
+
+def _turn(library: Library, chosen: Batch, undo: bool, problems: list[str]) -> Replayed:
+    chosen.undone = undo
+    with library.transaction():
+        library.execute(
+            f"UPDATE batches SET undone = ?, turn = {_NEXT_TURN} WHERE id = ?",
+            [chosen.undone, chosen.id],
+        )
+        _follow_up(library, chosen.id)
+    return Replayed(chosen, problems)
+
+
+def _replay_rows(library: Library, batch_id: int, *, undo: bool) -> list[str]:
+    problems = []
+    for table, columns in JOURNALLED.items():
+        current = ", ".join(f"t.{column}" for column in columns)
+        untouched = (
+            f"(({current}) IS ({_side(table, 'old')}) OR ({current}) IS ({_side(table, 'new')}))"
+        )
+        left = _journalled(library, table, batch_id)
+        left -= _restore(library, table, batch_id, "old" if undo else "new", untouched)
+        if left:
+            problems.append(
+                f"Left as they are, having changed again since: {left:,} of its {table}"
+            )
+    # A genre stays as long as any decision names it.
+    library.execute(
+        "UPDATE genres SET active = 1, merged_into = NULL WHERE (NOT active OR merged_into NOTNULL)"
+        " AND EXISTS (SELECT 1 FROM (SELECT DISTINCT genres FROM decisions)"
+        " WHERE instr(genres, ',' || slug || ','))"
+    )
+    return problems
+
+
+def _side(table: str, side: str) -> str:
+    return ", ".join(f"j.{side}_{column}" for column in JOURNALLED[table])
+
+
+def _restore(library: Library, table: str, batch_id: int, side: str, condition: str) -> int:
+    return library.execute(
+        f"UPDATE {table} AS t SET ({', '.join(JOURNALLED[table])}) = ({_side(table, side)})"
+        f" FROM {table}_journal j WHERE j.batch_id = ? AND j.id = t.id AND {condition}",
+        [batch_id],
+    )
+
+
+def _follow_up(library: Library, batch_id: int) -> None:
+    """Brings up to date what is derived from the rows that a batch touched."""
+    for table in ("decisions", "pieces"):
+        library.execute(
+            f"INSERT OR IGNORE INTO changed SELECT id FROM {table}_journal WHERE batch_id = ?",
+            [batch_id],
+        )
+    offline.look_again(
+        library,
+        library.ids(
+            "SELECT id FROM pieces_journal WHERE batch_id = ? AND old_folder_id != new_folder_id",
+            [batch_id],
+        ),
+    )
+    tag_mapping.refresh(library)
+    suggestions.settle_a_few(library)

@@ -1,0 +1,1 @@
+"""What people say of pieces: decisions, genres and the meanings of tags."""

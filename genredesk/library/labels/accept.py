@@ -1,0 +1,80 @@
+"""Turning sure suggestions into decisions in bulk."""
+
+from dataclasses import dataclass
+
+from genredesk.library.db import history
+from genredesk.library.db.connection import Library
+from genredesk.library.db.values import Ids, id_list
+from genredesk.library.labels.decisions import Origin
+from genredesk.library.predictions import suggestions
+from genredesk.library.search.query import contradicts_tag, disagrees
+
+TOO_BROAD = "popular"  # says nothing as a tag
+
+_ANSWER = "iif(s.confidence >= ?2, s.genre, s.domain)"
+_CONFIDENCE = "iif(s.confidence >= ?2, s.confidence, s.domain_confidence)"
+_UNDECIDED = (
+    "decisions t CROSS JOIN suggestions s ON s.id = t.id CROSS JOIN pieces p ON p.id = t.id"
+    " WHERE t.id IN (SELECT value FROM json_each(?1)) AND +t.genres = '' AND NOT p.removed"
+    " AND p.error ISNULL"
+)
+
+
+@dataclass(frozen=True)
+class Preview:
+    count: int
+    expected_wrong: float  # the sum of each accepted answer's chance of being wrong
+    by_genre: dict[str, int]
+    # Those left for review, by cause:
+    unsure: int
+    too_broad: int  # sure only of "Popular"
+    disagreeing: int
+    unknown_tag: int  # the file names a genre that the library does not know
+
+    @property
+    def left(self) -> int:
+        return self.unsure + self.too_broad + self.disagreeing + self.unknown_tag
+
+
+def preview(library: Library, ids: Ids, min_confidence: float | None = None) -> Preview:
+    """What `accept` would do. The default confidence is the library's threshold."""
+    suggestions.settle(library)
+    least = library.threshold if min_confidence is None else min_confidence
+    groups = library.rows(
+        f"SELECT {_verdict(library)}, {_ANSWER}, count(*), total(1 - {_CONFIDENCE})"
+        f" FROM {_UNDECIDED} GROUP BY 1, 2 ORDER BY 3 DESC",
+        [id_list(ids), least],
+    )
+    accepted = {answer: count for verdict, answer, count, _ in groups if verdict == "accept"}
+    left = (
+        sum(count for verdict, _, count, _ in groups if verdict == cause)
+        for cause in ("unsure", "too_broad", "disagreeing", "unknown_tag")
+    )
+    wrong = sum(wrong for verdict, _, _, wrong in groups if verdict == "accept")
+    return Preview(sum(accepted.values()), wrong, accepted, *left)
+
+
+def accept(library: Library, ids: Ids, min_confidence: float | None = None) -> int:
+    """Accepts in one batch, and counts the pieces. No decision is ever replaced."""
+    suggestions.settle(library)
+    least = library.threshold if min_confidence is None else min_confidence
+    with history.batch(library, "accept", f"Accept suggestions from {least:.0%}"):
+        return history.change(
+            library,
+            "decisions",
+            {"genres": f"',' || {_ANSWER} || ','", "origin": f"'{Origin.ACCEPTED}'"},
+            f"{_UNDECIDED} AND {_verdict(library)} = 'accept'",
+            [id_list(ids), least],
+        )
+
+
+def _verdict(library: Library) -> str:
+    library.define("domain_of", library.vocabulary.ever.domain_of)
+    return f"""CASE
+        WHEN s.genre = '' OR {_CONFIDENCE} < ?2 THEN 'unsure'
+        WHEN p.tag_unknown THEN 'unknown_tag'
+        WHEN {disagrees(library.threshold)} THEN 'disagreeing'
+        WHEN {_ANSWER} = '{TOO_BROAD}' THEN 'too_broad'
+        WHEN p.tag_slugs > '' AND {contradicts_tag(_ANSWER, "domain_of(" + _ANSWER + ")")}
+            THEN 'disagreeing'
+        ELSE 'accept' END"""

@@ -1,0 +1,96 @@
+"""What the library has to teach: people's decisions, and the tags that they vouch for."""
+
+import json
+import os
+from collections import Counter
+from typing import NamedTuple
+
+from genredesk.library.db import history
+from genredesk.library.db.connection import Library
+from genredesk.library.db.values import IN_IDS, Ids, id_list, split_slugs
+from genredesk.library.labels import decisions, genres
+from genredesk.library.predictions.suggestions import FROM_PEOPLE, NO_ALBUM, NO_ONE
+from genredesk.paths import display_path
+from genredesk.taxonomy.spellings import genres_meant, is_junk
+
+LEAST_FOR_A_GENRE = 3  # trusted pieces with a tag that names no genre yet
+
+_ALBUM = f"iif(album_key NOT IN {NO_ALBUM}, 'album ' || folder_id || ' ' || album_key, NULL)"
+_ARTIST = f"iif(artist_key NOT IN {NO_ONE}, 'artist ' || artist_key, NULL)"
+_ITSELF = "'piece ' || coalesce(nullif(hex(music_hash), ''), id)"  # copies count as one
+GROUP = f"coalesce({_ARTIST}, {_ALBUM}, {_ITSELF})"
+SHELFMATES = f"coalesce({_ALBUM}, {_ARTIST}, {_ITSELF})"
+
+_TRUSTED_TAGS = (
+    "trusted JOIN pieces USING (id) JOIN decisions d USING (id)"
+    f" WHERE tag_slugs > '' AND NOT removed AND NOT (d.genres > '' AND {FROM_PEOPLE})"
+)
+
+
+class Label(NamedTuple):
+    genres: tuple[str, ...]
+    is_decision: bool  # else it is a trusted tag
+
+
+class Trusted(NamedTuple):
+    pieces: int  # whose tags now teach
+    new_genres: list[str]  # by name
+
+
+def labels(library: Library) -> dict[int, Label]:
+    """By piece id. A domain is left out beside one of its genres, which says more."""
+    taxonomy = library.taxonomy
+    tagged = library.rows(f"SELECT id, tag_slugs FROM {_TRUSTED_TAGS}")
+    found = {id: Label(split_slugs(slugs), False) for id, slugs in tagged}
+    found |= {id: Label(slugs, True) for id, slugs in decisions.by_people(library).items()}
+
+    def narrowest(slugs: tuple[str, ...]) -> tuple[str, ...]:
+        implied = {taxonomy.domain_of(slug) for slug in slugs if slug in taxonomy.genres}
+        return tuple(slug for slug in slugs if slug in taxonomy and slug not in implied)
+
+    narrowed = {slugs: narrowest(slugs) for slugs in {label.genres for label in found.values()}}
+    return {
+        id: label._replace(genres=narrowed[label.genres])
+        for id, label in found.items()
+        if narrowed[label.genres]
+    }
+
+
+def groups_and_titles(library: Library, ids: Ids) -> dict[int, tuple[str, str]]:
+    rows = library.rows(
+        f"SELECT id, {GROUP}, title, name FROM pieces WHERE id {IN_IDS}", [id_list(ids)]
+    )
+    return {
+        id: (group, title or display_path(os.fsdecode(name))) for id, group, title, name in rows
+    }
+
+
+def trust(library: Library, ids: Ids) -> Trusted:
+    """Has retraining learn from these pieces' tags. A common tag that is no genre becomes one."""
+    listed = id_list(ids)
+    with history.batch(library, "genre", "Add the genres of trusted tags"):
+        library.execute("INSERT OR IGNORE INTO trusted SELECT value FROM json_each(?)", [listed])
+        spellings: Counter[str] = Counter()
+        for texts, count in library.rows(
+            f"SELECT file_genres, count(*) FROM pieces WHERE tag_unknown AND id {IN_IDS}"
+            " GROUP BY file_genres",
+            [listed],
+        ):
+            spellings.update(dict.fromkeys(json.loads(texts), count))
+        added = [
+            genres.resolve(library, text, create=True)
+            for text, count in spellings.most_common()
+            if count >= LEAST_FOR_A_GENRE
+            and len(text) <= genres.LONGEST_NAME
+            and not (is_junk(text) or genres_meant(text, library.vocabulary.spelled))
+        ]
+    pieces = library.value(f"SELECT count(*) FROM {_TRUSTED_TAGS} AND id {IN_IDS}", [listed])
+    return Trusted(pieces, [library.taxonomy.name(slug) for slug in added])
+
+
+def distrust(library: Library, ids: Ids) -> int:
+    return library.execute(f"DELETE FROM trusted WHERE id {IN_IDS}", [id_list(ids)])
+
+
+def has_trusted(library: Library) -> bool:
+    return bool(library.value("SELECT 1 FROM trusted LIMIT 1"))

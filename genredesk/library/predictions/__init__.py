@@ -1,0 +1,1 @@
+"""Predictions as stored, and the suggestions made from them and their context."""

@@ -1,0 +1,93 @@
+"""Stored features, and what a model makes of them from the content alone."""
+
+import json
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genredesk.features.storage import FEATURES_VERSION
+from genredesk.library.catalogue.scan_results import PieceReading
+from genredesk.library.db.connection import Library, Vocabulary
+from genredesk.library.db.values import IN_IDS, Ids, id_list
+from genredesk.models.prediction import Portrait, Prediction, Vote
+
+# A piece's `analysis` is FEATURES_VERSION, with a suffix where the encoder took part.
+CURRENT_FEATURES = f"CAST(p.analysis AS INTEGER) = {FEATURES_VERSION}"
+
+
+def decode(encoded: str | None, vocabulary: Vocabulary) -> Prediction:
+    _, given, votes = json.loads(encoded or "[null, {}, {}]")
+    return in_present_genres(given, votes, vocabulary)
+
+
+def in_present_genres(
+    given: dict[str, float], votes: Mapping[str, tuple[str, float]], vocabulary: Vocabulary
+) -> Prediction:
+    """The prediction in the library's present genres: merged ones pool their probability."""
+    taxonomy, ever, successors, _ = vocabulary
+    probabilities = given
+    if successors or not given.keys() <= ever.genres.keys() | ever.domains.keys():
+        probabilities = {}
+        for slug, probability in given.items():
+            if (answer := successors.get(slug, slug)) in taxonomy:
+                probabilities[answer] = probabilities.get(answer, 0) + probability
+    if not probabilities:
+        return Prediction()
+    cast = {view: Vote(successors.get(slug, slug), p) for view, (slug, p) in votes.items()}
+    return Prediction.of(probabilities, taxonomy, cast)
+
+
+def store(library: Library, id: int, piece: PieceReading) -> None:
+    """Keeps what an analysis gave. suggestions.show then shows it."""
+    library.execute("REPLACE INTO features VALUES (?, ?)", [id, piece.packed])
+    library.execute(
+        "REPLACE INTO predictions VALUES (?, ?, ?, NULL)", [id, piece.model, piece.prediction]
+    )
+    if piece.portrait:
+        library.execute("REPLACE INTO portraits VALUES (?, ?, ?, ?)", [id, *piece.portrait])
+    else:
+        library.execute("DELETE FROM portraits WHERE id = ?", [id])
+
+
+def forget(library: Library, id: int) -> None:
+    for table in ("features", "predictions", "portraits"):
+        library.execute(f"DELETE FROM {table} WHERE id = ?", [id])
+
+
+def renew(library: Library, model: str, fresh: Sequence[tuple[int, str, Portrait | None]]) -> None:
+    """Replaces other models' predictions, by piece id. A piece analysed meanwhile keeps its own."""
+    library.execute_many(
+        "REPLACE INTO portraits SELECT id, ?, ?, ? FROM predictions WHERE id = ? AND model != ?",
+        [(*portrait, id, model) for id, _, portrait in fresh if portrait],
+    )
+    library.execute_many(
+        "UPDATE predictions SET model = ?1, own = ?2, shown = NULL WHERE id = ?3 AND model != ?1",
+        [(model, prediction, id) for id, prediction, _ in fresh],
+    )
+
+
+def packed_features(library: Library, ids: Ids) -> list[tuple[int, bytes]]:
+    return library.rows(
+        "SELECT id, packed FROM pieces p JOIN features USING (id)"
+        f" WHERE id {IN_IDS} AND {CURRENT_FEATURES}",
+        [id_list(ids)],
+    )
+
+
+def portrayed(library: Library, ids: Ids, bundled: str) -> list[tuple[int, str, bytes, str]]:
+    """Id, medium, portrait and own prediction of those pieces that this bundled model drew."""
+    return library.rows(
+        "SELECT id, medium, packed, own FROM portraits t JOIN predictions USING (id)"
+        f" WHERE id {IN_IDS} AND t.model = ?",
+        [id_list(ids), bundled],
+    )
+
+
+def outdated(library: Library, model: str) -> NDArray[np.int64]:
+    """Pieces whose stored features this version of the model has yet to judge."""
+    return library.ids(
+        "SELECT id FROM predictions JOIN pieces p USING (id)"
+        f" WHERE (model < ?1 OR model > ?1) AND {CURRENT_FEATURES} ORDER BY id",
+        [model],
+    )

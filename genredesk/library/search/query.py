@@ -1,0 +1,272 @@
+"""The query language of the search box and the command line, compiled to SQL.
+
+Conditions speak of `p` (pieces), `s` (suggestions) and `d` (decisions). Typed text is only ever
+bound as a parameter.
+"""
+
+import os
+import re
+from collections.abc import Callable
+from enum import StrEnum
+from typing import Any
+
+from genredesk.errors import GenreDeskError
+from genredesk.library.db.connection import Library
+from genredesk.library.db.values import fold
+from genredesk.stored_paths import absolute, span, split_path
+from genredesk.taxonomy.spellings import slug_named
+from genredesk.taxonomy.tree import bundled_taxonomy
+
+MOST_TERMS = 100
+
+
+class QueryError(GenreDeskError):
+    """A term cannot be understood."""
+
+
+class Shelf(StrEnum):
+    """The lists beside the table; `list:review` in a query."""
+
+    ALL = "all"
+    REVIEW = "review"
+    DISAGREES = "disagrees"
+    CONFIRMED = "confirmed"
+    UNWRITTEN = "unwritten"
+    UNREADABLE = "unreadable"
+    OFFLINE = "offline"
+
+    @property
+    def label(self) -> str:
+        return _LABELS[self]
+
+
+_LABELS = {
+    Shelf.ALL: "All",
+    Shelf.REVIEW: "Needs review",
+    Shelf.DISAGREES: "Disagrees with tag",
+    Shelf.CONFIRMED: "Confirmed",
+    Shelf.UNWRITTEN: "Not yet written",
+    Shelf.UNREADABLE: "Unreadable",
+    Shelf.OFFLINE: "Offline",
+}
+
+
+def contradicts_tag(answer: str, domain: str) -> str:
+    """SQL: the file's tag rules out this answer. A tag that is only its domain does not."""
+    return (
+        f"iif({answer} = {domain}, NOT instr(p.tag_domains, ',' || {domain} || ','),"
+        f" NOT instr(p.tag_slugs, ',' || {answer} || ',')"
+        f" AND NOT instr(p.tag_slugs, ',' || {domain} || ','))"
+    )
+
+
+def disagrees(threshold: float) -> str:
+    """SQL: the content alone is sure of something that the file's tag rules out."""
+    sure = f"iif(s.own_confidence >= {threshold}, s.own_genre, s.own_domain)"
+    return (
+        f"p.tag_slugs > '' AND s.own_domain_confidence >= {threshold}"
+        f" AND {contradicts_tag(sure, 's.own_domain')}"
+    )
+
+
+def shelf_condition(shelf: Shelf, threshold: float) -> str:
+    return {
+        Shelf.ALL: "1",
+        Shelf.REVIEW: "+d.genres = '' AND p.error ISNULL AND NOT p.offline AND p.analysis > ''",
+        Shelf.DISAGREES: f"{disagrees(threshold)} AND +d.genres = ''",
+        Shelf.CONFIRMED: "+d.genres > ''",
+        Shelf.UNWRITTEN: "+p.kind = 'recording' AND +d.genres > ''"
+        " AND NOT instr(p.file_slugs, d.genres) AND (length(p.file_slugs) < length(d.genres)"
+        " OR d.genres NOT GLOB ',*,*,' OR NOT covers(p.file_slugs, d.genres))",
+        Shelf.UNREADABLE: "p.error NOTNULL",
+        Shelf.OFFLINE: "p.offline",
+    }[shelf]
+
+
+def term(field: str, value: str) -> str:
+    """A term that matches this value literally, to add to a query."""
+    return field + ':"' + value.replace('"', '""') + '"'
+
+
+_TERM = re.compile(r'([-^](?=\S))?(?:([A-Za-z_]+):)?(?:"((?:[^"]|"")*)"?|(\S*))')
+_RANGE = re.compile(r"(<=|>=|<|>|=|)(N)|(N)\.\.(N)".replace("N", r"(?:\d*[.,])?\d+%?"))
+# Scripts written without spaces, in which a word may start anywhere.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u1cff\u2e80-\u9fff\uac00-\ud7af]")
+_ALL_TEXT = "p.title_key || ' ' || p.artist_key || ' ' || p.album_key || ' ' || p.name_key"
+
+
+class Filter:
+    """The conditions that a piece must all meet, with their numbered parameters."""
+
+    def __init__(self, query: str, library: Library | None = None) -> None:
+        """Without a library, the query is only checked."""
+        self._taxonomy = library.taxonomy if library else bundled_taxonomy()
+        self._threshold = library.threshold if library else 1
+        self._conditions = ["p.id NOT IN (SELECT id FROM pieces WHERE removed)"]
+        self.parameters: list[Any] = []
+        self._fields: dict[str, Callable[[str], str]] = {
+            "title": lambda value: self._contains("p.title_key", value),
+            "artist": lambda value: self._contains("p.artist_key", value),
+            "composer": lambda value: self._contains("p.artist_key", value),
+            "album": lambda value: self._contains("p.album_key", value),
+            "note": lambda value: self._contains("iif(d.note > '', fold(d.note), '')", value),
+            "tag": lambda value: self._contains("d.words", f"\n{value}\n"),
+            "path": self._path,
+            "folder": self._folder,
+            "kind": self._kind,
+            "genre": self._genre,
+            "domain": lambda value: self._genre(value, guess="s.domain"),
+            "decided": lambda value: self._names("d.genres", self._slugs(value)),
+            "suggestion": lambda value: self._among("s.suggestion", self._slugs(value)),
+            "filegenre": self._file_genre,
+            "confidence": lambda value: self._range("+s.confidence", value),
+            "origin": lambda value: f"d.origin = {self._bind(value.lower())}",
+            "list": self._shelf,
+            "is": self._shelf,
+            "has": self._has,
+        }
+        terms = [match for match in _TERM.finditer(query) if match[0]]
+        if len(terms) > MOST_TERMS:
+            raise QueryError(f"A query may have {MOST_TERMS} terms at most")
+        for match in terms:
+            self._add_term(match)
+
+    def add(self, field: str, value: str) -> None:
+        self._conditions.append(self._fields[field](value))
+
+    @property
+    def sql(self) -> str:
+        """What follows FROM. Only the tables that the conditions speak of are joined."""
+        where = " AND ".join(f"({condition})" for condition in self._conditions)
+        joins = [("s", "suggestions"), ("d", "decisions")]
+        joined = "".join(
+            f" CROSS JOIN {table} {alias} ON {alias}.id = p.id"
+            for alias, table in joins
+            if re.search(rf"\b{alias}\.", where)
+        )
+        return f"pieces p{joined} WHERE {where}"
+
+    def _add_term(self, match: re.Match[str]) -> None:
+        negated, field, quoted, bare = match.groups()
+        value = bare if quoted is None else quoted.replace('""', '"')
+        if field and field.lower() in self._fields:
+            if not value:
+                raise QueryError(f"{field}: needs a value, as in genre:bop")
+            condition = self._fields[field.lower()](value)
+        else:
+            condition = self._words(f"{field}:{value}" if field else value, quoted is not None)
+        self._conditions.append(f"NOT ({condition})" if negated else condition)
+
+    def _bind(self, value: Any) -> str:
+        self.parameters.append(value)
+        return f"?{len(self.parameters)}"
+
+    def _contains(self, column: str, text: str) -> str:
+        return f"instr({column}, {self._bind(fold(text))})"
+
+    def _words(self, text: str, is_phrase: bool) -> str:
+        words = re.findall(r"[^\W_]+", fold(text))
+        if not words or _UNSPACED.search(text):
+            found = self._contains(_ALL_TEXT, text)
+        else:
+            prefixes = self._bind(" ".join(f'"{word}"*' for word in words))
+            found = f"+p.id IN (SELECT rowid FROM search WHERE search MATCH {prefixes})"
+            if is_phrase:
+                found += " AND " + self._contains(f"{_ALL_TEXT} || ' ' || p.file_genres_key", text)
+        mine = self._contains("words", text)
+        if slugs := self._slugs(text):
+            mine += " OR " + self._names("genres", slugs)
+            found = f"{found} OR {self._among('s.suggestion', slugs)} AND d.genres = ''"
+        return f"{found} OR +p.id IN (SELECT id FROM decisions WHERE {mine})"
+
+    def _slugs(self, name: str) -> list[str]:
+        slug = slug_named(name, self._taxonomy)
+        return [slug, *self._taxonomy.genres_of(slug)] if slug else []
+
+    def _among(self, column: str, slugs: list[str]) -> str:
+        return f"+{column} IN ({', '.join(map(self._bind, slugs))})"
+
+    def _names(self, column: str, slugs: list[str]) -> str:
+        """Any of the slugs is in the list. Lists are few, so each distinct one is tested once."""
+        wanted = self._bind(",".join(f'",{slug},"' for slug in slugs).join("[]"))
+        table = "pieces" if column.startswith("p.") else "decisions"
+        name = column.rpartition(".")[2]
+        return (
+            f"+{column} IN (SELECT list FROM (SELECT DISTINCT {name} AS list FROM {table}),"
+            f" json_each({wanted}) WHERE instr(list, value))"
+        )
+
+    def _genre(self, name: str, guess: str = "s.genre") -> str:
+        slugs = self._slugs(name)
+        if guess == "s.domain" and fold(name) == "classical":
+            slugs = self._slugs("academic")
+        return f"iif(d.genres = '', {self._among(guess, slugs)}, {self._names('d.genres', slugs)})"
+
+    def _file_genre(self, name: str) -> str:
+        meant = self._names("p.file_slugs", self._slugs(name))
+        return f"{self._contains('p.file_genres_key', name)} OR {meant}"
+
+    def _path(self, text: str) -> str:
+        folders = f"SELECT id FROM folders WHERE {self._contains('path_key', text)}"
+        if not re.search(r"[/\\]", text):
+            return f"{self._contains('p.name_key', text)} OR +p.folder_id IN ({folders})"
+        whole = "(SELECT path_key FROM folders WHERE id = p.folder_id) || p.name_key"
+        return self._contains(whole, text)
+
+    def _folder(self, text: str) -> str:
+        """In or below a folder; the path of a file gives that file."""
+        path = absolute(os.path.expanduser(text.replace("\0", " ")))  # noqa: PTH111
+        low, high, folder, name = map(self._bind, [*span(path), *split_path(path)])
+        return (
+            f"+p.folder_id IN (SELECT id FROM folders WHERE path >= {low} AND path < {high})"
+            f" OR +p.folder_id IN (SELECT id FROM folders WHERE path = {folder})"
+            f" AND p.name = {name}"
+        )
+
+    def _kind(self, text: str) -> str:
+        kinds = ("midi", "score", "chart", "recording", "lyrics")
+        return f"+p.kind = '{_one_of('kind', text, {kind: kind for kind in kinds})}'"
+
+    def _shelf(self, text: str) -> str:
+        conditions = {str(shelf): shelf_condition(shelf, self._threshold) for shelf in Shelf}
+        more = {"sure": "+s.suggestion > ''", "unsure": "+s.suggestion = ''"}
+        return _one_of("list", text, conditions | more | {"waiting": "p.analysis = ''"})
+
+    def _has(self, text: str) -> str:
+        conditions = {
+            "filegenre": "+p.file_genres_key > ''",
+            "decision": "+d.genres > ''",
+            "tag": "d.tags != '[]'",
+            "note": "d.note > ''",
+            "artist": "+p.artist_key > ''",
+            "album": "+p.album_key > ''",
+        }
+        return _one_of("has", text, conditions)
+
+    def _range(self, column: str, text: str) -> str:
+        try:
+            match = _RANGE.fullmatch(text)
+            if not match:
+                raise ValueError
+            operator, number, low, high = match.groups()
+            if number:
+                return f"{column} {operator or '>='} {probability(number)}"
+            return f"{column} BETWEEN {probability(low)} AND {probability(high)}"
+        except ValueError:
+            raise QueryError("confidence: takes a value such as <0.6, >=90% or 0.5..0.8") from None
+
+
+def probability(text: str) -> float:
+    """Reads 0.9, 0,9, 90% and 90 alike."""
+    number = float(text.strip().removesuffix("%").replace(",", "."))
+    if "%" in text or number >= 2:
+        number /= 100
+    if not 0 <= number <= 1:
+        raise ValueError(text)
+    return number
+
+
+def _one_of(field: str, text: str, choices: dict[str, str]) -> str:
+    if text.lower() not in choices:
+        raise QueryError(f"{field}: takes one of {', '.join(choices)}")
+    return choices[text.lower()]

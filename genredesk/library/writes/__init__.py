@@ -1,0 +1,1 @@
+"""The journal of writes to files, which makes them undoable and safe from crashes."""

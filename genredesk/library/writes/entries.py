@@ -1,0 +1,24 @@
+"""A file's genre as the journal stores it."""
+
+import json
+from typing import NamedTuple
+
+from genredesk.audiotags.genre_edits import Snapshot
+
+
+class Version(NamedTuple):
+    snapshot: Snapshot
+    suggested: list[str]  # those of its genres that are GenreDesk's own opinion
+
+    def encode(self) -> str:
+        texts, fields = self.snapshot
+        return json.dumps([texts, fields, self.suggested], default=bytes.hex, separators=(",", ":"))
+
+    @classmethod
+    def decode(cls, text: str) -> "Version":
+        texts, homes, suggested = json.loads(text)
+        fields = {
+            home: placed and [(place, bytes.fromhex(field)) for place, field in placed]
+            for home, placed in homes.items()
+        }
+        return cls(Snapshot(texts, fields), suggested)

@@ -1,0 +1,157 @@
+"""What a judge keeps of its corpus, so that a personal model can be learned without the corpus.
+
+A piece's *portrait* is the judge's probabilities for it, and a short point at which pieces that
+measure alike lie close. The *landmarks* are the portraits of a sample of the corpus, each judged
+by a model that never saw its group.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genredesk.features.storage import Features
+from genredesk.models.examples import Example, Indices
+from genredesk.models.medium_model import Floats, State
+from genredesk.models.members.kernel import standardised
+
+AXES = 160
+STEP = 0.01  # of a point's bytes; two pieces are typically 1 apart
+MOST_LANDMARKS = 1400
+
+_FITTED_PIECES = 5000
+_FOCUS = 0.15  # how much more the measurements that tell labels apart count
+_WORD_BUCKETS = 1536
+_NEGLIGIBLE = 0.003  # probabilities under this are all alike
+_OPINION_SHARE = 0.3  # of the squared distance; the rest is the points'
+
+
+def _words(piece: Features) -> Floats:
+    used = np.zeros(_WORD_BUCKETS, np.float32)
+    used[piece["lyrics"] % _WORD_BUCKETS] = 1
+    return used / np.float32(np.sqrt(used.sum()) or 1)
+
+
+_MEASURES: dict[str, Callable[[Features], Floats]] = {
+    "score": lambda piece: piece["traits"],
+    "sound": lambda piece: piece["sound"],
+    "encoder": lambda piece: np.concatenate([piece["sound"], piece["encoder"]]),
+    "lyrics": _words,
+}
+
+
+class Portraits(NamedTuple):
+    """A row a piece, all of one medium."""
+
+    shares: Floats  # the bundled model's probabilities, in the order of its answers
+    points: NDArray[np.int8]
+
+    @classmethod
+    def unpack(cls, packed: Sequence[bytes]) -> "Portraits":
+        rows = np.frombuffer(b"".join(packed), np.int8).reshape(len(packed), -1)
+        return cls(rows[:, AXES:].copy().view("<f4"), rows[:, :AXES])
+
+    def pack(self) -> list[bytes]:
+        rows = np.hstack([self.points, self.shares.astype("<f4").view(np.int8)])
+        return [row.tobytes() for row in rows]
+
+    def take(self, rows: Indices | slice) -> "Portraits":
+        return Portraits(self.shares[rows], self.points[rows])
+
+
+@dataclass
+class Landmarks:
+    answers: NDArray[np.str_]
+    centre: Floats
+    spread: Floats
+    axes: Floats
+    shares: Floats
+    points: NDArray[np.int8]
+    labels: NDArray[np.int16]  # each one's place among the answers
+    groups: NDArray[np.int16]
+    corpora: NDArray[np.int16]
+
+    def __post_init__(self) -> None:
+        self.axes = self.axes.astype(np.float32)
+        opinions = np.log(self.shares + _NEGLIGIBLE)
+        self._usual_opinion = opinions.mean(axis=0)
+        self._opinion_scale = np.sqrt(_OPINION_SHARE / (2 * opinions.var(axis=0).sum() + 1e-6))
+
+    @classmethod
+    def fit(
+        cls, medium: str, answers: list[str], examples: Sequence[Example], held_out: Floats
+    ) -> "Landmarks":
+        rows = _evenly(examples, answers)[:_FITTED_PIECES]
+        chosen = [examples[row] for row in rows]
+        labels = np.array([answers.index(example.label) for example in chosen], np.int16)
+        raw = _measured(medium, [example.features for example in chosen])
+        centre, spread = raw.mean(axis=0), raw.std(axis=0) + np.float32(1e-3)
+        standard = standardised(raw, centre, spread)
+        axes = _axes(standard, labels).astype(np.float16).astype(np.float32)  # as it is saved
+        kept = slice(MOST_LANDMARKS)
+        return cls(
+            np.array(answers),
+            centre,
+            spread,
+            axes,
+            held_out[rows[kept]].astype(np.float32),
+            _in_bytes(standard[kept] @ axes),
+            labels[kept],
+            _numbered([example.group for example in chosen[kept]]),
+            _numbered([example.corpus for example in chosen[kept]]),
+        )
+
+    def state(self) -> State:
+        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
+        return arrays | {"axes": self.axes.astype(np.float16)}
+
+    @property
+    def portraits(self) -> Portraits:
+        return Portraits(self.shares, self.points)
+
+    def portray(self, medium: str, pieces: Sequence[Features], shares: Floats) -> Portraits:
+        standard = standardised(_measured(medium, pieces), self.centre, self.spread)
+        return Portraits(shares.astype(np.float32), _in_bytes(standard @ self.axes))
+
+    def places(self, portraits: Portraits) -> Floats:
+        """Coordinates in which distance says how differently two pieces measure and are judged."""
+        opinions = np.log(portraits.shares + _NEGLIGIBLE) - self._usual_opinion
+        parts = portraits.points * np.float32(STEP * np.sqrt(1 - _OPINION_SHARE))
+        return np.hstack([parts, opinions * self._opinion_scale], dtype=np.float32)
+
+
+def _evenly(examples: Sequence[Example], answers: list[str]) -> Indices:
+    """The real examples, in an order whose every start has each corpus's genres in equal parts."""
+    seen: Counter[tuple[str, str]] = Counter()
+    turns = {}
+    for row in np.random.default_rng(0).permutation(len(examples)).tolist():
+        example = examples[row]
+        if not example.derived and example.label in answers:
+            seen[example.corpus, example.label] += 1
+            turns[row] = seen[example.corpus, example.label]
+    return np.array(sorted(turns, key=turns.__getitem__), np.intp)
+
+
+def _axes(standard: Floats, labels: NDArray[np.int16]) -> Floats:
+    means = np.array([standard[labels == label].mean(axis=0) for label in np.unique(labels)])
+    weights = ((means.var(axis=0) + 1e-4) / (standard.var(axis=0) + 1e-3)) ** _FOCUS
+    weighed = (standard - standard.mean(axis=0)) * weights
+    variances, axes = np.linalg.eigh(weighed.T @ weighed / len(weighed))
+    scale = STEP * np.sqrt(2 * variances[-AXES:].sum() + 1e-6)
+    scaled: Floats = weights[:, None] * axes[:, -AXES:] / scale
+    return scaled
+
+
+def _measured(medium: str, pieces: Sequence[Features]) -> Floats:
+    return np.array([_MEASURES[medium](piece) for piece in pieces], np.float32)
+
+
+def _in_bytes(points: Floats) -> NDArray[np.int8]:
+    return np.rint(points).clip(-127, 127).astype(np.int8)
+
+
+def _numbered(names: list[str]) -> NDArray[np.int16]:
+    return np.unique(names, return_inverse=True)[1].astype(np.int16)

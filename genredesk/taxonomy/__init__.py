@@ -1,0 +1,1 @@
+"""The tree of genres, and the words that name its nodes."""

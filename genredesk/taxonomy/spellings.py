@@ -1,0 +1,162 @@
+"""What the text of a genre tag means in the taxonomy."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from genredesk.errors import GenreDeskError
+from genredesk.paths import RESOURCES, data_folder, display_path
+from genredesk.taxonomy.tree import Taxonomy
+
+FILE_NAME = "spellings.toml"
+_LONGEST_TAG = 500  # characters; beyond them a tag is prose
+_LONGEST_PHRASE = 4  # words
+_JOINERS = {"and", "n", "the", "music", "musique", "musik", "musica", "muziek", "музыка"}
+_SEPARATORS = re.compile(r"[/,;|>:()\[\]\\、，・]| - ")
+_AND = re.compile(r"[&+]| (?:and|und|et|en|y|e|и) ", re.IGNORECASE)
+_ID3_NUMBER = re.compile(r"\(?([0-9]{1,3})\)?")
+_NO_GENRE = re.compile(r"[\W\d_]*|(https?://|www\.)\S+|\S+\.(com|net|org|ru|info)", re.IGNORECASE)
+
+
+def genres_meant(text: str, taxonomy: Taxonomy) -> list[str]:
+    """The slugs that a file's tag means: genres, a domain where that is all it says, or none."""
+    return list(_meant(_spellings(taxonomy), text))
+
+
+def slug_named(text: str, taxonomy: Taxonomy) -> str | None:
+    """The genre or domain that a person typed: its slug, its name or another spelling of it.
+
+    A style is not its genre's name, so "Death metal" gives None. The slug comes first, so
+    "classical" is the period and "Classical" the domain.
+    """
+    return text.strip() if text.strip() in taxonomy else _spellings(taxonomy).names.get(_key(text))
+
+
+def is_junk(text: str) -> bool:
+    """True of "Other" and "Unknown"; false of a real genre, in the taxonomy or not."""
+    text = _unnumbered(text)
+    return bool(_NO_GENRE.fullmatch(text)) or _key(text) in _tables(data_folder()).junk
+
+
+def _unnumbered(text: str) -> str:
+    """ID3's genre numbers get copied into other formats' tags, and into catalogues."""
+    text = unicodedata.normalize("NFKC", text[:_LONGEST_TAG]).strip()
+    if number := _ID3_NUMBER.fullmatch(text):
+        from mutagen.id3 import TCON
+
+        return str(TCON(text=f"({number[1]})").genres[0])
+    return text
+
+
+def _words(text: str) -> list[str]:
+    """Without case, accents, punctuation, or the little words that people put in or leave out."""
+    plain = unicodedata.normalize("NFKD", text[:_LONGEST_TAG].casefold())
+    letters = re.sub("[\u0300-\u036f]", "", plain)  # other scripts' marks are part of a letter
+    words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in letters).split()
+    return [word for word in words if word not in _JOINERS] or words
+
+
+def _key(text: str) -> str:
+    return "".join(_words(text))
+
+
+class _Tables:
+    """The bundled file, then the user's, whose entries win."""
+
+    def __init__(self, folder: Path) -> None:
+        self.names: dict[str, str] = {}
+        self.styles: dict[str, str] = {}  # "" for a genre that is none of ours
+        self.junk: set[str] = set()
+        self.whole: set[str] = set()
+        self.endings: list[str] = []
+        for path in RESOURCES / FILE_NAME, folder / FILE_NAME:
+            try:
+                self._add(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+            except FileNotFoundError:
+                continue
+            except (OSError, ValueError) as error:
+                raise GenreDeskError(f"{display_path(path)}: {error}") from error
+
+    def _add(self, table: dict[str, Any]) -> None:
+        self.whole.update(_keys(table.pop("only-as-a-whole", []), "only-as-a-whole"))
+        self.endings += _keys(table.pop("endings", []), "endings")
+        for name in "junk", "other-genres":
+            for key in _keys(table.pop(name, []), name):
+                self._file(key, "", self.styles)
+                if name == "junk":
+                    self.junk.add(key)
+        for slug, entry in table.items():
+            if not isinstance(entry, dict) or entry.keys() - {"spellings", "styles"}:
+                raise ValueError(f"[{slug}] must be a table with `spellings` and `styles` lists")
+            for name, target in ("spellings", self.names), ("styles", self.styles):
+                for key in _keys(entry.get(name, []), f"{slug}.{name}"):
+                    self._file(key, slug, target)
+
+    def _file(self, key: str, slug: str, target: dict[str, str]) -> None:
+        self.names.pop(key, None)
+        self.styles.pop(key, None)
+        self.junk.discard(key)
+        target[key] = slug
+
+
+def _keys(texts: object, where: str) -> Iterator[str]:
+    if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
+        raise ValueError(f"`{where}` must be a list of quoted names")
+    return map(_key, texts)
+
+
+class _Spellings:
+    def __init__(self, tables: _Tables, named: tuple[tuple[str, str, str], ...]) -> None:
+        self._domains = {slug: domain for slug, _, domain in named}
+        self._whole = tables.whole
+        self._endings = tables.endings
+        self.names = (
+            {_key(slug): slug for slug in self._domains}
+            | {key: slug for key, slug in tables.names.items() if slug in self._domains}
+            | {_key(name): slug for slug, name, _ in named}
+        )
+        styles = {k: slug for k, slug in tables.styles.items() if slug in self._domains or not slug}
+        self._known = styles | self.names
+
+    def meant(self, text: str) -> list[str]:
+        text = _unnumbered(text)
+        if _NO_GENRE.fullmatch(text):
+            return []
+        phrases = [
+            phrase for part in self._split(text, _SEPARATORS) for phrase in self._split(part, _AND)
+        ]
+        slugs = dict.fromkeys(filter(None, map(self._phrase, phrases)))
+        narrowed = {self._domains[slug] for slug in slugs if self._domains[slug] != slug}
+        return [slug for slug in slugs if slug not in narrowed]
+
+    def _split(self, text: str, separators: re.Pattern[str]) -> list[str]:
+        return [text] if _key(text) in self._known else separators.split(text)
+
+    def _phrase(self, text: str) -> str:
+        """The last genre named is the head: "jazz rock" is rock, and "rock en español" too."""
+        words = _words(text)
+        if (whole := self._known.get("".join(words))) is not None:
+            return whole
+        for end in range(len(words), 0, -1):
+            for start in range(max(end - _LONGEST_PHRASE, 0), end):
+                key = "".join(words[start:end])
+                if key in self._known and key not in self._whole:
+                    return self._known[key]
+            for ending in self._endings:
+                if words[end - 1].endswith(ending):
+                    return self._known.get(ending, "")
+        return ""
+
+
+_tables = lru_cache(maxsize=1)(_Tables)
+_meant = lru_cache(maxsize=4096)(_Spellings.meant)
+_built = lru_cache(maxsize=4)(_Spellings)
+
+
+def _spellings(taxonomy: Taxonomy) -> _Spellings:
+    domains = [(slug, name, slug) for slug, name in taxonomy.domains.items()]
+    return _built(_tables(data_folder()), (*domains, *taxonomy.genres.values()))

@@ -1,0 +1,1 @@
+"""From labelled corpora to model files, and the evaluation of models."""

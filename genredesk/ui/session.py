@@ -1,0 +1,241 @@
+"""The open library, and the threads that read and change it for the window."""
+
+import threading
+import time
+from collections.abc import Callable, Hashable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from genredesk.library.db import history
+from genredesk.library.db.connection import Library
+from genredesk.library.db.values import Ids
+from genredesk.library.labels import decisions
+from genredesk.library.labels.decisions import Decision, Mode, Origin
+from genredesk.library.predictions import suggestions
+from genredesk.ui.counts import Counts, count
+from genredesk.ui.tasks import Failed, Lane, Result
+from genredesk.ui.wording import batch_words
+from genredesk.workers.progress import Cancelled, Control, Progress
+
+LOOK_EVERY = 250  # milliseconds, for what jobs and other programs have changed
+COUNTING_REST = 10  # times what a count took: how long a running job is left in peace after it
+
+
+class LibraryLane(Lane):
+    """A lane with its own connection to the library."""
+
+    def __init__(self, name: str, path: Path, failed: Failed, parent: QObject) -> None:
+        super().__init__(name, failed, parent)
+        self._path = path
+        self._library: Library | None = None
+
+    def library(self) -> Library:
+        """For use within a task."""
+        self._library = self._library or Library(self._path, check=False)
+        return self._library
+
+    def last_task(self) -> None:
+        if self._library:
+            self._library.close()
+
+
+class Job:
+    """Long work, as the progress strip shows it. The work passes `report` its progress."""
+
+    def __init__(self, title: str, *, can_stop: bool = True) -> None:
+        self.title = title
+        self.can_stop = can_stop
+        self.control = Control()
+        self.progress: Progress | None = None
+
+    def report(self, progress: Progress) -> None:
+        self.progress = progress
+
+
+class Desk(QObject):
+    """`read`, `edit` and `start` run work in the background and call `done` with its result.
+
+    `library` is for reads that take no time, such as one piece's row. It is never written to.
+    """
+
+    changed = Signal()
+    counted = Signal()
+    jobs_changed = Signal()
+    said = Signal(str)
+
+    def __init__(self, library: Library, failed: Failed, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.library = library
+        self.failed = failed
+        self.counts: Counts | None = None
+        self.jobs: dict[Job, LibraryLane] = {}
+        self._reads, self._counting, self._edits, self._upkeep = self._lanes = [
+            LibraryLane(name, library.path, failed, self)
+            for name in ("reads", "counting", "edits", "upkeep")
+        ]
+        self._opened_folders: set[Path] = set()
+        self._revision: object = None
+        self._kept_up: object = None
+        self._are_counts_stale = False
+        self._rest_until = 0.0
+        self._closing = Control()
+        self._timer = QTimer(self, singleShot=True, interval=LOOK_EVERY)
+        self._timer.timeout.connect(self._look_if_free)
+        self._timer.start()
+
+    @property
+    def free_tags(self) -> list[str]:
+        return self.counts.free_tags if self.counts else []
+
+    @property
+    def is_idle(self) -> bool:
+        is_current = self._revision == self.library.revision() and not self._are_counts_stale
+        return is_current and not self.jobs and all(lane.is_idle for lane in self._lanes)
+
+    def read(
+        self,
+        work: Callable[[Library], Result],
+        done: Callable[[Result], object],
+        *,
+        failed: Failed | None = None,
+        latest: Hashable = None,
+    ) -> None:
+        """Of the reads with one `latest` key, only the newest reports."""
+        self._reads.run(lambda: work(self._reads.library()), done, failed=failed, latest=latest)
+
+    def forget(self, latest: Hashable) -> None:
+        """For a dialog that closes before its read has reported."""
+        self._reads.forget(latest)
+
+    def edit(
+        self,
+        work: Callable[[Library], Result],
+        done: Callable[[Result], object] | None = None,
+        *,
+        failed: Failed | None = None,
+    ) -> None:
+        """Edits run in the order given, and all of them before the window closes."""
+
+        def watched() -> tuple[Result, list[history.Batch]]:
+            library = self._edits.library()
+            before = [batch.id for batch in history.batches(library, 1)]
+            result = work(library)
+            return result, [new for new in history.batches(library, 1) if new.id not in before]
+
+        def finish(outcome: tuple[Result, list[history.Batch]]) -> None:
+            for batch in outcome[1]:
+                self.said.emit(batch_words(batch))
+            self.look()
+            if done is not None:
+                done(outcome[0])
+
+        self._edits.run(watched, finish, failed=failed)
+
+    def decide(
+        self, ids: Ids, decision: Decision, mode: Mode = Mode.SET, origin: Origin = Origin.SET
+    ) -> None:
+        genres, tags, note = decision
+        self.edit(
+            lambda library: decisions.decide(
+                library, ids, genres, tags=tags, note=note, mode=mode, origin=origin
+            )
+        )
+
+    def start(
+        self,
+        job: Job,
+        work: Callable[[Library], Result],
+        done: Callable[[Result], object] | None = None,
+    ) -> None:
+        """Runs a job on a thread of its own, after the edits made so far.
+
+        If it raises Cancelled, it ends quietly.
+        """
+        if self._closing.cancelled:
+            return
+        edited = threading.Event()
+        self._edits.run(edited.set)
+        lane = self.jobs[job] = LibraryLane(job.title, self.library.path, self.failed, self)
+
+        def work_when_edited() -> Result:
+            edited.wait()
+            return work(lane.library())
+
+        def end() -> None:
+            self.jobs.pop(job).close()
+            lane.deleteLater()
+            self.jobs_changed.emit()
+            self.look()
+
+        def finish(result: Result) -> None:
+            end()
+            if done is not None:
+                done(result)
+
+        def fail(error: BaseException) -> None:
+            end()
+            if not isinstance(error, Cancelled):
+                self.failed(error)
+
+        lane.run(work_when_edited, finish, failed=fail)
+        self.jobs_changed.emit()
+
+    def look(self) -> None:
+        """Emits `changed` if the library has."""
+        revision = self.library.revision()
+        if revision != self._revision:
+            self._revision = revision
+            self._are_counts_stale = True
+            self.changed.emit()
+        self._count()
+        if not self.jobs and self._upkeep.is_idle and revision != self._kept_up:
+            self._kept_up = revision
+            if not suggestions.is_settled(self.library):
+                self._upkeep.run(self._settle)
+        # Started again only after a look that worked: a lost drive is reported once.
+        if not self._closing.cancelled:
+            self._timer.start()
+
+    def count_within(self, folder: Path) -> None:
+        """Adds the folders in this one to the counts."""
+        if folder not in self._opened_folders:
+            self._opened_folders.add(folder)
+            self._are_counts_stale, self._rest_until = True, 0.0
+            self._count()
+
+    def close(self) -> None:
+        self._timer.stop()
+        self._closing.cancel()
+        for job in self.jobs:
+            job.control.cancel()
+        for lane in (*self.jobs.values(), *self._lanes):
+            lane.close()
+
+    def _look_if_free(self) -> None:
+        if self._reads.is_idle:
+            self.look()
+        else:
+            self._timer.start()
+
+    def _count(self) -> None:
+        is_resting = self.jobs and time.monotonic() < self._rest_until
+        if not self._are_counts_stale or not self._counting.is_idle or is_resting:
+            return
+        self._are_counts_stale = False
+        folders, started = list(self._opened_folders), time.monotonic()
+
+        def keep(counts: Counts) -> None:
+            self.counts = counts
+            self._rest_until = started + (time.monotonic() - started) * COUNTING_REST
+            self.counted.emit()
+            self._count()
+
+        self._counting.run(lambda: count(self._counting.library(), folders), keep)
+
+    def _settle(self) -> None:
+        def breathe() -> None:
+            time.sleep(0.03)  # lets an edit have the write lock
+            self._closing.checkpoint()
+
+        suggestions.settle(self._upkeep.library(), breathe)

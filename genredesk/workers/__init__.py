@@ -1,0 +1,1 @@
+"""Worker processes, the tasks that they run, and progress reports."""

@@ -1,0 +1,71 @@
+"""One piece in full: what was heard in it, the answer, and the reasons that counted most."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+from genredesk.analysis.pipeline import Hearing, hear
+from genredesk.errors import UnreadableError
+from genredesk.features.extract import extract
+from genredesk.models.active import ModelChoice
+from genredesk.models.classifier import Classifier
+from genredesk.models.media import RECIPES
+from genredesk.models.personal.classifier import PersonalClassifier
+from genredesk.models.prediction import Prediction, Reason
+from genredesk.piece import Piece
+from genredesk.readers import read_pieces
+
+_REASONS_FOR = 8
+_REASONS_AGAINST = 3
+
+
+@dataclass(frozen=True)
+class Insight:
+    piece: Piece
+    hearing: Hearing | None  # None for recordings and lyrics
+    prediction: Prediction
+    reasons: list[Reason]  # the strongest for the genre first, then those against it
+
+
+def explain_piece(path: Path, index: int, model: ModelChoice) -> Insight:
+    pieces = read_pieces(path)
+    if index >= len(pieces):
+        raise UnreadableError("the file no longer holds this piece; scan it again")
+    if error := pieces[index].error:
+        raise UnreadableError(error)
+    return explain(pieces[index], model.load())
+
+
+def explain(piece: Piece, classifier: Classifier) -> Insight:
+    """The paper's methods give votes, but no reasons."""
+    hearing = hear(piece) if piece.parts or piece.chords else None
+    features = extract(piece)
+    [prediction] = classifier.predict([features])
+    reasons: list[Reason] = []
+    if prediction.genre is not None and classifier.method == "best":
+        forebear = None
+        if isinstance(classifier, PersonalClassifier):
+            reasons, forebear = classifier.reasons(prediction), classifier.forebear(prediction)
+        for name in classifier.judges_of(features):
+            judge = classifier.judge(name)
+            if answer := _nearest_answer(prediction, forebear, judge.answers):
+                package = RECIPES["best"][name].partition(".")[0]
+                wording = import_module(f"genredesk.models.{package}.reasons")
+                heard = hearing if name == "score" else piece
+                reasons += _strongest(wording.reasons(judge, features, answer, heard))
+    reasons.sort(key=lambda reason: (reason.weight < 0, -abs(reason.weight)))
+    return Insight(piece, hearing, prediction, reasons)
+
+
+def _nearest_answer(prediction: Prediction, forebear: str | None, answers: list[str]) -> str | None:
+    return next((a for a in (forebear, prediction.genre, prediction.domain) if a in answers), None)
+
+
+def _strongest(reasons: list[Reason]) -> list[Reason]:
+    """Passages are many and each weighs little, so the best of them always get a place."""
+    ranked = sorted(reasons, key=lambda reason: -reason.weight)
+    supporting = [reason for reason in ranked if reason.weight > 0]
+    passages = [reason for reason in supporting if reason.spans]
+    progressions = [reason for reason in passages if reason.view == "harmony"]
+    kept = list(dict.fromkeys([*progressions[:3], *passages[:2], *supporting]))[:_REASONS_FOR]
+    return kept + [reason for reason in ranked[-_REASONS_AGAINST:] if reason.weight < 0]

@@ -1,0 +1,100 @@
+"""From a worker's batch of files to their pieces and features. One bad file costs only itself."""
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from genredesk.analysis.stepping import Steps, in_step
+from genredesk.errors import GenreDeskError, NotMusicError, UnreadableError
+from genredesk.readers import read_pieces
+from genredesk.stored_paths import to_path
+from genredesk.workers.pool import Beat, fault, in_time
+
+if TYPE_CHECKING:
+    from genredesk.features.storage import Features
+    from genredesk.piece import Piece
+
+RECORDING = "recording"
+
+_READING_SECONDS = 0.025
+# Of the pieces that are heard in step; their working arrays are all in memory at once.
+_MOST_PIECES, _MOST_BEATS_AND_NOTES = 48, 200_000
+
+
+class Source(NamedTuple):
+    path: bytes
+    named: bool = False  # by a person, rather than found in a folder
+    stamp: str = ""
+
+
+def extracted(
+    sources: Sequence[Source], beat: Beat, *, sound: bool = True
+) -> Iterator[tuple[Source, "list[tuple[Piece, Features]] | UnreadableError"]]:
+    """In order, for as many sources as there is time for. Without `sound`, only tags are read."""
+    waiting = in_time(sources)
+    while files := _read_a_few(waiting, beat, sound):
+        pieces = [(i, piece) for i, found in files if isinstance(found, list) for piece in found]
+        features = (
+            result
+            for group in _groups(pieces)
+            for result in in_step(_features(*one, beat, sound) for one in group)
+        )
+        for index, found in files:
+            heard = list(zip(found, features, strict=False)) if isinstance(found, list) else found
+            beat(index)
+            yield sources[index], heard
+
+
+def _read_a_few(
+    waiting: Iterator[tuple[int, Source]], beat: Beat, sound: bool
+) -> "list[tuple[int, list[Piece] | UnreadableError]]":
+    files, until = [], time.monotonic() + _READING_SECONDS
+    for index, source in waiting:
+        beat(index)
+        files.append((index, _pieces(source, sound)))
+        if time.monotonic() > until:
+            break
+    return files
+
+
+def _pieces(source: Source, sound: bool) -> "list[Piece] | UnreadableError":
+    try:
+        pieces = read_pieces(to_path(source.path), sound=sound, named=source.named)
+    except UnreadableError as error:
+        return error
+    except GenreDeskError:
+        raise
+    except Exception as error:
+        return UnreadableError(fault(error))
+    return pieces or NotMusicError("it holds no piece")
+
+
+def _groups(pieces: "list[tuple[int, Piece]]") -> Iterator["list[tuple[int, Piece]]"]:
+    start, size = 0, 0.0
+    for end, (_, piece) in enumerate(pieces, 1):
+        size += piece.length + sum(map(len, piece.parts))
+        if end == len(pieces) or end - start == _MOST_PIECES or size > _MOST_BEATS_AND_NOTES:
+            yield pieces[start:end]
+            start, size = end, 0
+
+
+def _features(index: int, piece: "Piece", beat: Beat, sound: bool) -> Steps["Features"]:
+    """Where they cannot be had, there are none, and the piece has its `error` set."""
+    if piece.error or (piece.kind == RECORDING and not sound):
+        return {}
+    from genredesk.features.extract import extraction_steps
+
+    steps = extraction_steps(piece)
+    try:
+        while True:
+            beat(index)
+            yield next(steps)
+    except StopIteration as end:
+        return end.value
+    except UnreadableError as error:
+        piece.error = str(error)
+    except GenreDeskError:
+        raise
+    except Exception as error:
+        piece.error = fault(error)
+    return {}

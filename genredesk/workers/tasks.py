@@ -1,0 +1,208 @@
+"""The work done in workers: pure functions from files, or stored features, to predictions.
+
+Heavy imports wait until the work is called, since the parent needs only to name it.
+"""
+
+import hashlib
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from genredesk.errors import NotMusicError, UnreadableError
+from genredesk.library.catalogue.scan_results import (
+    FileReading,
+    PieceReading,
+    encode,
+    encoded_votes,
+)
+from genredesk.models.active import ModelChoice
+from genredesk.models.prediction import Portrait, Prediction
+from genredesk.stored_paths import to_path
+from genredesk.workers.extraction import RECORDING, Source, extracted
+from genredesk.workers.pool import WHOLE_BATCH, Beat
+
+if TYPE_CHECKING:
+    from genredesk.features.storage import Features
+    from genredesk.piece import Piece
+
+Rescored = tuple[str, Portrait | None]  # the encoded prediction, and a portrait if it is new
+
+
+class Answer(NamedTuple):
+    """About one piece, or with no `number` about a file that cannot be read."""
+
+    path: bytes
+    number: int | None
+    title: str = ""
+    artist: str = ""
+    kind: str = ""
+    prediction: Prediction = Prediction()
+    error: str | None = None
+    warnings: Sequence[str] = ()
+    reasons: Sequence[tuple[str, str, float]] = ()  # view, text and weight
+
+
+@dataclass(frozen=True)
+class Classify:
+    """Sources to lists of answers."""
+
+    model: ModelChoice
+    explain: bool = False
+
+    def __call__(self, sources: Sequence[Source], beat: Beat) -> list[list[Answer]]:
+        classifier = self.model.load()
+        files: list[list[Answer]] = []
+        evidence: list[Features] = []
+        for source, found in extracted(sources, beat):
+            files.append([])
+            if not isinstance(found, UnreadableError):
+                for number, (piece, features) in enumerate(found):
+                    beat(len(files) - 1)
+                    files[-1].append(self._answer(source.path, number, piece, features))
+                    evidence.append(features)
+            elif source.named or not isinstance(found, NotMusicError):
+                files[-1].append(Answer(source.path, None, error=str(found)))
+                evidence.append({})
+        beat(WHOLE_BATCH)
+        predictions = iter(classifier.predict(evidence))
+        return [[one._replace(prediction=next(predictions)) for one in file] for file in files]
+
+    def _answer(self, path: bytes, number: int, piece: "Piece", features: "Features") -> Answer:
+        reasons = []
+        if self.explain and features:
+            from genredesk.workers.explain import explain
+
+            reasons = [reason[:3] for reason in explain(piece, self.model.load()).reasons]
+        return Answer(
+            path,
+            number,
+            piece.title,
+            piece.artist,
+            str(piece.kind),
+            error=piece.error,
+            warnings=piece.warnings,
+            reasons=reasons,
+        )
+
+
+@dataclass(frozen=True)
+class Read:
+    """Sources to readings for the library. Without `sound`, recordings give only their tags."""
+
+    model: ModelChoice
+    sound: bool = True
+
+    def __call__(self, sources: Sequence[Source], beat: Beat) -> list[FileReading]:
+        from genredesk.features.storage import pack
+
+        files = []
+        judged: list[tuple[PieceReading, Features]] = []
+        for source, found in extracted(sources, beat, sound=self.sound):
+            if isinstance(found, UnreadableError):
+                # Trouble with the disk or with permissions may pass with the file unchanged.
+                file = unreadable(source, str(found), isinstance(found.__cause__, OSError))
+                file.not_music = isinstance(found, NotMusicError)
+                file.pieces[0].music_hash = _opening_hash(to_path(source.path))
+                files.append(file)
+                continue
+            files.append(file := FileReading(source.path, source.stamp, []))
+            for piece, features in found:
+                file.pieces.append(reading := _reading(source.path, piece))
+                if self.sound or piece.kind != RECORDING:
+                    reading.analysis = analysis_version(piece.kind)
+                    if not piece.error:
+                        judged.append((reading, features))
+        beat(WHOLE_BATCH)
+        if judged:
+            classifier = self.model.load()
+            predictions = classifier.predict([features for _, features in judged])
+            for (reading, features), prediction in zip(judged, predictions, strict=True):
+                reading.packed, reading.prediction = pack(features), encode(prediction)
+                reading.model, reading.portrait = classifier.version, prediction.portrait
+        return files
+
+
+@dataclass(frozen=True)
+class Rescore:
+    """Pairs of an id and packed features to encoded predictions, and portraits."""
+
+    model: ModelChoice
+
+    def __call__(self, pieces: Sequence[tuple[int, bytes]], beat: Beat) -> list[Rescored]:
+        from genredesk.features.storage import unpack
+
+        predictions = self.model.load().predict([unpack(packed) for _, packed in pieces])
+        return [(encode(prediction), prediction.portrait) for prediction in predictions]
+
+
+@dataclass(frozen=True)
+class Recall:
+    """Rows of `predictions.portrayed` to encoded predictions: far quicker than from features."""
+
+    model: ModelChoice
+
+    def __call__(self, pieces: Sequence[tuple[int, str, bytes, str]], beat: Beat) -> list[Rescored]:
+        classifier = self.model.load()
+        known = [
+            (Portrait(classifier.judges_version, medium, packed), encoded_votes(own))
+            for _, medium, packed, own in pieces
+        ]
+        return [(encode(prediction), None) for prediction in classifier.recall(known)]
+
+
+def analysis_version(kind: str) -> str:
+    """A piece analysed under another version is analysed again."""
+    from genredesk.features.sound.encoder_install import encoder_installed
+    from genredesk.features.storage import FEATURES_VERSION
+
+    return str(FEATURES_VERSION) + ("+encoder" if kind == RECORDING and encoder_installed() else "")
+
+
+def unreadable(source: Source, cause: str, try_again: bool) -> FileReading:
+    piece = PieceReading(error=cause, analysis=analysis_version(""))
+    return FileReading(source.path, "" if try_again else source.stamp, [piece], unreadable=True)
+
+
+def _reading(path: bytes, piece: "Piece") -> PieceReading:
+    return PieceReading(
+        str(piece.kind),
+        piece.title,
+        piece.artist,
+        piece.album,
+        piece.seconds,
+        piece.file_genres,
+        piece.warnings,
+        piece.error,
+        _music_hash(path, piece),
+        zlib.crc32(piece.lyrics.encode(errors="replace")),
+    )
+
+
+def _music_hash(path: bytes, piece: "Piece") -> bytes | None:
+    if piece.kind == RECORDING:
+        from genredesk.audiotags.fingerprint import sound_hash
+
+        try:
+            return bytes.fromhex(sound_hash(to_path(path)))
+        except (OSError, UnreadableError):
+            return _opening_hash(to_path(path))
+    content = [array.tobytes() for part in piece.parts for array in (part.onsets, part.pitches)]
+    if piece.chords:
+        content.append(repr([chord[:3] for chord in piece.chords]).encode())
+    return _digest(b"".join(content) or piece.lyrics.encode(errors="replace"))
+
+
+def _opening_hash(path: Path) -> bytes | None:
+    """Lets a decision follow even a file whose music cannot be read."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return _digest(file.read(1 << 16))
+    return None
+
+
+def _digest(content: bytes) -> bytes | None:
+    return hashlib.sha256(content).digest()[:16] if content else None

@@ -1,0 +1,109 @@
+import mutagen
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from mutagen import apev2, id3
+
+from genredesk.audiotags.fingerprint import sound_hash
+from genredesk.audiotags.read import read_tags
+from genredesk.errors import UnreadableError
+from tests import tagged
+from tests.tagged import FORMATS, encoded, id3_frame, id3_tag, recording, retag, riff_chunk
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_reads_every_container_by_its_content(tmp_path, extension):
+    path = recording(tmp_path / f"a.{extension}", ["Bop", "Soul"], "Né", "Monk")
+    tags = read_tags(path.rename(tmp_path / "misnamed.mp3"))
+    assert (tags.title, tags.artist, tags.genres) == ("Né", "Monk", ["Bop", "Soul"])
+    assert tags.seconds == pytest.approx(0.3, abs=0.1)
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_the_hash_follows_the_sound_and_not_the_tags(tmp_path, extension):
+    path = recording(tmp_path / f"a.{extension}")
+    plain = sound_hash(path)
+    retag(path, "Bop", "long " * 6000, "artist " * 4000)
+    assert sound_hash(path) == plain
+    assert sound_hash(recording(path, pitch=500)) != plain
+
+
+@pytest.mark.parametrize(
+    ("stored", "genres"),
+    [
+        (b"(32)", ["Classical"]),
+        (b"17", ["Rock"]),
+        (b"(17)Rock", ["Rock"]),
+        (b"(9)(138)Viking Metal", ["Metal", "Black Metal", "Viking Metal"]),
+        (b"Duo Cello/Klavier", ["Duo Cello/Klavier"]),
+        (b"Folk, World, & Country", ["Folk, World, & Country"]),
+        (b"Bop; Soul;bop", ["Bop", "Soul"]),
+    ],
+)
+def test_numbers_become_names_and_only_semicolons_separate(tmp_path, stored, genres):
+    path = tmp_path / "a.mp3"
+    path.write_bytes(id3_tag(id3_frame(b"TCON", b"\0" + stored)) + encoded("mp3"))
+    assert read_tags(path).genres == genres
+
+
+def test_id3v2_comes_before_ape_and_ape_before_id3v1(tmp_path):
+    path = recording(tmp_path / "a.mp3", title="New title")
+    ape = apev2.APEv2()
+    ape["Genre"] = "Soul"
+    ape.save(path)
+    path.write_bytes(path.read_bytes() + tagged.id3v1(genre=17))
+    assert read_tags(path)[:4] == ("New title", "Old artist", "", ["Soul"])
+
+
+def test_a_blank_id3v1_block_is_not_blues(tmp_path):
+    path = tmp_path / "a.mp3"
+    path.write_bytes(encoded("mp3") + b"TAG" + bytes(125))
+    assert read_tags(path).genres == []
+
+
+def test_reads_riff_info(tmp_path):
+    fields = riff_chunk(b"INAM", b"Tune\0") + riff_chunk(b"IGNR", b"Reggae\0")
+    path = tmp_path / "a.wav"
+    path.write_bytes(tagged.wav_with(riff_chunk(b"LIST", b"INFO" + fields)))
+    assert read_tags(path)[:4] == ("Tune", "", "", ["Reggae"])
+
+
+@pytest.mark.parametrize(
+    ("extension", "key", "value"),
+    [
+        ("mp3", "USLT", id3.USLT(text="hello\nworld")),
+        ("mp3", "SYLT", id3.SYLT(text=[("hello", 0), ("world", 9)])),
+        ("mp3", "SYLT", id3.SYLT(text=[("hel", 0), ("lo", 5), ("\nworld", 9)])),
+        ("flac", "LYRICS", "hello\nworld"),
+        ("m4a", "©lyr", "hello\nworld"),
+        ("wv", "Lyrics", "hello\nworld"),
+    ],
+)
+def test_reads_lyrics(tmp_path, extension, key, value):
+    audio = mutagen.File(recording(tmp_path / f"a.{extension}", title="t"))
+    audio[key] = value
+    audio.save()
+    assert read_tags(audio.filename).lyrics == "hello\nworld"
+
+
+@given(st.sampled_from(sorted(FORMATS)), st.integers(0, 400), st.binary(max_size=4), st.booleans())
+def test_a_damaged_file_is_read_or_refused(tmp_path_factory, extension, at, noise, cut):
+    data = encoded(extension)
+    path = tmp_path_factory.getbasetemp() / "damaged"
+    path.write_bytes(data[:at] + noise + (b"" if cut else data[at + len(noise) :]))
+    try:
+        assert isinstance(read_tags(path).genres, list)
+        assert len(sound_hash(path)) == 32
+    except UnreadableError as error:
+        assert str(error)
+
+
+def test_reads_the_public_test_files(corpus):
+    for path in sorted((corpus("formats") / "audio").glob("*/*")):
+        if path.name == "emptyfile.mp3":
+            with pytest.raises(UnreadableError, match="empty"):
+                read_tags(path)
+            continue
+        tags = read_tags(path)
+        if path.stem.startswith("full"):
+            assert tags[:4] == ("full", "the artist", "the album", ["the genre"]), path
