@@ -19,7 +19,7 @@ from genredesk.library.labels import accept, decisions
 from genredesk.library.predictions import suggestions
 from genredesk.library.search import browse
 from genredesk.library.search.browse import Sort
-from genredesk.library.search.query import Shelf
+from genredesk.library.search.query import SmartList
 from genredesk.models.prediction import Prediction, Vote
 from genredesk.taxonomy.tree import bundled_taxonomy
 from tests.library.stock import heard_as
@@ -101,8 +101,11 @@ def measure(path, count):
             timed(f"search {query}", lambda q=query: browse.find(library, q, sort=Sort.TITLE))
         for sort in Sort:
             timed(f"sort by {sort}", lambda sort=sort: browse.find(library, sort=sort))
-        for shelf in Shelf:
-            timed(f"list {shelf}", lambda s=shelf: browse.find(library, shelf=s, sort=Sort.TITLE))
+        for smart_list in SmartList:
+            timed(
+                f"list {smart_list}",
+                lambda s=smart_list: browse.find(library, smart_list=s, sort=Sort.TITLE),
+            )
         for counts in browse.shelf_counts, browse.genre_counts, browse.folder_counts:
             timed(counts.__name__, lambda counts=counts: counts(library))
         timed("accept preview", lambda: accept.preview(library, everything, 0.9), 1)

@@ -13,7 +13,7 @@ from genredesk.models.baselines.score import (
     MEMBERS,
     VIEWS,
     Committee,
-    PaperJudge,
+    PaperScoreModel,
     best_only,
     bwwv,
     qbwwv,
@@ -56,7 +56,7 @@ def table_3(title, examples):
     print(f"Table 3, {title} ({len(examples)}):", *MEMBERS, "best", "BWWV", "QBWWV", sep=" | ")
     right = {authority: [] for authority in (best_only, bwwv, qbwwv)}
     for train, test in splits(examples, FOLDS):
-        judge = PaperJudge()
+        judge = PaperScoreModel()
         judge.fit([examples[i] for i in train])
         for judge.authority, outcomes in right.items():
             for i, answer in zip(
@@ -72,7 +72,11 @@ def table_3(title, examples):
 
 if __name__ == "__main__":
     corpus = read_corpora([Path(sys.argv[1]) / "sheets" / "manifest.csv"], for_training=False)
-    nine = [e for e in corpus.examples if e.label in PAPER_GENRES and PaperJudge().sees(e.features)]
+    nine = [
+        e
+        for e in corpus.examples
+        if e.label in PAPER_GENRES and PaperScoreModel().accepts(e.features)
+    ]
     table_2(nine)
     table_3("all pieces", nine)
     table_3("chords and melody", [e for e in nine if all(view in e.features for view in VIEWS)])

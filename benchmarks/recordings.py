@@ -16,12 +16,12 @@ from pathlib import Path
 import numpy as np
 
 from genredesk.features.sound.extract import sound_features
-from genredesk.models.baselines.lyrics import METHODS, PaperLyricsJudge
+from genredesk.models.baselines.lyrics import METHODS, PaperLyricsModel
 from genredesk.models.baselines.sound import BoostedBayesNet
 from genredesk.models.classifier import ask
 from genredesk.models.examples import split, splits
 from genredesk.models.fusion import fuse
-from genredesk.models.media import new_judge
+from genredesk.models.media import new_model
 from genredesk.readers.audio.decode import read_sound
 from genredesk.taxonomy.tree import bundled_taxonomy
 from genredesk.training import metrics
@@ -61,7 +61,7 @@ def examples_of(corpus):
 @cache
 def outcomes_of(name):
     examples = examples_of("lyrics" if name == "lyrics" else "audio")
-    return cross_validate(partial(new_judge, "best", name), examples, splits(examples, 5))
+    return cross_validate(partial(new_model, "best", name), examples, splits(examples, 5))
 
 
 def show(title, outcomes):
@@ -83,7 +83,7 @@ def sound():
     from_gtzan = [taught_split(examples, sources != "gtzan", 1)]
     left_out = [taught_split(examples, sources == source, 15) for source in np.unique(sources)]
     for method, name in (("paper", "sound"), ("best", "sound"), ("best", "encoder")):
-        measure = partial(cross_validate, partial(new_judge, method, name), examples)
+        measure = partial(cross_validate, partial(new_model, method, name), examples)
         folded = outcomes_of(name) if method == "best" else measure(splits(examples, 5))
         show(f"{method} {name}, five folds", folded)
         print("   ", {s: round(share, 3) for s, (_, share) in report(folded).per_source.items()})
@@ -112,7 +112,7 @@ def paper():
         ("68 songs a genre, ten random folds", few, random_folds(len(few))),
         ("all songs, five folds by artist", songs, splits(songs, 5)),
     ):
-        outcomes = cross_validate(PaperLyricsJudge, chosen, folds)
+        outcomes = cross_validate(PaperLyricsModel, chosen, folds)
         truth = [song.label for song, _ in outcomes]
         guesses = {method: [p.votes[method].answer for _, p in outcomes] for method in METHODS}
         guesses["their vote"] = [prediction.genre for _, prediction in outcomes]
@@ -160,7 +160,7 @@ def stability():
     real = np.flatnonzero([not example.derived for example in examples])
     paths = dict(zip(real, read_manifest(OPTIONS.corpora / "audio/manifest.csv"), strict=True))
     train, test = next(splits(examples, 5))
-    judges = {name: new_judge("best", name) for name in ("sound", "encoder")}
+    judges = {name: new_model("best", name) for name in ("sound", "encoder")}
     for judge in judges.values():
         judge.fit([examples[i] for i in train if examples[i].features])
     kept = defaultdict(list)

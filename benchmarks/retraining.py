@@ -96,11 +96,11 @@ def correct_source(stage, random):
 
     guesses, shares = stage.ask(stage.teach(pool[:100], stage.labels[pool[:100]]), test)
     found["calibration before"] = calibration_error(
-        stage.portraits.shares[test].max(axis=1), stage.guesses[test] == truth
+        stage.embeddings.shares[test].max(axis=1), stage.guesses[test] == truth
     )
     found["calibration 100"] = calibration_error(shares.max(axis=1), guesses == truth)
 
-    asked, shares = pool[:0], stage.portraits.shares[pool]
+    asked, shares = pool[:0], stage.embeddings.shares[pool]
     for count in ROUNDS:
         if len(pool):
             order = question_order([doubt(row) for row in shares], stage.groups[pool])

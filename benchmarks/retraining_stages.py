@@ -12,9 +12,9 @@ import numpy as np
 
 from genredesk.models.classifier import ask
 from genredesk.models.examples import assign_folds, split
-from genredesk.models.media import new_judge
+from genredesk.models.media import new_model
 from genredesk.models.personal.learning import Labelled, learn
-from genredesk.models.reference_set import Landmarks, Portraits
+from genredesk.models.reference_set import Embeddings, ReferenceSet
 from genredesk.taxonomy.tree import Genre, bundled_taxonomy
 from genredesk.training.corpora import read_corpora
 
@@ -27,8 +27,8 @@ MEDIA = {"midi": "score", "sheets": "score", "audio": "sound", "lyrics": "lyrics
 class Stage:
     """A bundled model, and its portraits of pieces that it was not trained on."""
 
-    landmarks: Landmarks
-    portraits: Portraits
+    landmarks: ReferenceSet
+    embeddings: Embeddings
     labels: np.ndarray
     groups: np.ndarray
     corpora: np.ndarray
@@ -36,17 +36,17 @@ class Stage:
 
     @cached_property
     def guesses(self):
-        return self.landmarks.answers[self.portraits.shares.argmax(axis=1)]
+        return self.landmarks.answers[self.embeddings.shares.argmax(axis=1)]
 
     def teach(self, rows, labels):
         labelled = Labelled(
-            self.portraits.take(rows), [(str(label),) for label in labels], list(self.groups[rows])
+            self.embeddings.take(rows), [(str(label),) for label in labels], list(self.groups[rows])
         )
         return learn(self.landmarks, labelled, TAXONOMY).layer
 
     def ask(self, layer, rows):
         """The personal model's guesses and probabilities."""
-        shares = layer.shares(self.landmarks, self.portraits.take(rows))
+        shares = layer.shares(self.landmarks, self.embeddings.take(rows))
         return np.array(layer.answers)[shares.argmax(axis=1)], shares
 
 
@@ -92,19 +92,19 @@ class Stages:
             read = self._cached(
                 medium, lambda: read_corpora(manifests, for_training=medium == "sound").examples
             )
-            judge = new_judge("best", medium)
+            judge = new_model("best", medium)
             self._examples[medium] = [
                 replace(e, corpus=Path(e.corpus).parent.name or e.corpus)
                 for e in read
-                if judge.sees(e.features)
+                if judge.accepts(e.features)
             ]
         return self._examples[medium]
 
     def _stage(self, corpus, train, pool, test):
         examples, medium = self.examples(corpus), MEDIA[corpus]
-        judge, taught = new_judge("best", medium), [examples[i] for i in train]
+        judge, taught = new_model("best", medium), [examples[i] for i in train]
         judge.fit(taught)
-        landmarks = Landmarks.fit(medium, judge.answers, taught, judge.held_out)
+        landmarks = ReferenceSet.fit(medium, judge.answers, taught, judge.held_out)
         pool = [i for i in pool if not examples[i].derived]
         shown = [examples[i] for i in (*pool, *test)]
         pieces = [example.features for example in shown]

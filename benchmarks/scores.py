@@ -14,7 +14,7 @@ import numpy as np
 from genredesk.features.lyrics import lyrics_features
 from genredesk.features.score.extract import score_features
 from genredesk.models.active import ModelChoice
-from genredesk.models.baselines.score import PaperJudge, qbwwv, vote
+from genredesk.models.baselines.score import PaperScoreModel, qbwwv, vote
 from genredesk.models.classifier import ask
 from genredesk.models.examples import assign_folds, split, splits
 from genredesk.models.fusion import fuse
@@ -93,7 +93,7 @@ def measure_folds(examples, _):
     show("best", stacked, details=True)
     show("best, the fold kept out of tuning", last)
     show("the same members under QBWWV", votes)
-    show("paper", cross_validate(PaperJudge, examples, splits(examples, FOLDS)), details=True)
+    show("paper", cross_validate(PaperScoreModel, examples, splits(examples, FOLDS)), details=True)
 
 
 def exported_by_music21(path):

@@ -107,10 +107,10 @@ class Bench:
 
     def browse(self):
         from benchmarks.library_scale import QUERIES
-        from genredesk.library.search.query import Shelf
+        from genredesk.library.search.query import SmartList
         from genredesk.ui.table.columns import COLUMNS
 
-        browser, shelves = self.window.browser, [*list(Shelf)[1:], Shelf.ALL]
+        browser, shelves = self.window.browser, [*list(SmartList)[1:], SmartList.ALL]
         sorts = [place for place, column in enumerate(COLUMNS) if column.sort]
         for what, act, choices in (
             ("search", browser.search.setText, [*QUERIES, ""]),
@@ -150,7 +150,7 @@ class Bench:
             until = time.perf_counter() + seconds
             self.wait(lambda: time.perf_counter() > until)
 
-        while linger(2) or window.desk.jobs:
+        while linger(2) or window.session.jobs:
             if samples:
                 file = Path(shutil.copy(samples.pop(), scratch)).resolve()
                 dropped = time.perf_counter()

@@ -31,7 +31,7 @@ _MOST_PULSES = 16_000
 
 
 @dataclass
-class Hearing:
+class ScoreAnalysis:
     """Times are heard beats: quarter notes of the music, with a bar line at 0.
 
     They differ from the file's beats after a pickup, and where a player ignored the tick grid.
@@ -89,11 +89,11 @@ class Harmony(NamedTuple):
     key_evidence: Evidence
 
 
-def hear(piece: Piece) -> Hearing:
+def hear(piece: Piece) -> ScoreAnalysis:
     return finish(hearing_steps(piece))
 
 
-def hearing_steps(piece: Piece) -> Steps[Hearing]:
+def hearing_steps(piece: Piece) -> Steps[ScoreAnalysis]:
     """Names, text and key signatures are never evidence, and transposing changes only pitches."""
     piece = with_chord_symbols(piece)
     texture = yield from find_texture(piece)
@@ -102,7 +102,7 @@ def hearing_steps(piece: Piece) -> Steps[Hearing]:
     length = float(grid.heard[-1])
     keys = find_keys(key_evidence, length)
     yield
-    return Hearing(
+    return ScoreAnalysis(
         parts=[_placed(part, grid) for part in piece.parts if len(part)],
         metre=grid.metre,
         tempo=grid.tempo,

@@ -15,11 +15,11 @@ from genredesk.audiotags.formats.riff import chunk_homes
 from genredesk.audiotags.formats.vorbis import FlacComments, OggComments
 from genredesk.audiotags.layout import Container, Source
 from genredesk.audiotags.read import genres_by_block
-from genredesk.audiotags.tag_block import Edit, Home, Size, UnwritableError, damaged
+from genredesk.audiotags.tag_block import Edit, Size, TagBlock, UnwritableError, damaged
 
 DEFAULT_SEPARATOR = ";"
 
-_OWN_HOMES: dict[Container, Callable[[Source], Home]] = {
+_OWN_HOMES: dict[Container, Callable[[Source], TagBlock]] = {
     Container.FLAC: FlacComments,
     Container.OGG: OggComments,
     Container.MP4: ItemList,
@@ -55,7 +55,7 @@ class TaggedFile:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.recording = load_recording(source)
-        self._homes: dict[str, Home] = {}
+        self._homes: dict[str, TagBlock] = {}
         seen: Counter[str] = Counter()
         for home in _homes(source, self.recording):
             seen[home.kind] += 1
@@ -89,7 +89,9 @@ class TaggedFile:
                 changes.append((home, self._with_genres(home, genres, DEFAULT_SEPARATOR)))
         return self._edits(changes)
 
-    def _with_genres(self, home: Home, genres: Sequence[str], separator: str) -> list[bytes] | None:
+    def _with_genres(
+        self, home: TagBlock, genres: Sequence[str], separator: str
+    ) -> list[bytes] | None:
         old = _placed(home)
         if not old and (home.foreign or not genres):
             return home.fields
@@ -97,7 +99,7 @@ class TaggedFile:
         fields = home.encode(genres, separator) if genres else []
         return _with_fields(home, list(enumerate(fields, place)))
 
-    def _edits(self, changes: Iterable[tuple[Home, list[bytes] | None]]) -> list[Edit]:
+    def _edits(self, changes: Iterable[tuple[TagBlock, list[bytes] | None]]) -> list[Edit]:
         edits: list[Edit] = []
         growth: Counter[Size] = Counter()
         for home, fields in changes:
@@ -111,13 +113,13 @@ class TaggedFile:
         return sorted(edits, key=lambda edit: edit[:2])
 
 
-def _placed(home: Home) -> Placed:
+def _placed(home: TagBlock) -> Placed:
     if home.fields is None:
         return None
     return [(place, field) for place, field in enumerate(home.fields) if home.is_genre(field)]
 
 
-def _with_fields(home: Home, genre: Placed) -> list[bytes] | None:
+def _with_fields(home: TagBlock, genre: Placed) -> list[bytes] | None:
     others = home.seed if home.fields is None else home.fields
     fields = [field for field in others if not home.is_genre(field)]
     # A block that was made for the genre goes with it, unless it has gained other tags.
@@ -128,12 +130,12 @@ def _with_fields(home: Home, genre: Placed) -> list[bytes] | None:
     return fields
 
 
-def _homes(source: Source, recording: Recording) -> list[Home]:
+def _homes(source: Source, recording: Recording) -> list[TagBlock]:
     """Every block that holds a genre or should, the format's own first."""
     container = recording.container
     leading, trailer = layout.leading_id3_tags(source), layout.trailer_of(source)
     id3v1 = None if trailer.id3v1 is None else Id3v1(source, trailer.id3v1)
-    homes: list[Home] = []
+    homes: list[TagBlock] = []
     if container in _STREAMS:
         if not leading:
             _check_takes_id3(source, recording)

@@ -35,7 +35,7 @@ class Size(NamedTuple):
     order: Literal["little", "big"]
 
 
-class Home(ABC):
+class TagBlock(ABC):
     kind: str  # as in Recording.blocks
     version = ""  # fields of one version mean nothing in another
     fields: list[bytes] | None = None  # None while the file has no such block

@@ -58,10 +58,12 @@ def history_command(path: Path, limit: int | None, as_json: bool) -> None:
 def _replay(path: Path, batch_id: int | None, as_json: bool, *, undo: bool) -> None:
     from genredesk.library.db import history
     from genredesk.library.db.connection import Library
-    from genredesk.workers.progress import Meter
+    from genredesk.workers.progress import ProgressReporter
 
     with Library(path, create=False) as library, output.progress_bar() as on_progress:
-        watch = partial(Meter(on_progress).report, "Restoring tags" if undo else "Writing tags")
+        watch = partial(
+            ProgressReporter(on_progress).report, "Restoring tags" if undo else "Writing tags"
+        )
         replayed = (history.undo if undo else history.redo)(library, batch_id, watch)
     if replayed is None:
         output.tell(f"Nothing to {'undo' if undo else 'redo'}.")

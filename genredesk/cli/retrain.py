@@ -183,6 +183,7 @@ def models_command(context: click.Context, as_json: bool) -> None:
     """List, switch, export or import the library's models."""
     if context.invoked_subcommand:
         return
+    from genredesk.jobs.retrain.model_store import versions
     from genredesk.jobs.retrain.summary import VERSION_HEADINGS, version_cells
     from genredesk.library.db.connection import Library
 

@@ -11,7 +11,7 @@ from genredesk.errors import UnreadableError
 from genredesk.paths import display_path
 
 if TYPE_CHECKING:
-    from genredesk.analysis.pipeline import Hearing
+    from genredesk.analysis.pipeline import ScoreAnalysis
     from genredesk.piece import Piece
 
 _SHOWN_MELODY_WORDS = 48
@@ -83,7 +83,7 @@ def _fields(piece: "Piece") -> dict[str, Any]:
     }
 
 
-def _chords(hearing: "Hearing") -> list[dict[str, Any]]:
+def _chords(hearing: "ScoreAnalysis") -> list[dict[str, Any]]:
     import numpy as np
 
     from genredesk.features.score.words import chord_name, chord_word_name, chord_words

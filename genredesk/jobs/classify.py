@@ -8,8 +8,8 @@ from genredesk.errors import GenreDeskError
 from genredesk.jobs.scan.walk import Walk
 from genredesk.models.active import ModelChoice
 from genredesk.workers.extraction import Source
-from genredesk.workers.pool import LONGEST_BATCH_SECONDS, Lost, Pool, fault
-from genredesk.workers.progress import Meter, OnProgress
+from genredesk.workers.pool import LONGEST_BATCH_SECONDS, Pool, WorkerFailure, fault
+from genredesk.workers.progress import OnProgress, ProgressReporter
 from genredesk.workers.tasks import Answer, Classify
 
 
@@ -32,7 +32,7 @@ def classify(
     if len(sources) <= 1:  # a worker would take longer to start, and has no other file to protect
         yield from _in_this_process(work, sources)
         return
-    meter = Meter(on_progress)
+    reporter = ProgressReporter(on_progress)
     finished: dict[Source, list[Answer]] = {}
     position = 0
     # Nothing urgent can come, and the model is quicker on many pieces at once.
@@ -40,14 +40,14 @@ def classify(
         pool.submit(work, sources)
         while position < len(sources):
             for _, _, source, result in pool.collect(0.2):
-                is_lost = isinstance(result, Lost)
+                is_lost = isinstance(result, WorkerFailure)
                 finished[source] = (
                     [Answer(source.path, None, error=result.cause)] if is_lost else result
                 )
             while position < len(sources) and sources[position] in finished:
                 yield from finished.pop(sources[position])
                 position += 1
-            meter.report("Classifying", len(sources) - pool.unfinished, len(sources))
+            reporter.report("Classifying", len(sources) - pool.unfinished, len(sources))
 
 
 def _in_this_process(work: Classify, sources: Sequence[Source]) -> list[Answer]:

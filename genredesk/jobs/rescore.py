@@ -7,9 +7,9 @@ from genredesk.library.db.connection import Library
 from genredesk.library.db.values import Ids
 from genredesk.library.predictions import store, suggestions
 from genredesk.models.active import ModelChoice, active_model
-from genredesk.models.prediction import Portrait
-from genredesk.workers.pool import Lost, Pool, Work
-from genredesk.workers.progress import Meter, OnProgress
+from genredesk.models.prediction import Embedding
+from genredesk.workers.pool import Pool, Work, WorkerFailure
+from genredesk.workers.progress import OnProgress, ProgressReporter
 from genredesk.workers.tasks import Recall, Rescore
 
 STAGE = "Rescoring"
@@ -27,14 +27,14 @@ def rescore(
     model: ModelChoice | None = None,
 ) -> int:
     """Counts the pieces rescored. If it is cancelled or killed, the next one does the rest."""
-    meter = Meter(on_progress)
+    reporter = ProgressReporter(on_progress)
     if not library.value("SELECT 1 FROM predictions LIMIT 1"):
         return 0
     model = model or active_model(library.path)
     version = model.load().version
     ids = store.outdated(library, version)
     sent = done = 0
-    fresh: list[tuple[int, str, Portrait | None]] = []
+    fresh: list[tuple[int, str, Embedding | None]] = []
     with Pool(jobs, nice=nice) as pool:
         while sent < len(ids) or pool.unfinished:
             checkpoint()
@@ -48,7 +48,9 @@ def rescore(
                 sent += CHUNK
             results = pool.collect(0.1)
             fresh += [
-                (one.item[0], *one.result) for one in results if not isinstance(one.result, Lost)
+                (one.item[0], *one.result)
+                for one in results
+                if not isinstance(one.result, WorkerFailure)
             ]
             if len(fresh) >= CHUNK or not pool.unfinished:
                 with library.transaction():
@@ -57,7 +59,7 @@ def rescore(
                 library.give_way()
                 done += len(fresh)
                 fresh = []
-                meter.report(STAGE, done, len(ids))
+                reporter.report(STAGE, done, len(ids))
     suggestions.settle(library, checkpoint)
     return done
 

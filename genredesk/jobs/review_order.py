@@ -1,10 +1,10 @@
 """Puts the review queue in the order in which its answers teach most."""
 
 from genredesk.library.db.connection import Library
-from genredesk.library.labels.training_labels import SHELFMATES
+from genredesk.library.labels.training_labels import REVIEW_GROUP
 from genredesk.library.predictions import suggestions
 from genredesk.library.predictions.store import decode
-from genredesk.library.search.query import Shelf, shelf_condition
+from genredesk.library.search.query import SmartList, list_condition
 from genredesk.models.personal.active_learning import doubt, question_order
 
 MOST_QUESTIONS = 5000  # the rest follow them, the least confident first
@@ -13,10 +13,10 @@ MOST_QUESTIONS = 5000  # the rest follow them, the least confident first
 def order_review(library: Library) -> None:
     # In a large library the doubtful pieces are sampled from all over, by a hash of the id.
     rows = library.rows(
-        f"SELECT id, {SHELFMATES}, coalesce(shown, own) FROM pieces JOIN predictions USING (id)"
+        f"SELECT id, {REVIEW_GROUP}, coalesce(shown, own) FROM pieces JOIN predictions USING (id)"
         " WHERE id IN (SELECT id FROM pieces p JOIN suggestions s USING (id)"
         " JOIN decisions d USING (id) WHERE NOT removed AND +s.genre > ''"
-        f" AND {shelf_condition(Shelf.REVIEW, library.threshold)}"
+        f" AND {list_condition(SmartList.REVIEW, library.threshold)}"
         " ORDER BY confidence > 0.6, id * 2654435761 % 4294967296 LIMIT ?)",
         [MOST_QUESTIONS],
     )

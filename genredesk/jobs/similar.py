@@ -8,7 +8,7 @@ from genredesk.library.db.values import Ids
 from genredesk.library.predictions import store
 from genredesk.models.active import ModelChoice
 from genredesk.models.personal.neighbourhood import similarity
-from genredesk.models.reference_set import Portraits
+from genredesk.models.reference_set import Embeddings
 
 COUNT = 100
 MOST_CHOSEN = 50
@@ -24,7 +24,7 @@ def more_like(library: Library, ids: Ids, count: int = COUNT) -> list[int]:
     medium = drawn[0][1]
     chosen = {id: packed for id, kind, packed, _ in drawn if kind == medium}
     landmarks = bundled.landmarks(medium)
-    wanted = landmarks.places(Portraits.unpack(list(chosen.values())))
+    wanted = landmarks.places(Embeddings.unpack(list(chosen.values())))
     found: list[int] = []
     likeness = []
     while rows := library.rows(
@@ -33,7 +33,7 @@ def more_like(library: Library, ids: Ids, count: int = COUNT) -> list[int]:
         [found[-1] if found else -1, bundled.version, medium, _CHUNK],
     ):
         found += [id for id, _ in rows]
-        places = landmarks.places(Portraits.unpack([packed for _, packed in rows]))
+        places = landmarks.places(Embeddings.unpack([packed for _, packed in rows]))
         likeness.append(similarity(places, wanted).mean(axis=1))
     closest = np.argsort(-np.concatenate([[], *likeness]), kind="stable")[: count + len(chosen)]
     return [*chosen, *[found[row] for row in closest if found[row] not in chosen][:count]]

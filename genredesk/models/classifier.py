@@ -9,10 +9,10 @@ import numpy as np
 
 from genredesk.errors import GenreDeskError
 from genredesk.features.storage import Features
-from genredesk.models.media import BETTER, EVIDENCE, RECIPES, new_judge
-from genredesk.models.medium_model import Floats, Judge, State, unnest
-from genredesk.models.prediction import Portrait, Prediction, Vote
-from genredesk.models.reference_set import Landmarks, Portraits
+from genredesk.models.media import BETTER, EVIDENCE, RECIPES, new_model
+from genredesk.models.medium_model import Floats, MediumModel, State, unnest
+from genredesk.models.prediction import Embedding, Prediction, Vote
+from genredesk.models.reference_set import Embeddings, ReferenceSet
 from genredesk.models.storage import fingerprint, judge_file, load_state
 from genredesk.paths import display_path
 from genredesk.taxonomy.tree import bundled_taxonomy
@@ -30,8 +30,8 @@ class Classifier:
         self._files = {name: path for name, path in files.items() if path.is_file()}
         if not self._files:
             raise GenreDeskError(f"{display_path(folder)}: holds no model of the {method} method")
-        self._judges: dict[str, Judge] = {}
-        self._landmarks: dict[str, Landmarks] = {}
+        self._judges: dict[str, MediumModel] = {}
+        self._landmarks: dict[str, ReferenceSet] = {}
 
     @property
     def version(self) -> str:
@@ -41,14 +41,14 @@ class Classifier:
     def judges_version(self) -> str:
         return f"{self.method}-{fingerprint(list(self._files.values()))}"
 
-    def judge(self, name: str) -> Judge:
+    def judge(self, name: str) -> MediumModel:
         if name not in self._judges:
-            judge = new_judge(self.method, name)
+            judge = new_model(self.method, name)
             judge.restore(self._load(name))
             self._judges[name] = judge
         return self._judges[name]
 
-    def landmarks(self, name: str) -> Landmarks:
+    def landmarks(self, name: str) -> ReferenceSet:
         if name not in self._landmarks:
             self._load(name, only="landmarks/")
         return self._landmarks[name]
@@ -57,7 +57,7 @@ class Classifier:
         able = [
             name
             for name in self._files
-            if not EVIDENCE[name].isdisjoint(piece) and self.judge(name).sees(piece)
+            if not EVIDENCE[name].isdisjoint(piece) and self.judge(name).accepts(piece)
         ]
         return [name for name in able if BETTER.get(name) not in able]
 
@@ -73,32 +73,32 @@ class Classifier:
         for name, landmarks in self._landmarks.items():
             if rows := [row for row, names in enumerate(judges) if names[:1] == [name]]:
                 shares = np.array([list(predictions[row].probabilities.values()) for row in rows])
-                portraits = landmarks.portray(name, [pieces[row] for row in rows], shares)
-                for row, packed in zip(rows, portraits.pack(), strict=True):
-                    portrait = Portrait(self.judges_version, name, packed)
-                    predictions[row] = replace(predictions[row], portrait=portrait)
+                embeddings = landmarks.portray(name, [pieces[row] for row in rows], shares)
+                for row, packed in zip(rows, embeddings.pack(), strict=True):
+                    embedding = Embedding(self.judges_version, name, packed)
+                    predictions[row] = replace(predictions[row], embedding=embedding)
         return predictions
 
-    def recall(self, pieces: Sequence[tuple[Portrait, dict[str, Vote]]]) -> list[Prediction]:
+    def recall(self, pieces: Sequence[tuple[Embedding, dict[str, Vote]]]) -> list[Prediction]:
         """What `predict` gives, from the portraits and votes of earlier predictions alone."""
         predictions = [Prediction()] * len(pieces)
-        for medium in {portrait.medium for portrait, _ in pieces}:
-            rows = [row for row, (portrait, _) in enumerate(pieces) if portrait.medium == medium]
-            portraits = Portraits.unpack([pieces[row][0].packed for row in rows])
-            answers, shares = self.shares(medium, portraits)
+        for medium in {embedding.medium for embedding, _ in pieces}:
+            rows = [row for row, (embedding, _) in enumerate(pieces) if embedding.medium == medium]
+            embeddings = Embeddings.unpack([pieces[row][0].packed for row in rows])
+            answers, shares = self.shares(medium, embeddings)
             for row, values in zip(rows, shares.tolist(), strict=True):
                 probabilities = dict(zip(answers, values, strict=True))
                 predictions[row] = Prediction.of(probabilities, self.taxonomy, pieces[row][1])
         return predictions
 
-    def shares(self, medium: str, portraits: Portraits) -> tuple[list[str], Floats]:
+    def shares(self, medium: str, embeddings: Embeddings) -> tuple[list[str], Floats]:
         """The possible answers, and each piece's probabilities for them."""
-        return self.landmarks(medium).answers.tolist(), portraits.shares
+        return self.landmarks(medium).answers.tolist(), embeddings.shares
 
     def _load(self, name: str, only: str = "") -> State:
         state = load_state(self._files[name], only)
         if landmarks := unnest(state, "landmarks"):
-            self._landmarks[name] = Landmarks(**landmarks)
+            self._landmarks[name] = ReferenceSet(**landmarks)
         return state
 
     def _fused(self, by_judge: dict[str, Prediction]) -> Prediction:
@@ -109,7 +109,7 @@ class Classifier:
         return fuse(by_judge, self.taxonomy)
 
 
-def ask(judge: Judge, pieces: Sequence[Features]) -> list[Prediction]:
+def ask(judge: MediumModel, pieces: Sequence[Features]) -> list[Prediction]:
     """One judge's predictions for pieces that it sees."""
     taxonomy = bundled_taxonomy()
     predictions = []

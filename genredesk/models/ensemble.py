@@ -10,7 +10,7 @@ from genredesk.features.storage import Features
 from genredesk.models.combiner import Combiner, fit_sharpness
 from genredesk.models.examples import Example
 from genredesk.models.hierarchy import Hierarchy
-from genredesk.models.medium_model import Floats, Opinions, State, nest, softmax, unnest
+from genredesk.models.medium_model import BatchPrediction, Floats, State, nest, softmax, unnest
 from genredesk.models.members import Lesson, Member
 from genredesk.models.prediction import Vote
 
@@ -34,8 +34,8 @@ class Ensemble:
     def answers(self) -> list[str]:
         return self.hierarchy.answers
 
-    def sees(self, piece: Features) -> bool:
-        return any(member.sees(piece) for member in self.members.values())
+    def accepts(self, piece: Features) -> bool:
+        return any(member.accepts(piece) for member in self.members.values())
 
     def fit(self, examples: Sequence[Example]) -> None:
         scores = self.fit_members(examples)
@@ -50,7 +50,9 @@ class Ensemble:
         scores = np.zeros((len(examples), len(self.members), targets.shape[1]), dtype=np.float32)
         self._taught = {}
         for place, (name, member) in enumerate(self.members.items()):
-            if rows := [i for i, example in enumerate(examples) if member.sees(example.features)]:
+            if rows := [
+                i for i, example in enumerate(examples) if member.accepts(example.features)
+            ]:
                 lesson = Lesson([examples[i] for i in rows], targets[rows], weights[rows])
                 scores[rows, place] = member.fit(lesson)
                 self._taught[name] = member
@@ -78,16 +80,16 @@ class Ensemble:
             ]
         )
 
-    def judge(self, pieces: Sequence[Features]) -> Opinions:
+    def judge(self, pieces: Sequence[Features]) -> BatchPrediction:
         scores = self.scores(pieces)
-        return Opinions(self.combine(pieces, scores), self._votes(scores))
+        return BatchPrediction(self.combine(pieces, scores), self._votes(scores))
 
     def scores(self, pieces: Sequence[Features]) -> Floats:
         """Pieces x members x the hierarchy's columns; zero where a member sees nothing."""
         columns = len(self.answers) + len(self.hierarchy.domains)
         scores = np.zeros((len(pieces), len(self.members), columns), dtype=np.float32)
         for place, (name, member) in enumerate(self.members.items()):
-            rows = [i for i, piece in enumerate(pieces) if member.sees(piece)]
+            rows = [i for i, piece in enumerate(pieces) if member.accepts(piece)]
             if rows and name in self._taught:
                 scores[rows, place] = member.scores([pieces[i] for i in rows])
         return scores
@@ -127,7 +129,7 @@ class Ensemble:
         return {
             name: direction
             for (name, member), direction in zip(self.members.items(), directions, strict=True)
-            if name in self._taught and member.sees(piece)
+            if name in self._taught and member.accepts(piece)
         }
 
     def state(self) -> State:

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from genredesk.models.medium_model import Judge
+from genredesk.models.medium_model import MediumModel
 
 # Method, then judge, then the function that builds it untrained, imported when first needed.
 # A judge's model file is `<method>-<judge>.npz`.
@@ -14,9 +14,9 @@ RECIPES = {
         "lyrics": "lyrics.ensemble:lyrics_ensemble",
     },
     "paper": {
-        "score": "baselines.score:PaperJudge",
+        "score": "baselines.score:PaperScoreModel",
         "sound": "baselines.sound:BoostedBayesNet",
-        "lyrics": "baselines.lyrics:PaperLyricsJudge",
+        "lyrics": "baselines.lyrics:PaperLyricsModel",
     },
 }
 # A judge keeps silent on a piece that its better has judged.
@@ -30,7 +30,7 @@ EVIDENCE = {
 }
 
 
-def new_judge(method: str, name: str) -> Judge:
+def new_model(method: str, name: str) -> MediumModel:
     module, _, factory = RECIPES[method][name].partition(":")
-    judge: Judge = getattr(import_module(f"genredesk.models.{module}"), factory)()
+    judge: MediumModel = getattr(import_module(f"genredesk.models.{module}"), factory)()
     return judge

@@ -17,21 +17,21 @@ State = dict[str, NDArray[Any]]
 
 
 @dataclass(slots=True)
-class Opinions:
+class BatchPrediction:
     probabilities: Floats  # a row a piece, a column an answer
     votes: list[dict[str, Vote]]  # for each piece, by view
     winners: list[str] | None = None  # where a vote, not the probabilities, picks the answer
 
 
-class Judge(Protocol):
+class MediumModel(Protocol):
     @property
     def answers(self) -> list[str]: ...
 
-    def sees(self, piece: Features) -> bool: ...
+    def accepts(self, piece: Features) -> bool: ...
 
     def fit(self, examples: Sequence[Example]) -> None: ...
 
-    def judge(self, pieces: Sequence[Features]) -> Opinions: ...
+    def judge(self, pieces: Sequence[Features]) -> BatchPrediction: ...
 
     def state(self) -> State: ...
 

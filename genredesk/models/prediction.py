@@ -25,7 +25,7 @@ class Reason(NamedTuple):
     spans: tuple[tuple[float, float], ...] = ()  # where it is heard: start and end beats
 
 
-class Portrait(NamedTuple):
+class Embedding(NamedTuple):
     """All that a personal model needs to know of a piece; see `landmarks`."""
 
     model: str  # the version of the bundled model that drew it
@@ -47,7 +47,7 @@ class Prediction:
     domain_confidence: float = 0.0
     probabilities: dict[str, float] = field(default_factory=dict)
     votes: dict[str, Vote] = field(default_factory=dict)  # by view
-    portrait: Portrait | None = field(default=None, compare=False, repr=False)
+    embedding: Embedding | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def of(

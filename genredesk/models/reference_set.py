@@ -43,14 +43,14 @@ _MEASURES: dict[str, Callable[[Features], Floats]] = {
 }
 
 
-class Portraits(NamedTuple):
+class Embeddings(NamedTuple):
     """A row a piece, all of one medium."""
 
     shares: Floats  # the bundled model's probabilities, in the order of its answers
     points: NDArray[np.int8]
 
     @classmethod
-    def unpack(cls, packed: Sequence[bytes]) -> "Portraits":
+    def unpack(cls, packed: Sequence[bytes]) -> "Embeddings":
         rows = np.frombuffer(b"".join(packed), np.int8).reshape(len(packed), -1)
         return cls(rows[:, AXES:].copy().view("<f4"), rows[:, :AXES])
 
@@ -58,12 +58,12 @@ class Portraits(NamedTuple):
         rows = np.hstack([self.points, self.shares.astype("<f4").view(np.int8)])
         return [row.tobytes() for row in rows]
 
-    def take(self, rows: Indices | slice) -> "Portraits":
-        return Portraits(self.shares[rows], self.points[rows])
+    def take(self, rows: Indices | slice) -> "Embeddings":
+        return Embeddings(self.shares[rows], self.points[rows])
 
 
 @dataclass
-class Landmarks:
+class ReferenceSet:
     answers: NDArray[np.str_]
     centre: Floats
     spread: Floats
@@ -83,7 +83,7 @@ class Landmarks:
     @classmethod
     def fit(
         cls, medium: str, answers: list[str], examples: Sequence[Example], held_out: Floats
-    ) -> "Landmarks":
+    ) -> "ReferenceSet":
         rows = _evenly(examples, answers)[:_FITTED_PIECES]
         chosen = [examples[row] for row in rows]
         labels = np.array([answers.index(example.label) for example in chosen], np.int16)
@@ -109,17 +109,17 @@ class Landmarks:
         return arrays | {"axes": self.axes.astype(np.float16)}
 
     @property
-    def portraits(self) -> Portraits:
-        return Portraits(self.shares, self.points)
+    def embeddings(self) -> Embeddings:
+        return Embeddings(self.shares, self.points)
 
-    def portray(self, medium: str, pieces: Sequence[Features], shares: Floats) -> Portraits:
+    def portray(self, medium: str, pieces: Sequence[Features], shares: Floats) -> Embeddings:
         standard = standardised(_measured(medium, pieces), self.centre, self.spread)
-        return Portraits(shares.astype(np.float32), _in_bytes(standard @ self.axes))
+        return Embeddings(shares.astype(np.float32), _in_bytes(standard @ self.axes))
 
-    def places(self, portraits: Portraits) -> Floats:
+    def places(self, embeddings: Embeddings) -> Floats:
         """Coordinates in which distance says how differently two pieces measure and are judged."""
-        opinions = np.log(portraits.shares + _NEGLIGIBLE) - self._usual_opinion
-        parts = portraits.points * np.float32(STEP * np.sqrt(1 - _OPINION_SHARE))
+        opinions = np.log(embeddings.shares + _NEGLIGIBLE) - self._usual_opinion
+        parts = embeddings.points * np.float32(STEP * np.sqrt(1 - _OPINION_SHARE))
         return np.hstack([parts, opinions * self._opinion_scale], dtype=np.float32)
 
 

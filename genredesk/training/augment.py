@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from genredesk.analysis.pipeline import Hearing
+from genredesk.analysis.pipeline import ScoreAnalysis
 from genredesk.piece import DEFAULT_VELOCITY, Kind, Piece
 
 
-def renditions(piece: Piece, hearing: Hearing, random: np.random.Generator) -> Iterator[Piece]:
+def renditions(
+    piece: Piece, hearing: ScoreAnalysis, random: np.random.Generator
+) -> Iterator[Piece]:
     """Only a share of the pieces get each, since training time grows with the cube of them all."""
     if hearing.chords_written:
         if piece.chords and piece.parts and random.random() < 0.6:
@@ -25,7 +27,7 @@ def renditions(piece: Piece, hearing: Hearing, random: np.random.Generator) -> I
         yield _thinned_half(piece, hearing.metre.bar_beats, random)
 
 
-def _lead_sheet(hearing: Hearing) -> Piece:
+def _lead_sheet(hearing: ScoreAnalysis) -> Piece:
     """An arrangement as someone would jot it down: the melody and the chords they hear."""
     melody = hearing.melody
     parts = []
@@ -40,7 +42,7 @@ def _lead_sheet(hearing: Hearing) -> Piece:
     )
 
 
-def _song_sheet(hearing: Hearing) -> Piece:
+def _song_sheet(hearing: ScoreAnalysis) -> Piece:
     """Chords in their order and no more, as they stand above the words of a song."""
     chords = [chord._replace(beat=4.0 * place) for place, chord in enumerate(hearing.chords)]
     return Piece(Kind.CHART, chords=chords, length=4.0 * len(chords), timed=False)

@@ -19,8 +19,8 @@ from genredesk.piece import Kind
 from genredesk.readers import read_pieces
 from genredesk.training.augment import renditions
 from genredesk.training.manifests import Entry, read_manifest
-from genredesk.workers.pool import Beat, Lost, Pool
-from genredesk.workers.progress import Failure, Meter, OnProgress
+from genredesk.workers.pool import Heartbeat, Pool, WorkerFailure
+from genredesk.workers.progress import Failure, OnProgress, ProgressReporter
 
 
 class Corpus(NamedTuple):
@@ -45,15 +45,15 @@ def read_corpora(
             corpus.examples.extend(lyrics_examples(manifest))
         else:
             entries += read_manifest(manifest)
-    results, meter = {}, Meter(on_progress)
+    results, reporter = {}, ProgressReporter(on_progress)
     with Pool(jobs) as pool:
         pool.submit(_Reading(for_training), entries)
         while pool.unfinished:
             results.update({done.item: done.result for done in pool.collect(0.2)})
-            meter.report("Reading", len(entries) - pool.unfinished, len(entries))
+            reporter.report("Reading", len(entries) - pool.unfinished, len(entries))
     for entry in entries:
         result = results[entry]
-        if isinstance(result, Lost | Failure):
+        if isinstance(result, WorkerFailure | Failure):
             corpus.failures.append(Failure(entry.path, result.cause))
             continue
         about = entry.label, entry.group, entry.source, entry.corpus, entry.tune
@@ -67,7 +67,7 @@ def read_corpora(
 class _Reading:
     for_training: bool
 
-    def __call__(self, entries: Sequence[Entry], beat: Beat) -> list[list[Features] | Failure]:
+    def __call__(self, entries: Sequence[Entry], beat: Heartbeat) -> list[list[Features] | Failure]:
         results: list[list[Features] | Failure] = []
         for index, entry in enumerate(entries):
             beat(index)

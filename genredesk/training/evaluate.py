@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from genredesk.models.classifier import ask
 from genredesk.models.examples import Example, Indices
-from genredesk.models.medium_model import Judge
+from genredesk.models.medium_model import MediumModel
 from genredesk.models.prediction import DEFAULT_THRESHOLD, Prediction
 from genredesk.taxonomy.tree import bundled_taxonomy
 from genredesk.training import metrics
@@ -30,16 +30,16 @@ class Report:
 
 
 def cross_validate(
-    new_judge: Callable[[], Judge],
+    new_model: Callable[[], MediumModel],
     examples: Sequence[Example],
     splits: Iterable[tuple[Indices, Indices]],
 ) -> list[Outcome]:
     """A test piece that the judge cannot see counts as unanswered, and so as wrong."""
     outcomes: list[Outcome] = []
     for train, test in splits:
-        judge = new_judge()
-        judge.fit([examples[i] for i in train if judge.sees(examples[i].features)])
-        seen = [i for i in test if judge.sees(examples[i].features)]
+        judge = new_model()
+        judge.fit([examples[i] for i in train if judge.accepts(examples[i].features)])
+        seen = [i for i in test if judge.accepts(examples[i].features)]
         answers = dict(zip(seen, ask(judge, [examples[i].features for i in seen]), strict=True))
         outcomes += [(examples[i], answers.get(i, Prediction())) for i in test]
     return outcomes

@@ -7,9 +7,9 @@ from pathlib import Path
 from genredesk.errors import GenreDeskError
 from genredesk.models.ensemble import Ensemble
 from genredesk.models.examples import Example, splits
-from genredesk.models.media import BETTER, EVIDENCE, RECIPES, new_judge
+from genredesk.models.media import BETTER, EVIDENCE, RECIPES, new_model
 from genredesk.models.medium_model import nest
-from genredesk.models.reference_set import Landmarks
+from genredesk.models.reference_set import ReferenceSet
 from genredesk.models.storage import judge_file, save_state
 from genredesk.training.evaluate import Outcome, cross_validate
 
@@ -20,11 +20,11 @@ MOST_EXAMPLES = 30_000
 def train(examples: Sequence[Example], method: str, folder: Path) -> Iterator[tuple[Path, int]]:
     """Gives each model file once it is written, and the number of pieces that taught it."""
     for name, seen in _lessons(examples, method).items():
-        judge = new_judge(method, name)
+        judge = new_model(method, name)
         judge.fit(seen)
         state = judge.state()
         if isinstance(judge, Ensemble):
-            landmarks = Landmarks.fit(name, judge.answers, seen, judge.held_out)
+            landmarks = ReferenceSet.fit(name, judge.answers, seen, judge.held_out)
             state = state | nest({"landmarks": landmarks.state()})
         folder.mkdir(parents=True, exist_ok=True)
         save_state(state, judge_file(folder, method, name))
@@ -46,7 +46,7 @@ def cross_validated(examples: Sequence[Example], method: str, folds: int) -> lis
         ]
         if len({example.group for example in lessons[name]}) < max(folds, 3):
             raise GenreDeskError(f"There are too few groups to make {folds} folds")
-        outcomes += cross_validate(partial(new_judge, method, name), medium, splits(medium, folds))
+        outcomes += cross_validate(partial(new_model, method, name), medium, splits(medium, folds))
     return outcomes
 
 
@@ -54,8 +54,8 @@ def _lessons(examples: Sequence[Example], method: str) -> dict[str, list[Example
     lessons = {}
     for name in RECIPES[method]:
         if offered := [e for e in examples if not EVIDENCE[name].isdisjoint(e.features)]:
-            judge = new_judge(method, name)
-            if seen := [example for example in offered if judge.sees(example.features)]:
+            judge = new_model(method, name)
+            if seen := [example for example in offered if judge.accepts(example.features)]:
                 lessons[name] = seen
     if not lessons:
         raise GenreDeskError("None of the pieces has enough music to learn from")

@@ -42,7 +42,7 @@ def open_window(library: Path) -> MainWindow:
     remember_layout(window)
     for add_commands in COMMANDS:
         add_commands(window)
-    window.desk.look()
+    window.session.poll()
     window.menus.refresh()
     window.show()
     window.browser.table.setFocus()

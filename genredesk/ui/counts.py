@@ -7,13 +7,13 @@ from typing import NamedTuple
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import decisions
 from genredesk.library.search import browse
-from genredesk.library.search.query import Shelf
+from genredesk.library.search.query import SmartList
 from genredesk.taxonomy.tree import Taxonomy
 
 
 class Counts(NamedTuple):
     taxonomy: Taxonomy
-    shelves: dict[Shelf, int]
+    shelves: dict[SmartList, int]
     genres: dict[str, int]
     folders: dict[Path | None, dict[Path, int]]  # by the folder they are in; None has the roots
     confidence: list[int]  # in ten steps

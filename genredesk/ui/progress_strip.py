@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
-from genredesk.ui.session import Desk, Job
+from genredesk.ui.session import Job, LibrarySession
 from genredesk.ui.widgets.plain import Label, Line, icon_button, relabel, row
 from genredesk.ui.wording import joined, time_left
 
@@ -50,9 +50,9 @@ class JobProgress(QWidget):
 
 
 class ProgressStrip(QStatusBar):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: LibrarySession) -> None:
         super().__init__()
-        self._desk = desk
+        self._session = session
         self.jobs: dict[Job, JobProgress] = {}
         self.message = Line()
         self.message.setContentsMargins(10, 0, 0, 0)
@@ -61,18 +61,18 @@ class ProgressStrip(QStatusBar):
         self.setSizeGripEnabled(False)
         self._fade = QTimer(self, singleShot=True, interval=MESSAGE_SECONDS * 1000)
         self._fade.timeout.connect(lambda: self.message.setText(""))
-        desk.said.connect(self._say)
-        desk.jobs_changed.connect(self._show_jobs)
+        session.said.connect(self._say)
+        session.jobs_changed.connect(self._show_jobs)
 
     def _say(self, text: str) -> None:
         self.message.setText(text)
         self._fade.start()
 
     def _show_jobs(self) -> None:
-        for job in self.jobs.keys() - self._desk.jobs.keys():
+        for job in self.jobs.keys() - self._session.jobs.keys():
             ended = self.jobs.pop(job)
             self.removeWidget(ended)
             ended.deleteLater()
-        for job in self._desk.jobs.keys() - self.jobs.keys():
+        for job in self._session.jobs.keys() - self.jobs.keys():
             self.jobs[job] = JobProgress(job)
             self.addPermanentWidget(self.jobs[job])

@@ -11,7 +11,7 @@ from genredesk.library.labels.decisions import Decision, Origin
 from genredesk.library.search import browse
 from genredesk.library.search.browse import Row, Sort
 from genredesk.ui.pane.probabilities import ranked
-from genredesk.ui.session import Desk
+from genredesk.ui.session import LibrarySession
 from genredesk.ui.table.columns import genre_names, kind_name, known_genres, no_answer
 from genredesk.ui.table.scope import NO_IDS, IdArray, Listing, Scope
 from genredesk.ui.widgets.choice import Choice
@@ -27,13 +27,13 @@ class Review(QFrame):
     play_asked = Signal()
     left = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: LibrarySession) -> None:
         super().__init__()
         self.setProperty("role", "page")
         self.setAccessibleName("Review queue")
         self.setAccessibleDescription(KEYS)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self._desk = desk
+        self._session = session
         self._listing = Listing(Scope())
         self._seen: list[int] = []
         self._place = 0  # in `_seen`; one past its end when the queue has run out
@@ -49,7 +49,7 @@ class Review(QFrame):
         self.choices = [Choice(number) for number in (1, 2, 3)]
         for place, choice in enumerate(self.choices):
             choice.clicked.connect(lambda _, place=place: self._pick(place))
-        self.other = NamesEdit("Another genre", lambda: known_genres(desk.library))
+        self.other = NamesEdit("Another genre", lambda: known_genres(session.library))
         self.other.setPlaceholderText("Or type any genre")
         self.other.entered.connect(self._move_on)
         self.other.textEdited.connect(self._typed)
@@ -69,7 +69,7 @@ class Review(QFrame):
         middle = row(STRETCH, card, STRETCH)
         middle.setStretch(1, 20)
         self.setLayout(column(top, self._progress, STRETCH, middle, STRETCH, keys, margin=14))
-        desk.changed.connect(self._refresh)
+        session.changed.connect(self._refresh)
 
     @property
     def ids(self) -> IdArray:
@@ -91,7 +91,7 @@ class Review(QFrame):
 
     def _refresh(self) -> None:
         if self.isVisible():
-            self._desk.read(self._listing.find, self._queue, latest=self)
+            self._session.read(self._listing.find, self._queue, latest=self)
 
     def _queue(self, ids: IdArray) -> None:
         self._ahead = ids[~np.isin(ids, self._seen)]
@@ -112,7 +112,7 @@ class Review(QFrame):
         self.turned.emit()
 
     def _show_piece(self) -> None:
-        library = self._desk.library
+        library = self._session.library
         piece = self.piece = next(iter(browse.rows(library, self.ids)), None)
         total = len(self._seen) + len(self._ahead)
         self._left.setText(f"{total - self._place:,} to go")
@@ -164,7 +164,7 @@ class Review(QFrame):
             (self._album, Origin.SET) if self.whole_album.isChecked() else (self.ids, origin)
         )
         self._ahead = self._ahead[~np.isin(self._ahead, ids)]
-        self._desk.decide(ids, Decision(genres), origin=origin)
+        self._session.decide(ids, Decision(genres), origin=origin)
 
     def _spread_to_album(self, is_checked: bool) -> None:
         if is_checked and self.piece and self.piece.genres:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from genredesk.ui.session import Desk, Job
+from genredesk.ui.session import Job, LibrarySession
 from genredesk.ui.wording import counted, joined
 
 if TYPE_CHECKING:
@@ -19,15 +19,15 @@ class Scanner(QObject):
 
     finished = Signal(object)
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._desk = desk
+    def __init__(self, session: LibrarySession) -> None:
+        super().__init__(session)
+        self._session = session
         self._running: tuple[Scan, Job] | None = None
         self._asked_for: set[Job] = set()
 
     def warm_up(self, then: Callable[[], object]) -> None:
         """Imports the scan off the window's thread, where that would be a stall."""
-        self._desk.read(lambda _: import_module("genredesk.jobs.scan.job"), lambda _: then())
+        self._session.read(lambda _: import_module("genredesk.jobs.scan.job"), lambda _: then())
 
     def add(self, paths: Sequence[Path]) -> None:
         self._request(lambda scan: scan.add(paths), asked=True)
@@ -45,10 +45,10 @@ class Scanner(QObject):
 
         if self._running is None or not request(self._running[0]):
             job = Job("Scanning")
-            scan = Scan(self._desk.library.path, job.control, job.report, nice=True, full=full)
+            scan = Scan(self._session.library.path, job.control, job.report, nice=True, full=full)
             request(scan)
             self._running = scan, job
-            self._desk.start(job, lambda _: scan.run(), lambda report: self._finish(job, report))
+            self._session.start(job, lambda _: scan.run(), lambda report: self._finish(job, report))
         if asked:
             self._asked_for.add(self._running[1])
             self._running[1].control.resume()
@@ -64,11 +64,11 @@ class Scanner(QObject):
         }
         news = [f"{counted(count, 'piece')} {verb}" for verb, count in figures.items() if count]
         if report.cancelled:
-            self._desk.said.emit(joined("Stopped; a rescan goes on from here", *news))
+            self._session.said.emit(joined("Stopped; a rescan goes on from here", *news))
         elif news:
-            self._desk.said.emit(joined(*news))
+            self._session.said.emit(joined(*news))
         elif asked:
-            self._desk.said.emit(
+            self._session.said.emit(
                 "Nothing has changed" if report.unchanged else "No music was found"
             )
         if asked:

@@ -14,7 +14,7 @@ from genredesk.library.labels import decisions
 from genredesk.library.labels.decisions import Decision, Mode, Origin
 from genredesk.library.predictions import suggestions
 from genredesk.ui.counts import Counts, count
-from genredesk.ui.tasks import Failed, Lane, Result
+from genredesk.ui.tasks import Failed, Result, SerialExecutor
 from genredesk.ui.wording import batch_words
 from genredesk.workers.progress import Cancelled, Control, Progress
 
@@ -22,7 +22,7 @@ LOOK_EVERY = 250  # milliseconds, for what jobs and other programs have changed
 COUNTING_REST = 10  # times what a count took: how long a running job is left in peace after it
 
 
-class LibraryLane(Lane):
+class LibraryExecutor(SerialExecutor):
     """A lane with its own connection to the library."""
 
     def __init__(self, name: str, path: Path, failed: Failed, parent: QObject) -> None:
@@ -53,7 +53,7 @@ class Job:
         self.progress = progress
 
 
-class Desk(QObject):
+class LibrarySession(QObject):
     """`read`, `edit` and `start` run work in the background and call `done` with its result.
 
     `library` is for reads that take no time, such as one piece's row. It is never written to.
@@ -69,9 +69,9 @@ class Desk(QObject):
         self.library = library
         self.failed = failed
         self.counts: Counts | None = None
-        self.jobs: dict[Job, LibraryLane] = {}
+        self.jobs: dict[Job, LibraryExecutor] = {}
         self._reads, self._counting, self._edits, self._upkeep = self._lanes = [
-            LibraryLane(name, library.path, failed, self)
+            LibraryExecutor(name, library.path, failed, self)
             for name in ("reads", "counting", "edits", "upkeep")
         ]
         self._opened_folders: set[Path] = set()
@@ -81,7 +81,7 @@ class Desk(QObject):
         self._rest_until = 0.0
         self._closing = Control()
         self._timer = QTimer(self, singleShot=True, interval=LOOK_EVERY)
-        self._timer.timeout.connect(self._look_if_free)
+        self._timer.timeout.connect(self._poll_if_free)
         self._timer.start()
 
     @property
@@ -126,7 +126,7 @@ class Desk(QObject):
         def finish(outcome: tuple[Result, list[history.Batch]]) -> None:
             for batch in outcome[1]:
                 self.said.emit(batch_words(batch))
-            self.look()
+            self.poll()
             if done is not None:
                 done(outcome[0])
 
@@ -156,7 +156,7 @@ class Desk(QObject):
             return
         edited = threading.Event()
         self._edits.run(edited.set)
-        lane = self.jobs[job] = LibraryLane(job.title, self.library.path, self.failed, self)
+        lane = self.jobs[job] = LibraryExecutor(job.title, self.library.path, self.failed, self)
 
         def work_when_edited() -> Result:
             edited.wait()
@@ -166,7 +166,7 @@ class Desk(QObject):
             self.jobs.pop(job).close()
             lane.deleteLater()
             self.jobs_changed.emit()
-            self.look()
+            self.poll()
 
         def finish(result: Result) -> None:
             end()
@@ -181,7 +181,7 @@ class Desk(QObject):
         lane.run(work_when_edited, finish, failed=fail)
         self.jobs_changed.emit()
 
-    def look(self) -> None:
+    def poll(self) -> None:
         """Emits `changed` if the library has."""
         revision = self.library.revision()
         if revision != self._revision:
@@ -212,9 +212,9 @@ class Desk(QObject):
         for lane in (*self.jobs.values(), *self._lanes):
             lane.close()
 
-    def _look_if_free(self) -> None:
+    def _poll_if_free(self) -> None:
         if self._reads.is_idle:
-            self.look()
+            self.poll()
         else:
             self._timer.start()
 

@@ -15,17 +15,17 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
-from genredesk.library.search.query import Shelf
+from genredesk.library.search.query import SmartList
 from genredesk.paths import display_path
 from genredesk.ui.counts import Counts
-from genredesk.ui.session import Desk
+from genredesk.ui.session import LibrarySession
 from genredesk.ui.table.scope import Scope
 from genredesk.ui.theme import colours, domain_dot, font_like, icon
 from genredesk.ui.widgets.bars import RIGHT, Index, paint_highlight, paint_text
 from genredesk.ui.widgets.plain import tooltip
 
 MOST_SUBFOLDERS = 500  # of one folder
-SHELF_ICONS = {Shelf.UNWRITTEN: "write"}
+SHELF_ICONS = {SmartList.UNWRITTEN: "write"}
 INDENT = 14
 
 
@@ -42,9 +42,9 @@ class _Item(QTreeWidgetItem):
 class Sidebar(QTreeWidget):
     chosen = Signal(object)
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: LibrarySession) -> None:
         super().__init__()
-        self._desk = desk
+        self._session = session
         self.setAccessibleName("Lists, genres and folders")
         self.setProperty("role", "flat")
         self.setHeaderHidden(True)
@@ -57,10 +57,10 @@ class Sidebar(QTreeWidget):
         self.itemClicked.connect(self._open_or_close)
         self.itemExpanded.connect(self._expanded)
         self._was_current: QTreeWidgetItem | None = None
-        desk.counted.connect(self._show_counts)
+        session.counted.connect(self._show_counts)
 
-    def show_shelf(self, shelf: Shelf) -> None:
-        if item := self.topLevelItem(list(Shelf).index(shelf)):
+    def show_shelf(self, smart_list: SmartList) -> None:
+        if item := self.topLevelItem(list(SmartList).index(smart_list)):
             self.setCurrentItem(item, 0, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
     def _choose(self) -> None:
@@ -75,12 +75,15 @@ class Sidebar(QTreeWidget):
 
     def _expanded(self, item: _Item) -> None:
         if item.entry.scope.folder:
-            self._desk.count_within(item.entry.scope.folder)
+            self._session.count_within(item.entry.scope.folder)
 
     def _show_counts(self) -> None:
-        counts = self._desk.counts
+        counts = self._session.counts
         assert counts is not None
-        entries = [Entry(Scope(shelf.label, shelf), counts.shelves[shelf]) for shelf in Shelf]
+        entries = [
+            Entry(Scope(smart_list.label, smart_list), counts.shelves[smart_list])
+            for smart_list in SmartList
+        ]
         entries += [Entry(Scope("Genres"), None), *_genres(counts)]
         entries += [Entry(Scope("Folders"), None), *_folders(counts, None)]
         current = self.currentItem()
@@ -89,7 +92,7 @@ class Sidebar(QTreeWidget):
         self.blockSignals(False)
         if current is None or current.treeWidget() is None:
             self.clearSelection()
-            self.show_shelf(Shelf.ALL)
+            self.show_shelf(SmartList.ALL)
         self.viewport().update()
 
     def _fill(self, parent: QTreeWidgetItem, entries: Sequence[Entry]) -> None:
@@ -192,7 +195,9 @@ class _EntryDelegate(QStyledItemDelegate):
     def _icon(self, scope: Scope, depth: int) -> QIcon | None:
         if scope.genre:
             return None if depth else domain_dot(scope.genre)
-        return icon("folder" if scope.folder else SHELF_ICONS.get(scope.shelf, scope.shelf))
+        return icon(
+            "folder" if scope.folder else SHELF_ICONS.get(scope.smart_list, scope.smart_list)
+        )
 
 
 def _depth(index: Index) -> int:

@@ -10,7 +10,7 @@ Result = TypeVar("Result")
 Failed = Callable[[BaseException], object]
 
 
-class Lane(QObject):
+class SerialExecutor(QObject):
     """One thread that does its tasks in the order given."""
 
     _finished = Signal(object)

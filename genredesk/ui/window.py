@@ -9,7 +9,7 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from genredesk.library.db.connection import Library
-from genredesk.library.search.query import Shelf
+from genredesk.library.search.query import SmartList
 from genredesk.paths import RESOURCES, data_folder, default_library, display_path
 from genredesk.ui.dialogs.base import pick_folder
 from genredesk.ui.failures import Failures
@@ -18,7 +18,7 @@ from genredesk.ui.pane.pane import Pane
 from genredesk.ui.progress_strip import ProgressStrip
 from genredesk.ui.review import Review
 from genredesk.ui.scanner import Scanner
-from genredesk.ui.session import Desk
+from genredesk.ui.session import LibrarySession
 from genredesk.ui.sidebar import Sidebar
 from genredesk.ui.table.browser import Browser
 from genredesk.ui.table.scope import IdArray, Scope
@@ -39,13 +39,17 @@ class MainWindow(QMainWindow):
         self.settings = settings
         self.follow_appearance()
         self.failures = Failures(self)
-        self.desk = desk = Desk(library, self.failures.report, self)
-        self.scanner = Scanner(desk)
+        self.session = session = LibrarySession(library, self.failures.report, self)
+        self.scanner = Scanner(session)
         self.menus = Menus(self)
         self.welcome = Welcome(self.add_folder, self.try_samples)
-        self.sidebar, self.browser, self.review = Sidebar(desk), Browser(desk), Review(desk)
-        self.pane = Pane(desk)
-        self.strip = ProgressStrip(desk)
+        self.sidebar, self.browser, self.review = (
+            Sidebar(session),
+            Browser(session),
+            Review(session),
+        )
+        self.pane = Pane(session)
+        self.strip = ProgressStrip(session)
         # Each may claim a dropped file that is not music, by answering True.
         self.drop_takers: list[Callable[[Path], bool]] = []
         self._lay_out()
@@ -76,7 +80,7 @@ class MainWindow(QMainWindow):
     def _connect(self) -> None:
         QApplication.styleHints().colorSchemeChanged.connect(self.follow_appearance)
         FileDrops(self, self.welcome.zone).dropped.connect(self.add_paths)
-        self.failures.repeated.connect(self.desk.said)
+        self.failures.repeated.connect(self.session.said)
         self.sidebar.chosen.connect(self._show_scope)
         self.browser.listed.connect(self._choose_page)
         self.browser.table.selected.connect(self._show_selection)
@@ -84,8 +88,8 @@ class MainWindow(QMainWindow):
         self.review.left.connect(self.end_review)
         for asker in (self.browser.table, self.review):
             asker.play_asked.connect(self.pane.listening.play_or_pause)
-        self.desk.counted.connect(self._choose_page)
-        self.desk.jobs_changed.connect(self.menus.refresh)
+        self.session.counted.connect(self._choose_page)
+        self.session.jobs_changed.connect(self.menus.refresh)
 
     @property
     def is_reviewing(self) -> bool:
@@ -97,7 +101,7 @@ class MainWindow(QMainWindow):
 
     @property
     def is_idle(self) -> bool:
-        return self.desk.is_idle and self.pane.is_idle
+        return self.session.is_idle and self.pane.is_idle
 
     def selection(self) -> IdArray:
         return self.review.ids if self.is_reviewing else self.browser.table.selected_ids()
@@ -134,7 +138,7 @@ class MainWindow(QMainWindow):
         if music := [path for path in paths if not any(take(path) for take in self.drop_takers)]:
             self.scanner.add(music)
             if not self.is_reviewing:
-                self.sidebar.show_shelf(Shelf.ALL)
+                self.sidebar.show_shelf(SmartList.ALL)
                 self.browser.reveal(music[0])
 
     def add_folder(self) -> None:
@@ -179,9 +183,9 @@ class MainWindow(QMainWindow):
         self.menus.refresh()
 
     def _choose_page(self) -> None:
-        counts = self.desk.counts
+        counts = self.session.counts
         is_listing = len(self.browser.table.pieces.ids) > 0
-        is_empty = counts is not None and not counts.shelves[Shelf.ALL] and not is_listing
+        is_empty = counts is not None and not counts.shelves[SmartList.ALL] and not is_listing
         if is_empty != self.is_empty:
             self._pages.setCurrentWidget(self.welcome if is_empty else self.splitter)
             (self.welcome.add_folder if is_empty else self.browser.table).setFocus()
@@ -194,4 +198,4 @@ class MainWindow(QMainWindow):
         self.hide()
         self.pane.listening.stop()
         self.pane.worker.close()
-        self.desk.close()
+        self.session.close()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from genredesk.analysis.pipeline import Hearing, hear
+from genredesk.analysis.pipeline import ScoreAnalysis, hear
 from genredesk.errors import UnreadableError
 from genredesk.features.extract import extract
 from genredesk.models.active import ModelChoice
@@ -22,7 +22,7 @@ _REASONS_AGAINST = 3
 @dataclass(frozen=True)
 class Insight:
     piece: Piece
-    hearing: Hearing | None  # None for recordings and lyrics
+    hearing: ScoreAnalysis | None  # None for recordings and lyrics
     prediction: Prediction
     reasons: list[Reason]  # the strongest for the genre first, then those against it
 

@@ -8,7 +8,7 @@ from genredesk.analysis.stepping import Steps, in_step
 from genredesk.errors import GenreDeskError, NotMusicError, UnreadableError
 from genredesk.readers import read_pieces
 from genredesk.stored_paths import to_path
-from genredesk.workers.pool import Beat, fault, in_time
+from genredesk.workers.pool import Heartbeat, fault, in_time
 
 if TYPE_CHECKING:
     from genredesk.features.storage import Features
@@ -28,29 +28,29 @@ class Source(NamedTuple):
 
 
 def extracted(
-    sources: Sequence[Source], beat: Beat, *, sound: bool = True
+    sources: Sequence[Source], heartbeat: Heartbeat, *, sound: bool = True
 ) -> Iterator[tuple[Source, "list[tuple[Piece, Features]] | UnreadableError"]]:
     """In order, for as many sources as there is time for. Without `sound`, only tags are read."""
     waiting = in_time(sources)
-    while files := _read_a_few(waiting, beat, sound):
+    while files := _read_a_few(waiting, heartbeat, sound):
         pieces = [(i, piece) for i, found in files if isinstance(found, list) for piece in found]
         features = (
             result
             for group in _groups(pieces)
-            for result in in_step(_features(*one, beat, sound) for one in group)
+            for result in in_step(_features(*one, heartbeat, sound) for one in group)
         )
         for index, found in files:
             heard = list(zip(found, features, strict=False)) if isinstance(found, list) else found
-            beat(index)
+            heartbeat(index)
             yield sources[index], heard
 
 
 def _read_a_few(
-    waiting: Iterator[tuple[int, Source]], beat: Beat, sound: bool
+    waiting: Iterator[tuple[int, Source]], heartbeat: Heartbeat, sound: bool
 ) -> "list[tuple[int, list[Piece] | UnreadableError]]":
     files, until = [], time.monotonic() + _READING_SECONDS
     for index, source in waiting:
-        beat(index)
+        heartbeat(index)
         files.append((index, _pieces(source, sound)))
         if time.monotonic() > until:
             break
@@ -78,7 +78,7 @@ def _groups(pieces: "list[tuple[int, Piece]]") -> Iterator["list[tuple[int, Piec
             start, size = end, 0
 
 
-def _features(index: int, piece: "Piece", beat: Beat, sound: bool) -> Steps["Features"]:
+def _features(index: int, piece: "Piece", heartbeat: Heartbeat, sound: bool) -> Steps["Features"]:
     """Where they cannot be had, there are none, and the piece has its `error` set."""
     if piece.error or (piece.kind == RECORDING and not sound):
         return {}
@@ -87,7 +87,7 @@ def _features(index: int, piece: "Piece", beat: Beat, sound: bool) -> Steps["Fea
     steps = extraction_steps(piece)
     try:
         while True:
-            beat(index)
+            heartbeat(index)
             yield next(steps)
     except StopIteration as end:
         return end.value

@@ -37,11 +37,11 @@ Item = TypeVar("Item")
 # Work takes a batch and gives a result for each item, or for the first few if they prove slow. It
 # calls its second argument with the index of each item as it starts on it, again now and then if
 # that is long, and with WHOLE_BATCH for steps that concern them all. It must pickle and hash.
-Beat = Callable[[int], None]
-Work = Callable[[Sequence[Any], Beat], Sequence[Any]]
+Heartbeat = Callable[[int], None]
+Work = Callable[[Sequence[Any], Heartbeat], Sequence[Any]]
 
 
-class Lost(NamedTuple):
+class WorkerFailure(NamedTuple):
     """Stands for the result of an item on which its worker failed, crashed or hung."""
 
     cause: str
@@ -103,8 +103,12 @@ class _Worker:
         # Never fork: the parent may be the window, with Qt's threads.
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
-        self.pulse = context.RawArray("q", 2)  # beats so far, and the index of the item in hand
-        self.process = context.Process(target=_serve, args=(theirs, self.pulse, nice), daemon=True)
+        self.last_heartbeat = context.RawArray(
+            "q", 2
+        )  # beats so far, and the index of the item in hand
+        self.process = context.Process(
+            target=_serve, args=(theirs, self.last_heartbeat, nice), daemon=True
+        )
         with _interrupts_held():
             self.process.start()
         theirs.close()
@@ -115,13 +119,13 @@ class _Worker:
 
     def give(self, queue: _Queue, batch: list[Any]) -> None:
         self.queue, self.batch, self.silence = queue, batch, 0
-        self.pulse[1] = WHOLE_BATCH
+        self.last_heartbeat[1] = WHOLE_BATCH
         with suppress(OSError):  # its death is found out on receiving
             self.pipe.send((queue.work, batch))
 
     def hangs(self, waited: float) -> bool:
-        self.silence = self.silence + waited if self.pulse[0] == self.beats else 0
-        self.beats = self.pulse[0]
+        self.silence = self.silence + waited if self.last_heartbeat[0] == self.beats else 0
+        self.beats = self.last_heartbeat[0]
         return self.silence > HANG_SECONDS
 
     def stop(self) -> None:
@@ -177,7 +181,7 @@ class Pool:
                 done += self._receive(worker)
             elif worker.hangs(waited):
                 cause = f"reading it made no progress for {HANG_SECONDS} seconds"
-                done += self._bury(worker, Lost(cause, hung=True))
+                done += self._replace_worker(worker, WorkerFailure(cause, hung=True))
         self.unfinished -= len(done)
         self._dispatch()
         return done
@@ -207,10 +211,12 @@ class Pool:
         try:
             seconds, results = worker.pipe.recv()
         except (EOFError, OSError):
-            return self._bury(worker, Lost("the process that was reading it crashed"))
+            return self._replace_worker(
+                worker, WorkerFailure("the process that was reading it crashed")
+            )
         if isinstance(results, GenreDeskError):
             raise results
-        if isinstance(results, Lost):
+        if isinstance(results, WorkerFailure):
             return self._blame(worker, results)
         queue, worker.queue = worker.queue, None
         assert queue
@@ -220,14 +226,14 @@ class Pool:
         pairs = zip(worker.batch, results, strict=False)
         return [Done(queue.work, queue.priority, item, result) for item, result in pairs]
 
-    def _bury(self, worker: _Worker, lost: Lost) -> list[Done]:
+    def _replace_worker(self, worker: _Worker, lost: WorkerFailure) -> list[Done]:
         worker.stop()
         self._workers.remove(worker)
         return self._blame(worker, lost)
 
-    def _blame(self, worker: _Worker, lost: Lost) -> list[Done]:
+    def _blame(self, worker: _Worker, lost: WorkerFailure) -> list[Done]:
         """Gives up the item at fault, if that is known, and queues the others again."""
-        queue, batch, (beats, index) = worker.queue, worker.batch, worker.pulse
+        queue, batch, (beats, index) = worker.queue, worker.batch, worker.last_heartbeat
         assert queue
         worker.queue = None
         done = []
@@ -243,28 +249,28 @@ class Pool:
         return done
 
 
-def _serve(pipe: Connection, pulse: Any, nice: bool) -> None:
+def _serve(pipe: Connection, last_heartbeat: Any, nice: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_die_with_parent, daemon=True).start()
     if nice:
         _lower_priority()
 
-    def beat(index: int) -> None:
-        pulse[0] += 1
-        pulse[1] = index
+    def heartbeat(index: int) -> None:
+        last_heartbeat[0] += 1
+        last_heartbeat[1] = index
 
     with suppress(EOFError, ConnectionError):
         while True:
             work, batch = pipe.recv()
-            beat(WHOLE_BATCH)
+            heartbeat(WHOLE_BATCH)
             started = time.monotonic()
             results: Sequence[Any] | GenreDeskError
             try:
-                results = work(batch, beat)
+                results = work(batch, heartbeat)
             except GenreDeskError as error:  # about the job, such as a damaged model
                 results = GenreDeskError(str(error))
             except Exception as error:
-                results = Lost(fault(error))
+                results = WorkerFailure(fault(error))
             pipe.send((time.monotonic() - started, results))
 
 

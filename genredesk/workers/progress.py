@@ -65,7 +65,7 @@ class Failure(NamedTuple):
         return f"{display_path(self.path)}: {self.cause}"
 
 
-class Meter:
+class ProgressReporter:
     """Passes progress on a few times a second, with the rate of the last few seconds."""
 
     def __init__(self, on_progress: OnProgress | None) -> None:

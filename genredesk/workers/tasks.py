@@ -19,16 +19,16 @@ from genredesk.library.catalogue.scan_results import (
     encoded_votes,
 )
 from genredesk.models.active import ModelChoice
-from genredesk.models.prediction import Portrait, Prediction
+from genredesk.models.prediction import Embedding, Prediction
 from genredesk.stored_paths import to_path
 from genredesk.workers.extraction import RECORDING, Source, extracted
-from genredesk.workers.pool import WHOLE_BATCH, Beat
+from genredesk.workers.pool import WHOLE_BATCH, Heartbeat
 
 if TYPE_CHECKING:
     from genredesk.features.storage import Features
     from genredesk.piece import Piece
 
-Rescored = tuple[str, Portrait | None]  # the encoded prediction, and a portrait if it is new
+Rescored = tuple[str, Embedding | None]  # the encoded prediction, and a portrait if it is new
 
 
 class Answer(NamedTuple):
@@ -52,21 +52,21 @@ class Classify:
     model: ModelChoice
     explain: bool = False
 
-    def __call__(self, sources: Sequence[Source], beat: Beat) -> list[list[Answer]]:
+    def __call__(self, sources: Sequence[Source], heartbeat: Heartbeat) -> list[list[Answer]]:
         classifier = self.model.load()
         files: list[list[Answer]] = []
         evidence: list[Features] = []
-        for source, found in extracted(sources, beat):
+        for source, found in extracted(sources, heartbeat):
             files.append([])
             if not isinstance(found, UnreadableError):
                 for number, (piece, features) in enumerate(found):
-                    beat(len(files) - 1)
+                    heartbeat(len(files) - 1)
                     files[-1].append(self._answer(source.path, number, piece, features))
                     evidence.append(features)
             elif source.named or not isinstance(found, NotMusicError):
                 files[-1].append(Answer(source.path, None, error=str(found)))
                 evidence.append({})
-        beat(WHOLE_BATCH)
+        heartbeat(WHOLE_BATCH)
         predictions = iter(classifier.predict(evidence))
         return [[one._replace(prediction=next(predictions)) for one in file] for file in files]
 
@@ -95,12 +95,12 @@ class Read:
     model: ModelChoice
     sound: bool = True
 
-    def __call__(self, sources: Sequence[Source], beat: Beat) -> list[FileReading]:
+    def __call__(self, sources: Sequence[Source], heartbeat: Heartbeat) -> list[FileReading]:
         from genredesk.features.storage import pack
 
         files = []
         judged: list[tuple[PieceReading, Features]] = []
-        for source, found in extracted(sources, beat, sound=self.sound):
+        for source, found in extracted(sources, heartbeat, sound=self.sound):
             if isinstance(found, UnreadableError):
                 # Trouble with the disk or with permissions may pass with the file unchanged.
                 file = unreadable(source, str(found), isinstance(found.__cause__, OSError))
@@ -115,13 +115,13 @@ class Read:
                     reading.analysis = analysis_version(piece.kind)
                     if not piece.error:
                         judged.append((reading, features))
-        beat(WHOLE_BATCH)
+        heartbeat(WHOLE_BATCH)
         if judged:
             classifier = self.model.load()
             predictions = classifier.predict([features for _, features in judged])
             for (reading, features), prediction in zip(judged, predictions, strict=True):
                 reading.packed, reading.prediction = pack(features), encode(prediction)
-                reading.model, reading.portrait = classifier.version, prediction.portrait
+                reading.model, reading.embedding = classifier.version, prediction.embedding
         return files
 
 
@@ -131,11 +131,11 @@ class Rescore:
 
     model: ModelChoice
 
-    def __call__(self, pieces: Sequence[tuple[int, bytes]], beat: Beat) -> list[Rescored]:
+    def __call__(self, pieces: Sequence[tuple[int, bytes]], heartbeat: Heartbeat) -> list[Rescored]:
         from genredesk.features.storage import unpack
 
         predictions = self.model.load().predict([unpack(packed) for _, packed in pieces])
-        return [(encode(prediction), prediction.portrait) for prediction in predictions]
+        return [(encode(prediction), prediction.embedding) for prediction in predictions]
 
 
 @dataclass(frozen=True)
@@ -144,10 +144,12 @@ class Recall:
 
     model: ModelChoice
 
-    def __call__(self, pieces: Sequence[tuple[int, str, bytes, str]], beat: Beat) -> list[Rescored]:
+    def __call__(
+        self, pieces: Sequence[tuple[int, str, bytes, str]], heartbeat: Heartbeat
+    ) -> list[Rescored]:
         classifier = self.model.load()
         known = [
-            (Portrait(classifier.judges_version, medium, packed), encoded_votes(own))
+            (Embedding(classifier.judges_version, medium, packed), encoded_votes(own))
             for _, medium, packed, own in pieces
         ]
         return [(encode(prediction), None) for prediction in classifier.recall(known)]

@@ -68,8 +68,8 @@ def test_neither_commands_nor_workers_import_qt_and_workers_open_no_library():
     tune(Path("a.abc"))
     script = """
 import sys
-from genredesk.jobs.analysis import Read
-from genredesk.jobs.extraction import Source
+from genredesk.workers.tasks import Read
+from genredesk.workers.extraction import Source
 from genredesk.models.active import ModelChoice
 assert Read(ModelChoice())([Source(b"a.abc")], lambda _: None)[0].pieces[0].prediction
 assert "sqlite3" not in sys.modules

@@ -10,7 +10,7 @@ from genredesk.library.labels import decisions
 from genredesk.library.predictions import suggestions
 from genredesk.library.search import browse
 from genredesk.library.search.browse import Sort
-from genredesk.library.search.query import QueryError, Shelf, term
+from genredesk.library.search.query import QueryError, SmartList, term
 from tests.library.stock import piece, put, titles
 
 MIDNIGHT, BOLERO, SUMMER, SAKURA, BROKEN = (
@@ -121,11 +121,11 @@ def test_the_review_queue_follows_priority_and_then_doubt(shelved):
 
 
 def test_counts_agree_with_what_a_click_shows(shelved):
-    for shelf, count in browse.shelf_counts(shelved).items():
-        assert count == len(browse.find(shelved, shelf=shelf))
+    for smart_list, count in browse.shelf_counts(shelved).items():
+        assert count == len(browse.find(shelved, smart_list=smart_list))
     counts = browse.genre_counts(shelved)
     for slug in [*shelved.taxonomy.genres, *shelved.taxonomy.domains]:
         assert counts.get(slug, 0) == len(browse.find(shelved, genre=slug))
-    assert browse.shelf_counts(shelved)[Shelf.ALL] == 5
+    assert browse.shelf_counts(shelved)[SmartList.ALL] == 5
     assert list(browse.folder_counts(shelved).values()) == [1, 4]
     assert list(browse.folder_counts(shelved, Path("/music")).values()) == [2]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from genredesk.models.baselines.naive_bayes import NaiveBayes, mutual_information
 from genredesk.models.baselines.ngrams import WORD_CODES, NGrams
-from genredesk.models.baselines.score import PaperJudge, bwwv, qbwwv, vote
+from genredesk.models.baselines.score import PaperScoreModel, bwwv, qbwwv, vote
 from genredesk.models.classifier import ask
 from genredesk.models.examples import Example
 
@@ -91,7 +91,7 @@ def test_harmony_picks_the_domain_and_melody_the_genre():
         return {view: np.full(8, word, dtype=np.int16) for view, word in views.items()}
 
     lessons = {"bop": (1, 11), "bossa": (2, 12), "pop": (3, 13), "blues": (4, 12)}
-    trained = PaperJudge()
+    trained = PaperScoreModel()
     trained.fit(
         [
             Example(piece(chords=chord, melody=melody), label, f"{label}{copy}")
@@ -99,7 +99,7 @@ def test_harmony_picks_the_domain_and_melody_the_genre():
             for copy in range(4)
         ]
     )
-    judge = PaperJudge()
+    judge = PaperScoreModel()
     judge.restore(trained.state())
     asked = [piece(chords=1, melody=12), piece(chords=3, melody=12), piece(chords=1)]
     answers = ask(judge, [*asked, piece(melody=13)])

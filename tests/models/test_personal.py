@@ -7,7 +7,7 @@ from genredesk.models.examples import Example
 from genredesk.models.medium_model import softmax
 from genredesk.models.personal.active_learning import doubt, question_order
 from genredesk.models.personal.learning import MOST_FORGETTING, Labelled, learn
-from genredesk.models.reference_set import Landmarks, Portraits
+from genredesk.models.reference_set import Embeddings, ReferenceSet
 from genredesk.taxonomy.tree import Genre, bundled_taxonomy
 
 KNOWN = ["baroque", "bop", "pop", "rock"]
@@ -27,14 +27,14 @@ def landmarks():
     labels = KNOWN * 60
     pieces, shares = draw(labels, 0)
     examples = [Example(piece, labels[row], str(row)) for row, piece in enumerate(pieces)]
-    return Landmarks(**Landmarks.fit("score", KNOWN, examples, shares).state())
+    return ReferenceSet(**ReferenceSet.fit("score", KNOWN, examples, shares).state())
 
 
 def taught(landmarks, kinds, labels=None, groups=None):
-    portraits = landmarks.portray("score", *draw(kinds, 1))
+    embeddings = landmarks.portray("score", *draw(kinds, 1))
     groups = groups or [str(row) for row in range(len(kinds))]
     return learn(
-        landmarks, Labelled(portraits, [(one,) for one in labels or kinds], groups), TAXONOMY
+        landmarks, Labelled(embeddings, [(one,) for one in labels or kinds], groups), TAXONOMY
     )
 
 
@@ -45,8 +45,8 @@ def recall(landmarks, layer, kind):
 
 
 def test_portraits_survive_packing(landmarks):
-    unpacked = Portraits.unpack(landmarks.portraits.pack())
-    assert all(map(np.array_equal, unpacked, landmarks.portraits))
+    unpacked = Embeddings.unpack(landmarks.embeddings.pack())
+    assert all(map(np.array_equal, unpacked, landmarks.embeddings))
 
 
 def test_two_new_genres_are_told_apart_and_the_rest_are_kept(landmarks):
@@ -69,7 +69,7 @@ def test_labels_that_mean_nothing_do_little_harm(landmarks):
 def test_a_layer_can_be_asked_as_if_it_had_never_met_a_group(landmarks):
     groups = [str(row // 3) for row in range(30)]
     layer, held_out, _ = taught(landmarks, ["fado"] * 15 + ["rock"] * 15, groups=groups)
-    assert layer.unseen_shares(landmarks, layer.decided.portraits, groups) == pytest.approx(
+    assert layer.unseen_shares(landmarks, layer.decided.embeddings, groups) == pytest.approx(
         held_out, abs=1e-3
     )
     strangers = landmarks.portray("score", *draw(["fado", "bop"], 3))

@@ -7,7 +7,7 @@ from genredesk.errors import GenreDeskError
 from genredesk.features.lyrics import lyrics_features
 from genredesk.features.sound.extract import ENCODER_SIZES, TRAIT_SIZES
 from genredesk.models.active import ModelChoice
-from genredesk.models.baselines.lyrics import PaperLyricsJudge
+from genredesk.models.baselines.lyrics import PaperLyricsModel
 from genredesk.models.baselines.sound import entropy_cuts
 from genredesk.models.classifier import Classifier
 from genredesk.models.examples import Example
@@ -70,7 +70,7 @@ def test_entropy_cuts_fall_between_classes_and_nowhere_in_noise():
 
 def test_smoothing_keeps_a_wordy_genre_from_taking_every_song():
     songs = {"country": verses.COUNTRY, "metal": f"{verses.METAL} the truck " * 4}
-    judge = PaperLyricsJudge()
+    judge = PaperLyricsModel()
     judge.fit([Example(lyrics_features(songs[g]), g, f"{g}{n}") for g in songs for n in range(5)])
     [votes] = judge.judge([lyrics_features(verses.COUNTRY + " fire")]).votes
     assert [vote.answer for vote in votes.values()] == ["country"] * 3

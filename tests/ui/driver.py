@@ -20,7 +20,7 @@ class Driver:
 
     def open(self):
         self.window = open_window(self.path)
-        self.library, self.table = self.window.desk.library, self.window.browser.table
+        self.library, self.table = self.window.session.library, self.window.browser.table
         self.settle()
         return self
 
@@ -44,8 +44,8 @@ class Driver:
         """Waits until the window shows the library as it is."""
 
         def is_settled():
-            self.window.desk.look()
-            return self.window.desk.is_idle
+            self.window.session.poll()
+            return self.window.session.is_idle
 
         QApplication.processEvents()
         self.wait_until(is_settled)

@@ -118,7 +118,7 @@ def test_an_unexpected_error_is_shown_and_logged_and_loses_no_edit(stocked, libr
     monkeypatch.setattr(log, "handlers", [])
     start_log()
     for _ in range(2):
-        stocked.window.desk.edit(lambda _: 1 / 0)
+        stocked.window.session.edit(lambda _: 1 / 0)
     stocked.press("Ctrl+Return")
     assert "ZeroDivisionError" in stocked.dialog.findChild(QPlainTextEdit).toPlainText()
     log.handlers[0].close()

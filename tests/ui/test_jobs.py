@@ -15,7 +15,7 @@ def test_a_job_shows_its_progress_and_can_be_paused_and_cancelled(stocked):
             job.control.checkpoint()
             time.sleep(0.005)
 
-    stocked.window.desk.start(job, work, finished.append)
+    stocked.window.session.start(job, work, finished.append)
     shown = stocked.window.strip.jobs[job]
     words = "Counting · 250 of 1,000 · 50 a second · 15 s left"
     stocked.wait_until(lambda: shown.words.text() == words)
@@ -27,25 +27,25 @@ def test_a_job_shows_its_progress_and_can_be_paused_and_cancelled(stocked):
 
 
 def test_only_the_latest_read_reports(stocked):
-    desk, gate, answers = stocked.window.desk, threading.Event(), []
-    desk.read(lambda _: gate.wait(), answers.append, latest="search")
+    session, gate, answers = stocked.window.session, threading.Event(), []
+    session.read(lambda _: gate.wait(), answers.append, latest="search")
     for number in range(3):
-        desk.read(lambda _, number=number: number, answers.append, latest="search")
+        session.read(lambda _, number=number: number, answers.append, latest="search")
     gate.set()
     stocked.settle()
     assert answers == [2]
 
 
 def test_edits_still_waiting_when_the_window_closes_are_made(stocked):
-    stocked.window.desk.edit(lambda _: time.sleep(0.1))
+    stocked.window.session.edit(lambda _: time.sleep(0.1))
     stocked.press("Ctrl+Return", settle=False)
     assert stocked.reopen().by_title("Your genre") == {"Epistle": "Bop"}
 
 
 def test_a_job_sees_the_edits_made_before_it(stocked):
     seen = []
-    stocked.window.desk.edit(lambda _: time.sleep(0.1))
+    stocked.window.session.edit(lambda _: time.sleep(0.1))
     stocked.press("Ctrl+Return", settle=False)
-    stocked.window.desk.start(Job("Looking"), history.batches, seen.extend)
+    stocked.window.session.start(Job("Looking"), history.batches, seen.extend)
     stocked.settle()
     assert [batch.kind for batch in seen] == ["confirm"]

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from genredesk.audiotags.layout import APE_FOOTER_SIZE, Source, Trailer
-from genredesk.audiotags.tag_block import Edit, Home, damaged, little
+from genredesk.audiotags.tag_block import Edit, TagBlock, damaged, little
 
 _HAS_HEADER, _IS_HEADER = 1 << 31, 1 << 29
 
 
-class Ape(Home):
+class Ape(TagBlock):
     kind = "APE"
 
     def __init__(self, source: Source, trailer: Trailer) -> None:

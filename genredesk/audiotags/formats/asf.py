@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from genredesk.audiotags.layout import Part, Source
-from genredesk.audiotags.tag_block import Edit, Home, Size, damaged, little
+from genredesk.audiotags.tag_block import Edit, Size, TagBlock, damaged, little
 
 _PROPERTIES = UUID("8cabdca1-a947-11cf-8ee4-00c00c205365").bytes_le
 _EXTENSION = UUID("5fbf03b5-a92e-11cf-8ee3-00c00c205365").bytes_le
@@ -15,7 +15,7 @@ _LIBRARY = UUID("44231c94-9498-49d1-a141-1d134e457054").bytes_le
 _NAME = "WM/Genre\0".encode("utf-16-le")
 
 
-class Attributes(Home):
+class Attributes(TagBlock):
     """Each field starts with the 16 bytes that name its object."""
 
     kind = "ASF"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from mutagen.id3 import TCON
 
 from genredesk.audiotags.layout import ID3V1_SIZE, Part, Source, id3_tag, syncsafe
-from genredesk.audiotags.tag_block import Edit, Home, Size, big, damaged, little
+from genredesk.audiotags.tag_block import Edit, Size, TagBlock, big, damaged, little
 
 _UNSYNCHRONISED, _EXTENDED, _FOOTER = 0x80, 0x40, 0x10
 _FRAME_NAME = re.compile(rb"[A-Z0-9]{3}[A-Z0-9\0 ]?")
@@ -14,7 +14,7 @@ _NUMBERS = {name.casefold(): number for number, name in enumerate(TCON.GENRES)}
 _NO_NUMBER = 255
 
 
-class Id3v2(Home):
+class Id3v2(TagBlock):
     """The tag that starts at `start`, or the place for a new one."""
 
     kind = "ID3"
@@ -111,7 +111,7 @@ class DsfId3(Id3v2):
         return [Edit(self._POINTER, self._POINTER + 8, pointer), *super().edits(fields)]
 
 
-class Id3v1(Home):
+class Id3v1(TagBlock):
     """Its one field is the genre's byte."""
 
     kind = "ID3v1"

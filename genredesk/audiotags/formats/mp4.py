@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterator, Sequence
 
 from genredesk.audiotags.layout import Part, Source, atoms
-from genredesk.audiotags.tag_block import Edit, Home, Size, UnwritableError, big, damaged
+from genredesk.audiotags.tag_block import Edit, Size, TagBlock, UnwritableError, big, damaged
 
 _PATH = (b"moov", b"udta", b"meta", b"ilst")
 _PARENTS = {b"moov", b"trak", b"mdia", b"minf", b"stbl", b"moof", b"traf", b"mfra"}
@@ -20,7 +20,7 @@ _META = bytes(4) + _atom(b"hdlr", bytes(8) + b"mdirappl" + bytes(9))
 _FREEFORM_GENRE = _atom(b"name", bytes(4) + b"genre")
 
 
-class ItemList(Home):
+class ItemList(TagBlock):
     kind = "MP4"
 
     def __init__(self, source: Source) -> None:

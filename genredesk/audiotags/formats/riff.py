@@ -6,7 +6,7 @@ from genredesk.audiotags import layout
 from genredesk.audiotags.blocks import Recording
 from genredesk.audiotags.formats.id3 import Id3v2
 from genredesk.audiotags.layout import Container, Part, Source
-from genredesk.audiotags.tag_block import Edit, Home, Size, damaged
+from genredesk.audiotags.tag_block import Edit, Size, TagBlock, damaged
 
 _INFO_OF_ID3 = {
     "tit2": b"INAM",
@@ -20,10 +20,10 @@ _INFO_OF_ID3 = {
 }
 
 
-def chunk_homes(source: Source, recording: Recording) -> list[Home]:
+def chunk_homes(source: Source, recording: Recording) -> list[TagBlock]:
     form = _Form(source, recording.container)
     tags = [part for part in form.parts if part.name.lower() == b"id3 "]
-    homes: list[Home] = [_Id3Chunk(form, tag) for tag in tags] or [_Id3Chunk(form, None)]
+    homes: list[TagBlock] = [_Id3Chunk(form, tag) for tag in tags] or [_Id3Chunk(form, None)]
     if recording.container is Container.WAVE:
         lists = layout.info_lists(source, form.parts)
         homes += [_Info(form, info, recording) for info in lists] or [_Info(form, None, recording)]
@@ -76,7 +76,7 @@ class _Id3Chunk(Id3v2):
         return self._form.edits(self._part, name, data)
 
 
-class _Info(Home):
+class _Info(TagBlock):
     kind = "INFO"
 
     def __init__(self, form: _Form, part: Part | None, recording: Recording) -> None:

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from genredesk.audiotags import layout
 from genredesk.audiotags.layout import Part, Source
-from genredesk.audiotags.tag_block import Edit, Home, big, damaged, little
+from genredesk.audiotags.tag_block import Edit, TagBlock, big, damaged, little
 
 _FLAC_COMMENT, _FLAC_LAST = 4, 0x80
 _CONTINUED, _LAST_PAGE = 1, 4
@@ -14,7 +14,7 @@ _FULL = 255  # bytes in a segment, and segments in a page
 _REVERSED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
-class _Comments(Home):
+class _Comments(TagBlock):
     kind = "Vorbis"
     _vendor = little(0)
     _rest = b""

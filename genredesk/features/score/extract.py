@@ -3,10 +3,10 @@
 import numpy as np
 
 from genredesk.analysis.arrays import pitch_classes, steps
-from genredesk.analysis.pipeline import Hearing, hearing_steps
+from genredesk.analysis.pipeline import ScoreAnalysis, hearing_steps
 from genredesk.analysis.stepping import Steps, finish
 from genredesk.features.score import patterns
-from genredesk.features.score.note_grid import TICKS, Ints, Layers, Notes
+from genredesk.features.score.note_grid import TICKS, Ints, NoteGrid, Notes
 from genredesk.features.score.traits import measure_traits
 from genredesk.features.score.words import melody_words
 from genredesk.features.storage import Features
@@ -33,9 +33,9 @@ def score_steps(piece: Piece) -> Steps[Features]:
     return (yield from heard_features(hearing, timed=piece.timed))
 
 
-def heard_features(hearing: Hearing, *, timed: bool) -> Steps[Features]:
+def heard_features(hearing: ScoreAnalysis, *, timed: bool) -> Steps[Features]:
     """Empty if there is too little music to judge."""
-    layers = Layers(hearing, timed=timed)
+    layers = NoteGrid(hearing, timed=timed)
     if not _enough_music(layers):
         return {}
     features: Features = {"traits": (yield from measure_traits(layers))}
@@ -64,7 +64,7 @@ def heard_features(hearing: Hearing, *, timed: bool) -> Steps[Features]:
     return features
 
 
-def _chord_details(layers: Layers) -> Ints:
+def _chord_details(layers: NoteGrid) -> Ints:
     """Length in half bars (0 to 7) << 5 | has tensions << 4 | the bass above the root."""
     halves = np.rint(layers.chord_lengths * 2 * TICKS / layers.bar_ticks - 0.01).astype(np.int64)
     lengths = np.minimum(halves, 7) if layers.timed else 0
@@ -75,7 +75,7 @@ def _places(line: Notes) -> Ints:
     return line.places % (8 * TICKS)
 
 
-def _enough_music(layers: Layers) -> bool:
+def _enough_music(layers: NoteGrid) -> bool:
     """False for a few bars, a click track, a drone or a scale."""
     if not layers.timed:
         return layers.chord_count >= _FEWEST_UNTIMED_CHORDS
@@ -90,7 +90,7 @@ def _enough_music(layers: Layers) -> bool:
     return used > 2 and not _is_exercise(layers)
 
 
-def _is_exercise(layers: Layers) -> bool:
+def _is_exercise(layers: NoteGrid) -> bool:
     """Whether every part only runs up and down by step, or repeats a note, in even notes."""
     notes, strikes = layers.pitched, layers.strikes
     same_part = steps(layers.strike_parts) == 0

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from genredesk.analysis.arrays import in_force, pitch_classes, run_starts, spans, stable_order
 from genredesk.analysis.chords.recognition import NO_ROOT
-from genredesk.analysis.pipeline import Hearing
+from genredesk.analysis.pipeline import ScoreAnalysis
 from genredesk.features.score.words import chord_words
 from genredesk.piece import Part, joined
 
@@ -88,8 +88,8 @@ def _laid_out(groups: list[list[Part]], bar_ticks: int) -> list[Notes]:
     return [Notes(*[column[start:end] for column in whole]) for start, end in pairwise(ends)]
 
 
-class Layers:
-    def __init__(self, hearing: Hearing, *, timed: bool) -> None:
+class NoteGrid:
+    def __init__(self, hearing: ScoreAnalysis, *, timed: bool) -> None:
         self.hearing = hearing
         self.timed = timed
         self.tempo = hearing.tempo or DEFAULT_TEMPO

@@ -7,7 +7,7 @@ import numpy as np
 
 from genredesk.analysis.arrays import run_starts, spans, stable_order, steps
 from genredesk.analysis.music_names import INSTRUMENT_OF_PROGRAM
-from genredesk.features.score.note_grid import DRUMS, TICKS, Ints, Layers
+from genredesk.features.score.note_grid import DRUMS, TICKS, Ints, NoteGrid
 
 _MOST_PATTERNS = 64
 _LEAP_CODES = np.r_[0:128, -128:0].clip(-13, 13) + 32  # a falling interval counts from the end
@@ -15,7 +15,7 @@ _DEGREE_BITS = np.exp2(np.arange(12, dtype=np.float32))
 _POWERS = np.log2(np.arange(129).clip(1)).astype(np.int64)
 
 
-def drum_bars(layers: Layers) -> Ints:
+def drum_bars(layers: NoteGrid) -> Ints:
     """The drum << 16 | a bit for each sixteenth of the bar on which it is struck."""
     drums = layers.drums
     bars = drums.bars * len(DRUMS) + drums.pitches
@@ -25,7 +25,7 @@ def drum_bars(layers: Layers) -> Ints:
     return _commonest(drums.pitches[order[starts]] << 16 | struck)
 
 
-def part_bars(layers: Layers) -> Ints:
+def part_bars(layers: NoteGrid) -> Ints:
     """The instrument << 17 | whether it plays chords << 16 | its sixteenths, as for drums."""
     notes, strikes, parts = layers.pitched, layers.strikes, layers.strike_parts
     starts = run_starts(parts << 32 | notes.bars.take(strikes))
@@ -35,14 +35,14 @@ def part_bars(layers: Layers) -> Ints:
     return _commonest(instruments << 17 | chordal << 16 | struck)
 
 
-def part_figures(layers: Layers) -> Ints:
+def part_figures(layers: NoteGrid) -> Ints:
     """Three successive intervals in the top of any part, six bits each, 32 being a unison."""
     leaps, parts = _LEAP_CODES.take(steps(layers.strike_tops)), layers.strike_parts
     figures = leaps[:-2] << 12 | leaps[1:-1] << 6 | leaps[2:]
     return _commonest(figures[parts[3:] == parts[:-3]], 2 * _MOST_PATTERNS)
 
 
-def sonorities(layers: Layers) -> Ints:
+def sonorities(layers: NoteGrid) -> Ints:
     """A bit for each degree of the key that is struck within one beat."""
     beats = layers.pitched.ticks // TICKS
     struck = np.zeros((beats.max() + 1) * 12, np.float32)

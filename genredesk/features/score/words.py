@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from genredesk.analysis.arrays import pitch_classes, spans, steps
 from genredesk.analysis.chords.recognition import NO_ROOT
-from genredesk.analysis.pipeline import Hearing
+from genredesk.analysis.pipeline import ScoreAnalysis
 from genredesk.piece import QUALITIES, Chord, Key, Part
 
 DEGREES = ("I", "bII", "II", "bIII", "III", "IV", "#IV", "V", "bVI", "VI", "bVII", "VII")
@@ -23,7 +23,7 @@ _LETTERS = "FCGDAEB"
 _FIFTHS_BELOW = 5
 
 
-def chord_words(hearing: Hearing) -> NDArray[np.int64]:
+def chord_words(hearing: ScoreAnalysis) -> NDArray[np.int64]:
     """For each chord with a root: its quality's index * 12 + its degree in the relative major."""
     chords = hearing.progression
     changes = np.array([beat for beat, _ in hearing.keys[1:]])

@@ -11,8 +11,8 @@ from genredesk.models.medium_model import Floats
 from genredesk.models.personal.classifier import PersonalClassifier
 from genredesk.models.personal.layer import Layer
 from genredesk.models.personal.learning import Labelled, learn
-from genredesk.models.personal.report import Trial
-from genredesk.workers.pool import Beat
+from genredesk.models.personal.report import HeldOutResult
+from genredesk.workers.pool import Heartbeat
 
 
 class Lesson(NamedTuple):
@@ -24,7 +24,7 @@ class Lesson(NamedTuple):
 
 class Taught(NamedTuple):
     layer: Layer
-    trials: list[Trial]
+    trials: list[HeldOutResult]
     forgotten: float
 
 
@@ -35,7 +35,7 @@ class Teaching:
     in_use: ModelChoice
     vocabulary: Vocabulary
 
-    def __call__(self, lessons: Sequence[Lesson], beat: Beat) -> list[Taught]:
+    def __call__(self, lessons: Sequence[Lesson], beat: Heartbeat) -> list[Taught]:
         taught = []
         for index, lesson in enumerate(lessons):
             beat(index)
@@ -55,17 +55,17 @@ class Teaching:
         )
         pieces = zip(lesson.ids, labelled.labels, labelled.groups, before, after, strict=True)
         trials = [
-            Trial.of(id, labels, group, (old, new), taxonomy)
+            HeldOutResult.of(id, labels, group, (old, new), taxonomy)
             for id, labels, group, old, new in pieces
         ]
         return Taught(layer, trials, forgotten)
 
     def _before(self, lesson: Lesson) -> tuple[list[str], Floats]:
         """An earlier personal model must not score by remembering its own examples."""
-        classifier, (portraits, _, groups) = self.in_use.load(), lesson.labelled
+        classifier, (embeddings, _, groups) = self.in_use.load(), lesson.labelled
         if isinstance(classifier, PersonalClassifier) and (
             layer := classifier.model.layers.get(lesson.medium)
         ):
             landmarks = classifier.landmarks(lesson.medium)
-            return layer.answers, layer.unseen_shares(landmarks, portraits, groups)
-        return classifier.shares(lesson.medium, portraits)
+            return layer.answers, layer.unseen_shares(landmarks, embeddings, groups)
+        return classifier.shares(lesson.medium, embeddings)

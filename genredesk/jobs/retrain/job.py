@@ -21,11 +21,11 @@ from genredesk.models.active import BUNDLED, ModelChoice, active_model, numbered
 from genredesk.models.personal import report
 from genredesk.models.personal.learning import Labelled
 from genredesk.models.personal.storage import About, PersonalModel
-from genredesk.models.prediction import Portrait
-from genredesk.models.reference_set import Portraits
+from genredesk.models.prediction import Embedding
+from genredesk.models.reference_set import Embeddings
 from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
-from genredesk.workers.pool import Lost, Pool
-from genredesk.workers.progress import Meter, OnProgress
+from genredesk.workers.pool import Pool, WorkerFailure
+from genredesk.workers.progress import OnProgress, ProgressReporter
 
 STAGE = "Learning"
 MOST_EXAMPLES = 4000  # of one medium; the time to learn grows with the cube of this
@@ -46,7 +46,7 @@ class Changes(NamedTuple):
 class Retrained:
     number: int
     previous: int  # the model that was in use, which is the report's "before"
-    trials: list[report.Trial]
+    trials: list[report.HeldOutResult]
     taxonomy: Taxonomy
     from_tags: int  # examples that are trusted tags
     unheard: int  # labelled pieces that have no features to learn from
@@ -81,7 +81,7 @@ def retrain(
     tag_mapping.refresh(library)
     bundled, vocabulary, labels = in_use.load(), library.vocabulary, training_labels.labels(library)
     chosen, heard = _lessons(library, labels, bundled.judges_version)
-    Meter(on_progress).report(STAGE, 0, 0)
+    ProgressReporter(on_progress).report(STAGE, 0, 0)
     taught = _teach(Teaching(in_use, vocabulary), chosen, checkpoint, nice)
     checkpoint()
 
@@ -151,12 +151,12 @@ def _lessons(
             "None of the decided pieces has been analysed. Scan them, and retrain again"
         )
     found = []
-    for medium, portraits in media.items():
-        ids = _most_telling({id: labels[id] for id in portraits})
+    for medium, embeddings in media.items():
+        ids = _most_telling({id: labels[id] for id in embeddings})
         described = training_labels.groups_and_titles(library, ids)
         groups, titles = zip(*(described[id] for id in ids), strict=True)
         labelled = Labelled(
-            Portraits.unpack([portraits[id] for id in ids]),
+            Embeddings.unpack([embeddings[id] for id in ids]),
             [labels[id].genres for id in ids],
             groups,
         )
@@ -187,7 +187,7 @@ def _teach(
         while pool.unfinished:
             checkpoint()
             for done in pool.collect(0.05):
-                if isinstance(done.result, Lost):
+                if isinstance(done.result, WorkerFailure):
                     raise GenreDeskError("Retraining stopped, and the model in use is as it was")
                 results[done.item.medium] = done.result
     return results
@@ -203,7 +203,7 @@ def _changes(library: Library, model: ModelChoice) -> Changes:
     classifier, vocabulary = model.load(), library.vocabulary
     rows = store.portrayed(library, sample, classifier.judges_version)
     recalled = classifier.recall(
-        [(Portrait("", medium, packed), {}) for _, medium, packed, _ in rows]
+        [(Embedding("", medium, packed), {}) for _, medium, packed, _ in rows]
     )
     own = {
         row[0]: store.in_present_genres(prediction.probabilities, {}, vocabulary)

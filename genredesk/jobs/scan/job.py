@@ -18,8 +18,8 @@ from genredesk.library.predictions import suggestions
 from genredesk.models.active import ACTIVE_SETTING, active_model
 from genredesk.stored_paths import to_path
 from genredesk.workers.extraction import Source
-from genredesk.workers.pool import Done, Lost, Pool, Work
-from genredesk.workers.progress import Cancelled, Control, Failure, Meter, OnProgress
+from genredesk.workers.pool import Done, Pool, Work, WorkerFailure
+from genredesk.workers.progress import Cancelled, Control, Failure, OnProgress, ProgressReporter
 from genredesk.workers.tasks import Read, unreadable
 
 # Within one request, how far these go before the sound of recordings, which is slowest.
@@ -62,7 +62,7 @@ class Scan:
         """`full` reads even unchanged files. Without `sound`, recordings are only listed."""
         self._path = library
         self._control = control or Control()
-        self._on_progress, self._meter = on_progress, Meter(on_progress)
+        self._on_progress, self._reporter = on_progress, ProgressReporter(on_progress)
         self._jobs, self._nice, self._full, self._sound = jobs, nice, full, sound
         self._lock = threading.Lock()
         self._requests: deque[list[Path] | None] = deque()
@@ -154,7 +154,7 @@ class Scan:
         is_listing = self._done[self._list] < self._total[self._list]
         work, stage = (self._list, "Reading tags") if is_listing else (self._analyse, "Analysing")
         stage = "Finding files" if self._searches else stage
-        self._meter.report(stage, self._done[work], self._total[work])
+        self._reporter.report(stage, self._done[work], self._total[work])
 
     def _take_requests(self, library: Library) -> None:
         while self._requests:
@@ -189,7 +189,7 @@ class Scan:
     def _take(self, done: Done) -> None:
         source, reading = done.item, done.result
         self._done[done.work] += 1
-        if isinstance(reading, Lost):
+        if isinstance(reading, WorkerFailure):
             # A worker may die of no fault of the file's, but a hang is too dear to risk again.
             reading = unreadable(source, reading.cause, try_again=not reading.hung)
         if source.named or not reading.not_music:

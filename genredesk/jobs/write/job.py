@@ -24,7 +24,7 @@ from genredesk.library.writes import journal
 from genredesk.piece import Kind
 from genredesk.taxonomy.spellings import is_junk, slug_named
 from genredesk.taxonomy.tree import Taxonomy
-from genredesk.workers.progress import Cancelled, Control, Failure, Meter, OnProgress
+from genredesk.workers.progress import Cancelled, Control, Failure, OnProgress, ProgressReporter
 
 _PAGE = 2000
 
@@ -123,7 +123,7 @@ def plan(
         [listed, Kind.RECORDING],
     )
     scores = library.value(f"SELECT count(*) FROM {decided}", [listed]) - len(recordings)
-    taxonomy, meter = library.vocabulary.ever, Meter(on_progress)
+    taxonomy, reporter = library.vocabulary.ever, ProgressReporter(on_progress)
     decided_as = cache(partial(_names, options=options, taxonomy=taxonomy))
     entries = []
     for start in range(0, len(recordings), _PAGE):
@@ -136,7 +136,7 @@ def plan(
             elif preview:
                 entry = _previewed(entry, options, taxonomy, {} if seen is None else seen)
             entries.append(entry)
-            meter.report("Reading tags", len(entries), len(recordings))
+            reporter.report("Reading tags", len(entries), len(recordings))
     return Plan(options, entries, scores)
 
 
@@ -148,19 +148,19 @@ def write(
 ) -> Result:
     """One step of history. A file that changed after the plan is judged again as it is."""
     options, taxonomy = planned.options, library.vocabulary.ever
-    meter, waiting = Meter(on_progress), planned.having(Status.WRITE)
+    reporter, waiting = ProgressReporter(on_progress), planned.having(Status.WRITE)
     if not planned.entries:
         return Result([], cancelled=False)
     done: dict[int, Entry] = {}
     text = f"Write genres to files ({options.mode})"
     with journal.sole_writer(library), history.batch(library, history.WRITE, text) as batch:
         _record_unwritten(library, planned)
-        meter.report("Writing", 0, len(waiting))
+        reporter.report("Writing", 0, len(waiting))
         tasks = _tasks(waiting, options, taxonomy, control)
         with suppress(Cancelled):
             for entry, outcome in zip(waiting, journal.run(library, batch.id, tasks), strict=True):
                 done[entry.id] = _turned_out(entry, outcome, options, taxonomy)
-                meter.report("Writing", len(done), len(waiting))
+                reporter.report("Writing", len(done), len(waiting))
         batch.count = sum(entry.status == Status.WRITE for entry in done.values())
     entries = [
         done.get(entry.id, entry)

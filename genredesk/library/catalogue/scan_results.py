@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 
-from genredesk.models.prediction import Portrait, Prediction, Vote
+from genredesk.models.prediction import Embedding, Prediction, Vote
 
 
 @dataclass(slots=True)
@@ -21,7 +21,7 @@ class PieceReading:
     analysis: str = ""  # the version of its features; empty if only the tags were read
     packed: bytes | None = None
     prediction: str | None = None  # encoded
-    portrait: Portrait | None = None
+    embedding: Embedding | None = None
     model: str = ""
 
 

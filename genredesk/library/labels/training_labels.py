@@ -19,7 +19,7 @@ _ALBUM = f"iif(album_key NOT IN {NO_ALBUM}, 'album ' || folder_id || ' ' || albu
 _ARTIST = f"iif(artist_key NOT IN {NO_ONE}, 'artist ' || artist_key, NULL)"
 _ITSELF = "'piece ' || coalesce(nullif(hex(music_hash), ''), id)"  # copies count as one
 GROUP = f"coalesce({_ARTIST}, {_ALBUM}, {_ITSELF})"
-SHELFMATES = f"coalesce({_ALBUM}, {_ARTIST}, {_ITSELF})"
+REVIEW_GROUP = f"coalesce({_ALBUM}, {_ARTIST}, {_ITSELF})"
 
 _TRUSTED_TAGS = (
     "trusted JOIN pieces USING (id) JOIN decisions d USING (id)"

@@ -10,7 +10,7 @@ from genredesk.features.storage import FEATURES_VERSION
 from genredesk.library.catalogue.scan_results import PieceReading
 from genredesk.library.db.connection import Library, Vocabulary
 from genredesk.library.db.values import IN_IDS, Ids, id_list
-from genredesk.models.prediction import Portrait, Prediction, Vote
+from genredesk.models.prediction import Embedding, Prediction, Vote
 
 # A piece's `analysis` is FEATURES_VERSION, with a suffix where the encoder took part.
 CURRENT_FEATURES = f"CAST(p.analysis AS INTEGER) = {FEATURES_VERSION}"
@@ -44,8 +44,8 @@ def store(library: Library, id: int, piece: PieceReading) -> None:
     library.execute(
         "REPLACE INTO predictions VALUES (?, ?, ?, NULL)", [id, piece.model, piece.prediction]
     )
-    if piece.portrait:
-        library.execute("REPLACE INTO portraits VALUES (?, ?, ?, ?)", [id, *piece.portrait])
+    if piece.embedding:
+        library.execute("REPLACE INTO portraits VALUES (?, ?, ?, ?)", [id, *piece.embedding])
     else:
         library.execute("DELETE FROM portraits WHERE id = ?", [id])
 
@@ -55,11 +55,11 @@ def forget(library: Library, id: int) -> None:
         library.execute(f"DELETE FROM {table} WHERE id = ?", [id])
 
 
-def renew(library: Library, model: str, fresh: Sequence[tuple[int, str, Portrait | None]]) -> None:
+def renew(library: Library, model: str, fresh: Sequence[tuple[int, str, Embedding | None]]) -> None:
     """Replaces other models' predictions, by piece id. A piece analysed meanwhile keeps its own."""
     library.execute_many(
         "REPLACE INTO portraits SELECT id, ?, ?, ? FROM predictions WHERE id = ? AND model != ?",
-        [(*portrait, id, model) for id, _, portrait in fresh if portrait],
+        [(*embedding, id, model) for id, _, embedding in fresh if embedding],
     )
     library.execute_many(
         "UPDATE predictions SET model = ?1, own = ?2, shown = NULL WHERE id = ?3 AND model != ?1",

@@ -15,7 +15,7 @@ from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, id_list, split_slugs
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.predictions.store import decode
-from genredesk.library.search.query import Filter, Shelf, shelf_condition
+from genredesk.library.search.query import Filter, SmartList, list_condition
 from genredesk.models.prediction import Prediction
 from genredesk.stored_paths import absolute, span, to_path
 
@@ -97,7 +97,7 @@ def find(
     library: Library,
     query: str = "",
     *,
-    shelf: Shelf = Shelf.ALL,
+    smart_list: SmartList = SmartList.ALL,
     genre: str | None = None,
     folder: Path | None = None,
     sort: Sort = Sort.ADDED,
@@ -105,7 +105,7 @@ def find(
 ) -> NDArray[np.int64]:
     """Ids in order. Pieces with nothing to sort by come last, whichever the direction."""
     wanted = Filter(query, library)
-    wanted.add("list", shelf)
+    wanted.add("list", smart_list)
     if genre:
         wanted.add("genre", genre)
     if folder:
@@ -158,11 +158,14 @@ def album_of(library: Library, id: int) -> NDArray[np.int64]:
     )
 
 
-def shelf_counts(library: Library) -> dict[Shelf, int]:
+def shelf_counts(library: Library) -> dict[SmartList, int]:
     threshold = library.threshold
-    counts = (f"count(*) FILTER (WHERE {shelf_condition(shelf, threshold)})" for shelf in Shelf)
+    counts = (
+        f"count(*) FILTER (WHERE {list_condition(smart_list, threshold)})"
+        for smart_list in SmartList
+    )
     return dict(
-        zip(Shelf, library.rows(f"SELECT {', '.join(counts)} FROM {_LIVE}")[0], strict=True)
+        zip(SmartList, library.rows(f"SELECT {', '.join(counts)} FROM {_LIVE}")[0], strict=True)
     )
 
 

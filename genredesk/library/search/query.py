@@ -24,13 +24,13 @@ class QueryError(GenreDeskError):
     """A term cannot be understood."""
 
 
-class Shelf(StrEnum):
+class SmartList(StrEnum):
     """The lists beside the table; `list:review` in a query."""
 
     ALL = "all"
     REVIEW = "review"
     DISAGREES = "disagrees"
-    CONFIRMED = "confirmed"
+    DECIDED = "confirmed"
     UNWRITTEN = "unwritten"
     UNREADABLE = "unreadable"
     OFFLINE = "offline"
@@ -41,13 +41,13 @@ class Shelf(StrEnum):
 
 
 _LABELS = {
-    Shelf.ALL: "All",
-    Shelf.REVIEW: "Needs review",
-    Shelf.DISAGREES: "Disagrees with tag",
-    Shelf.CONFIRMED: "Confirmed",
-    Shelf.UNWRITTEN: "Not yet written",
-    Shelf.UNREADABLE: "Unreadable",
-    Shelf.OFFLINE: "Offline",
+    SmartList.ALL: "All",
+    SmartList.REVIEW: "Needs review",
+    SmartList.DISAGREES: "Disagrees with tag",
+    SmartList.DECIDED: "Confirmed",
+    SmartList.UNWRITTEN: "Not yet written",
+    SmartList.UNREADABLE: "Unreadable",
+    SmartList.OFFLINE: "Offline",
 }
 
 
@@ -69,18 +69,18 @@ def disagrees(threshold: float) -> str:
     )
 
 
-def shelf_condition(shelf: Shelf, threshold: float) -> str:
+def list_condition(smart_list: SmartList, threshold: float) -> str:
     return {
-        Shelf.ALL: "1",
-        Shelf.REVIEW: "+d.genres = '' AND p.error ISNULL AND NOT p.offline AND p.analysis > ''",
-        Shelf.DISAGREES: f"{disagrees(threshold)} AND +d.genres = ''",
-        Shelf.CONFIRMED: "+d.genres > ''",
-        Shelf.UNWRITTEN: "+p.kind = 'recording' AND +d.genres > ''"
+        SmartList.ALL: "1",
+        SmartList.REVIEW: "+d.genres = '' AND p.error ISNULL AND NOT p.offline AND p.analysis > ''",
+        SmartList.DISAGREES: f"{disagrees(threshold)} AND +d.genres = ''",
+        SmartList.DECIDED: "+d.genres > ''",
+        SmartList.UNWRITTEN: "+p.kind = 'recording' AND +d.genres > ''"
         " AND NOT instr(p.file_slugs, d.genres) AND (length(p.file_slugs) < length(d.genres)"
         " OR d.genres NOT GLOB ',*,*,' OR NOT covers(p.file_slugs, d.genres))",
-        Shelf.UNREADABLE: "p.error NOTNULL",
-        Shelf.OFFLINE: "p.offline",
-    }[shelf]
+        SmartList.UNREADABLE: "p.error NOTNULL",
+        SmartList.OFFLINE: "p.offline",
+    }[smart_list]
 
 
 def term(field: str, value: str) -> str:
@@ -228,7 +228,9 @@ class Filter:
         return f"+p.kind = '{_one_of('kind', text, {kind: kind for kind in kinds})}'"
 
     def _shelf(self, text: str) -> str:
-        conditions = {str(shelf): shelf_condition(shelf, self._threshold) for shelf in Shelf}
+        conditions = {
+            str(smart_list): list_condition(smart_list, self._threshold) for smart_list in SmartList
+        }
         more = {"sure": "+s.suggestion > ''", "unsure": "+s.suggestion = ''"}
         return _one_of("list", text, conditions | more | {"waiting": "p.analysis = ''"})
 

@@ -11,14 +11,14 @@ from genredesk.features.storage import Features
 from genredesk.models.examples import Example
 from genredesk.models.hierarchy import Hierarchy
 from genredesk.models.lyrics.ensemble import word_counts
-from genredesk.models.medium_model import Floats, Opinions, State, softmax
+from genredesk.models.medium_model import BatchPrediction, Floats, State, softmax
 from genredesk.models.prediction import Vote
 
 METHODS = ("word presence", "word frequency", "word count")
 _FEWEST_SONGS = 5  # rarer words would drown the small genres in smoothing
 
 
-class PaperLyricsJudge:
+class PaperLyricsModel:
     """Genres are equally likely beforehand, as they were in the paper's collection."""
 
     @property
@@ -26,7 +26,7 @@ class PaperLyricsJudge:
         answers: list[str] = self._state["answers"].tolist()
         return answers
 
-    def sees(self, piece: Features) -> bool:
+    def accepts(self, piece: Features) -> bool:
         return "lyrics" in piece
 
     def fit(self, examples: Sequence[Example]) -> None:
@@ -53,7 +53,7 @@ class PaperLyricsJudge:
             "length": uses.sum(axis=0) / songs,
         }
 
-    def judge(self, pieces: Sequence[Features]) -> Opinions:
+    def judge(self, pieces: Sequence[Features]) -> BatchPrediction:
         posteriors = softmax(np.array([self._scores(piece) for piece in pieces]))
         probabilities = posteriors.mean(axis=1)
         ballots = (posteriors == posteriors.max(axis=2, keepdims=True)).sum(axis=1)
@@ -66,7 +66,7 @@ class PaperLyricsJudge:
             for by_method in posteriors
         ]
         winners = [answers[column] for column in (ballots + probabilities).argmax(axis=1)]
-        return Opinions(probabilities, votes, winners)
+        return BatchPrediction(probabilities, votes, winners)
 
     def state(self) -> State:
         return self._state

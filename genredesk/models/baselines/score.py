@@ -9,7 +9,7 @@ from genredesk.models.baselines.naive_bayes import NaiveBayes
 from genredesk.models.baselines.ngrams import ORDERS, Ints, NGrams
 from genredesk.models.examples import Example, assign_folds
 from genredesk.models.hierarchy import Hierarchy
-from genredesk.models.medium_model import Floats, Opinions, State, nest, softmax, unnest
+from genredesk.models.medium_model import BatchPrediction, Floats, State, nest, softmax, unnest
 from genredesk.models.prediction import Vote
 from genredesk.taxonomy.tree import bundled_taxonomy
 
@@ -87,7 +87,7 @@ class Committee:
         return cls(ngrams, bayes, state["errors"])
 
 
-class PaperJudge:
+class PaperScoreModel:
     """Harmony picks the domain and melody the genre; where one is missing, the other does."""
 
     def __init__(self, authority: Callable[[Floats], Floats] = qbwwv) -> None:
@@ -98,7 +98,7 @@ class PaperJudge:
     def answers(self) -> list[str]:
         return self._hierarchy.answers
 
-    def sees(self, piece: Features) -> bool:
+    def accepts(self, piece: Features) -> bool:
         return any(view in piece for view in VIEWS)
 
     def fit(self, examples: Sequence[Example]) -> None:
@@ -120,7 +120,7 @@ class PaperJudge:
                         folds[rows],
                     )
 
-    def judge(self, pieces: Sequence[Features]) -> Opinions:
+    def judge(self, pieces: Sequence[Features]) -> BatchPrediction:
         domain_winners, domain_shares, root_views = self._decide(_ROOT, VIEWS, pieces)
         decided = [self._decide(domain, VIEWS[::-1], pieces) for domain in self._hierarchy.domains]
         probabilities = np.hstack(
@@ -135,7 +135,7 @@ class PaperJudge:
                 {root_views[row]: Vote(domain, float(domain_shares[row, place]))}
                 | {views[row]: Vote(winners[-1], float(shares[row, genres[row]]))}
             )
-        return Opinions(probabilities, votes, winners)
+        return BatchPrediction(probabilities, votes, winners)
 
     def state(self) -> State:
         committees = {name: committee.state() for name, committee in self._committees.items()}

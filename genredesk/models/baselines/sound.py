@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from genredesk.features.storage import Features
 from genredesk.models.examples import Example
 from genredesk.models.hierarchy import Hierarchy
-from genredesk.models.medium_model import Floats, Opinions, State, softmax
+from genredesk.models.medium_model import BatchPrediction, Floats, State, softmax
 from genredesk.models.prediction import Vote
 
 _FEATURE = "sound_paper"
@@ -30,7 +30,7 @@ class BoostedBayesNet:
         answers: list[str] = self._state["answers"].tolist()
         return answers
 
-    def sees(self, piece: Features) -> bool:
+    def accepts(self, piece: Features) -> bool:
         return _FEATURE in piece
 
     def fit(self, examples: Sequence[Example]) -> None:
@@ -62,7 +62,7 @@ class BoostedBayesNet:
             "priors": priors,
         }
 
-    def judge(self, pieces: Sequence[Features]) -> Opinions:
+    def judge(self, pieces: Sequence[Features]) -> BatchPrediction:
         values, state = _values(pieces), self._state
         nets = zip(state["cuts"], state["likelihoods"], state["priors"], strict=True)
         posteriors = np.stack([softmax(_log_joint(values, *net)) for net in nets], axis=2)
@@ -72,7 +72,7 @@ class BoostedBayesNet:
         winners = state["answers"][columns].tolist()
         shares = probabilities[np.arange(len(pieces)), columns].tolist()
         votes = [{"sound": Vote(*vote)} for vote in zip(winners, shares, strict=True)]
-        return Opinions(probabilities, votes, winners)
+        return BatchPrediction(probabilities, votes, winners)
 
     def state(self) -> State:
         return self._state

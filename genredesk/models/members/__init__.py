@@ -17,7 +17,7 @@ class Lesson(NamedTuple):
 class Member(Protocol):
     view: str  # as people read it; several members may share one
 
-    def sees(self, piece: Features) -> bool: ...
+    def accepts(self, piece: Features) -> bool: ...
 
     def fit(self, lesson: Lesson) -> Floats:
         """Learn, and return each example's scores from a model that never saw its group."""

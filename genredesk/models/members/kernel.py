@@ -25,7 +25,7 @@ class KernelMember:
     sharpness: float = 1.0  # how fast similarity falls over the typical distance
     focus: float = 0.0  # how much more the measurements that tell labels apart count
 
-    def sees(self, piece: Features) -> bool:
+    def accepts(self, piece: Features) -> bool:
         return self.needs in piece
 
     def fit(self, lesson: Lesson) -> Floats:

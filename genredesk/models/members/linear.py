@@ -29,7 +29,7 @@ class LinearMember:
     most_terms: int = 60_000
     rarity_power: float = 1.0
 
-    def sees(self, piece: Features) -> bool:
+    def accepts(self, piece: Features) -> bool:
         return self.needs in piece
 
     def fit(self, lesson: Lesson) -> Floats:

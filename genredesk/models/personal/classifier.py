@@ -15,7 +15,7 @@ from genredesk.models.personal.layer import log_odds
 from genredesk.models.personal.neighbourhood import similarity
 from genredesk.models.personal.storage import read_about, read_model
 from genredesk.models.prediction import Prediction, Reason
-from genredesk.models.reference_set import Portraits
+from genredesk.models.reference_set import Embeddings
 from genredesk.models.storage import fingerprint
 
 VIEW = "your decisions"
@@ -49,30 +49,30 @@ class PersonalClassifier(Classifier):
 
     def predict(self, pieces: Sequence[Features]) -> list[Prediction]:
         predictions = super().predict(pieces)
-        drawn = {row: (p.portrait, p.votes) for row, p in enumerate(predictions) if p.portrait}
+        drawn = {row: (p.embedding, p.votes) for row, p in enumerate(predictions) if p.embedding}
         for row, prediction in zip(drawn, self.recall(list(drawn.values())), strict=True):
-            predictions[row] = replace(prediction, portrait=drawn[row][0])
+            predictions[row] = replace(prediction, embedding=drawn[row][0])
         return predictions
 
-    def shares(self, medium: str, portraits: Portraits) -> tuple[list[str], Floats]:
+    def shares(self, medium: str, embeddings: Embeddings) -> tuple[list[str], Floats]:
         if (layer := self.model.layers.get(medium)) is None:
-            return super().shares(medium, portraits)
+            return super().shares(medium, embeddings)
         # Two genres of an imported model may be one in this library.
         answers = list(dict.fromkeys(layer.answers))
         pooling = np.equal.outer(layer.answers, answers)
-        return answers, layer.shares(self.landmarks(medium), portraits) @ pooling
+        return answers, layer.shares(self.landmarks(medium), embeddings) @ pooling
 
     def forebear(self, prediction: Prediction) -> str | None:
         """The bundled genre that the best guess is the library's name for."""
-        layer = prediction.portrait and self.model.layers.get(prediction.portrait.medium)
+        layer = prediction.embedding and self.model.layers.get(prediction.embedding.medium)
         return layer.forebears.get(prediction.genre or "") if layer else None
 
     def reasons(self, prediction: Prediction) -> list[Reason]:
         """What the decisions add to the bundled model's reasons for the best guess."""
-        portrait, genre, name = prediction.portrait, prediction.genre, self.taxonomy.name
-        if not (portrait and genre and (layer := self.model.layers.get(portrait.medium))):
+        embedding, genre, name = prediction.embedding, prediction.genre, self.taxonomy.name
+        if not (embedding and genre and (layer := self.model.layers.get(embedding.medium))):
             return []
-        landmarks, piece = self.landmarks(portrait.medium), Portraits.unpack([portrait.packed])
+        landmarks, piece = self.landmarks(embedding.medium), Embeddings.unpack([embedding.packed])
         column, reasons = layer.answers.index(genre), []
         # Against an answer that only decisions know, the bundled model has the odds of any other.
         before = piece.shares[0] @ layer.rule.inheritance[:, column] or 1 / len(layer.answers)
@@ -82,11 +82,11 @@ class PersonalClassifier(Classifier):
         gain = float(np.diff(log_odds(np.clip([before, prediction.confidence], 0.001, 0.999)))[0])
         examples = np.flatnonzero(layer.decided.targets[:, column] > 0.2)
         if gain > _NOTICEABLE and len(examples):
-            others = landmarks.places(layer.decided.portraits.take(examples))
+            others = landmarks.places(layer.decided.embeddings.take(examples))
             likeness = similarity(landmarks.places(piece), others)[0]
             closest = np.argsort(-likeness)[:_CLOSEST]
             for place in closest:
-                title = self.model.titles[portrait.medium][examples[place]]
+                title = self.model.titles[embedding.medium][examples[place]]
                 is_itself = likeness[place] > 0.98
                 words = "You filed it" if is_itself else f"Close to “{title}”, which you filed"
                 weight = gain * float(likeness[place] / likeness[closest].sum())

@@ -4,7 +4,7 @@ import numpy as np
 
 from genredesk.models.medium_model import Floats
 from genredesk.models.personal.neighbourhood import Decided
-from genredesk.models.reference_set import Landmarks
+from genredesk.models.reference_set import ReferenceSet
 
 LEAST_EXAMPLES = 5
 LEAST_GROUPS = 3
@@ -19,7 +19,9 @@ _LEFT_BEHIND = 0.01
 _DOUBT = 4  # examples, as it were, that speak for the old name where the likeness is not sure
 
 
-def inheritance(landmarks: Landmarks, decided: Decided, nearby: Floats, own: list[int]) -> Floats:
+def inheritance(
+    landmarks: ReferenceSet, decided: Decided, nearby: Floats, own: list[int]
+) -> Floats:
     """Bundled answers x answers. `own` has the columns of the library's own genres."""
     passed = np.eye(len(landmarks.answers), decided.targets.shape[1], dtype=np.float32)
     counts = decided.targets.sum(axis=0)
@@ -28,14 +30,14 @@ def inheritance(landmarks: Landmarks, decided: Decided, nearby: Floats, own: lis
         heirs = [column for column in own if forebears[column] == forebear]
         if counts[forebear] <= _STILL_IN_USE * counts[heirs].sum():
             examples = decided.targets[:, heirs].sum(axis=1) > 0.99
-            is_sure = np.median(decided.portraits.shares[examples, forebear]) >= _SURE
+            is_sure = np.median(decided.embeddings.shares[examples, forebear]) >= _SURE
             left = _LEFT_BEHIND if is_sure else _DOUBT / (_DOUBT + examples.sum())
             passed[forebear, forebear] = left
             passed[forebear, heirs] = (1 - left) * counts[heirs] / counts[heirs].sum()
     return passed
 
 
-def _forebear(landmarks: Landmarks, decided: Decided, nearby: Floats, column: int) -> int | None:
+def _forebear(landmarks: ReferenceSet, decided: Decided, nearby: Floats, column: int) -> int | None:
     # A name given beside another genre adds to it, and replaces nothing.
     rows = np.flatnonzero(decided.targets[:, column] > 0.99)
     if (
@@ -43,7 +45,7 @@ def _forebear(landmarks: Landmarks, decided: Decided, nearby: Floats, column: in
         or len({decided.groups[row] for row in rows.tolist()}) < LEAST_GROUPS
     ):
         return None
-    shares = decided.portraits.shares[rows]
+    shares = decided.embeddings.shares[rows]
     usual = landmarks.shares.mean(axis=0)
     candidate = int((np.log(shares + 0.01).mean(axis=0) - np.log(usual + 0.01)).argmax())
     if np.median(shares[:, candidate]) >= _SURE:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from genredesk.models.medium_model import Floats, softmax
 from genredesk.models.personal.neighbourhood import Decided, regress, similarity, support
-from genredesk.models.reference_set import Landmarks, Portraits
+from genredesk.models.reference_set import Embeddings, ReferenceSet
 
 _FLOOR = 1e-4  # no answer is so unlikely that decisions could not bring it back
 _KNEE = 0.03  # past this, more decisions nearby count as their logarithm
@@ -96,27 +96,27 @@ class Layer:
         passed = np.argwhere(np.triu(self.rule.inheritance, 1))
         return {self.answers[heir]: self.answers[forebear] for forebear, heir in passed}
 
-    def shares(self, landmarks: Landmarks, portraits: Portraits) -> Floats:
+    def shares(self, landmarks: ReferenceSet, embeddings: Embeddings) -> Floats:
         if self._support is None:
-            self._support = support(landmarks, self.decided.portraits)
-        places = landmarks.places(portraits)
+            self._support = support(landmarks, self.decided.embeddings)
+        places = landmarks.places(embeddings)
         said = [
             similarity(places[start : start + _BATCH], self._support) @ self.coefficients
             for start in range(0, len(places), _BATCH)
         ]
-        return self.rule.shares(portraits.shares, np.vstack(said) + self.mean)
+        return self.rule.shares(embeddings.shares, np.vstack(said) + self.mean)
 
     def unseen_shares(
-        self, landmarks: Landmarks, asked: Portraits, groups: Sequence[str]
+        self, landmarks: ReferenceSet, asked: Embeddings, groups: Sequence[str]
     ) -> Floats:
         """What it would say of each piece, had it learned from none of that piece's group."""
-        portraits, targets, own_groups, weights = self.decided
-        rows = {key: row for row, key in enumerate(zip(portraits.pack(), own_groups, strict=True))}
+        embeddings, targets, own_groups, weights = self.decided
+        rows = {key: row for row, key in enumerate(zip(embeddings.pack(), own_groups, strict=True))}
         keys = list(zip(asked.pack(), groups, strict=True))
         new = np.array([place for place, key in enumerate(keys) if key not in rows], np.intp)
         rows |= {keys[place]: row for row, place in enumerate(new, len(targets))}
         together = Decided(
-            Portraits.unpack(portraits.pack() + asked.take(new).pack()),
+            Embeddings.unpack(embeddings.pack() + asked.take(new).pack()),
             np.pad(targets, ((0, len(new)), (0, 0))),
             [*own_groups, *(groups[place] for place in new)],
             np.append(weights, np.full(len(new), _UNHEARD)),

@@ -10,7 +10,7 @@ from genredesk.models.medium_model import Floats, softmax
 from genredesk.models.personal.inheritance import inheritance
 from genredesk.models.personal.layer import Cues, Layer, Rule, tempered
 from genredesk.models.personal.neighbourhood import Decided, regress
-from genredesk.models.reference_set import Landmarks, Portraits
+from genredesk.models.reference_set import Embeddings, ReferenceSet
 from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
 
 # The balanced accuracy on the landmarks that teaching one genre may cost, and teaching many.
@@ -34,7 +34,7 @@ _LEAST_TO_MEASURE = 100  # decisions on other genres, from which their loss is w
 class Labelled(NamedTuple):
     """Pieces of one medium."""
 
-    portraits: Portraits
+    embeddings: Embeddings
     labels: Sequence[tuple[str, ...]]  # genres or domains
     groups: Sequence[str]  # pieces by one artist or from one album share theirs
 
@@ -45,9 +45,9 @@ class Learned(NamedTuple):
     forgotten: float  # the balanced accuracy lost on the landmarks, in the corpus that loses most
 
 
-def learn(landmarks: Landmarks, labelled: Labelled, taxonomy: Taxonomy) -> Learned:
+def learn(landmarks: ReferenceSet, labelled: Labelled, taxonomy: Taxonomy) -> Learned:
     answers, targets = _targets(landmarks, labelled, taxonomy)
-    decided = Decided(labelled.portraits, targets, labelled.groups, np.ones(len(targets)))
+    decided = Decided(labelled.embeddings, targets, labelled.groups, np.ones(len(targets)))
     coefficients, mean, said = regress(landmarks, decided)
     count, nearby = len(landmarks.labels), said[:, : len(answers)]
     own = [column for column, answer in enumerate(answers) if answer not in bundled_taxonomy()]
@@ -55,7 +55,7 @@ def learn(landmarks: Landmarks, labelled: Labelled, taxonomy: Taxonomy) -> Learn
     familiar = np.array(max(np.median(nearby[count:].sum(axis=1)), 0.05))
     rule = Rule(passed, familiar, np.zeros(3), np.array(_LEAST_REACH), *np.ones((4, len(answers))))
 
-    shares = np.vstack([landmarks.shares, labelled.portraits.shares])
+    shares = np.vstack([landmarks.shares, labelled.embeddings.shares])
     cues = rule.cues(shares, said)
     names = _present_names(passed)
     trial = _Trial(landmarks, np.vstack([names[landmarks.labels], targets]), rule.is_novel)
@@ -70,7 +70,7 @@ def learn(landmarks: Landmarks, labelled: Labelled, taxonomy: Taxonomy) -> Learn
 class _Trial:
     """The landmarks, then the decided pieces, with their true answers."""
 
-    def __init__(self, landmarks: Landmarks, truth: Floats, is_novel: NDArray[np.bool_]) -> None:
+    def __init__(self, landmarks: ReferenceSet, truth: Floats, is_novel: NDArray[np.bool_]) -> None:
         self.truth, self.count = truth, len(landmarks.labels)
         self.is_known = truth[:, is_novel].sum(axis=1) == 0
         self.known_decisions = np.flatnonzero(self.is_known)[self.count :]
@@ -105,7 +105,7 @@ class _Trial:
 
 
 def _targets(
-    landmarks: Landmarks, labelled: Labelled, taxonomy: Taxonomy
+    landmarks: ReferenceSet, labelled: Labelled, taxonomy: Taxonomy
 ) -> tuple[list[str], Floats]:
     """A domain stands for its genres, in the shares that the bundled model gives them."""
     known = landmarks.answers.tolist()
@@ -121,7 +121,7 @@ def _targets(
     for row, labels in enumerate(labelled.labels):
         for label in labels:
             if label in spread:
-                shares = (labelled.portraits.shares[row] + 1e-6) * inside[label]
+                shares = (labelled.embeddings.shares[row] + 1e-6) * inside[label]
                 targets[row, : len(known)] += shares / shares.sum()
             else:
                 targets[row, columns[label]] += 1

@@ -13,7 +13,7 @@ from genredesk.models.examples import Example
 from genredesk.models.medium_model import Floats
 from genredesk.models.members import Lesson
 from genredesk.models.members.ridge import fit_ridge
-from genredesk.models.reference_set import Landmarks, Portraits
+from genredesk.models.reference_set import Embeddings, ReferenceSet
 
 _NOISE = 0.3
 _GROUP_NOISE = 0.05
@@ -22,7 +22,7 @@ _GROUP_NOISE = 0.05
 class Decided(NamedTuple):
     """Pieces of one medium, and what people said of them."""
 
-    portraits: Portraits
+    embeddings: Embeddings
     targets: Floats  # a column an answer; a row sums to 1
     groups: Sequence[str]
     weights: Floats
@@ -48,13 +48,13 @@ def similarity(places: Floats, others: Floats) -> Floats:
     return matrix
 
 
-def support(landmarks: Landmarks, portraits: Portraits) -> Floats:
-    return np.vstack([landmarks.places(landmarks.portraits), landmarks.places(portraits)])
+def support(landmarks: ReferenceSet, embeddings: Embeddings) -> Floats:
+    return np.vstack([landmarks.places(landmarks.embeddings), landmarks.places(embeddings)])
 
 
-def regress(landmarks: Landmarks, decided: Decided) -> Regression:
-    places, count = support(landmarks, decided.portraits), len(landmarks.labels)
-    said = np.hstack([decided.targets, decided.portraits.shares], dtype=np.float32)
+def regress(landmarks: ReferenceSet, decided: Decided) -> Regression:
+    places, count = support(landmarks, decided.embeddings), len(landmarks.labels)
+    said = np.hstack([decided.targets, decided.embeddings.shares], dtype=np.float32)
     said = np.pad(said, ((count, 0), (0, 0)))
     groups = [*map(str, landmarks.groups), *(f"/{group}" for group in decided.groups)]
     weights = np.concatenate([np.ones(count), decided.weights], dtype=np.float32)

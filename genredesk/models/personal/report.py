@@ -14,7 +14,7 @@ _SLIP_CONFIDENCE = 0.6
 _SLIP_ODDS = 20  # of the model's answer against the label
 
 
-class Trial(NamedTuple):
+class HeldOutResult(NamedTuple):
     """One decided piece. A guess that agrees with any of its labels is given as `label`."""
 
     id: int
@@ -33,7 +33,7 @@ class Trial(NamedTuple):
         group: str,
         predictions: tuple[Prediction, Prediction],
         taxonomy: Taxonomy,
-    ) -> "Trial":
+    ) -> "HeldOutResult":
         def agrees(answer: str) -> bool:
             return answer in labels or taxonomy.domain_of(answer) in labels
 
@@ -57,7 +57,7 @@ class Tally(NamedTuple):
         return is_few and (self.genre not in bundled_taxonomy() or self.after < _WELL_KNOWN)
 
 
-def tally(trials: Sequence[Trial], genre: str = "") -> Tally:
+def tally(trials: Sequence[HeldOutResult], genre: str = "") -> Tally:
     return Tally(
         genre,
         len(trials),
@@ -67,7 +67,7 @@ def tally(trials: Sequence[Trial], genre: str = "") -> Tally:
     )
 
 
-def by_genre(trials: Sequence[Trial]) -> list[Tally]:
+def by_genre(trials: Sequence[HeldOutResult]) -> list[Tally]:
     """The genre with most examples first."""
     counts = Counter(trial.label for trial in trials)
     return [
@@ -76,12 +76,12 @@ def by_genre(trials: Sequence[Trial]) -> list[Tally]:
     ]
 
 
-def confusion(trials: Sequence[Trial], *, after: bool) -> Counter[tuple[str, str]]:
+def confusion(trials: Sequence[HeldOutResult], *, after: bool) -> Counter[tuple[str, str]]:
     """Pieces by label and guess."""
     return Counter((t.label, t.after if after else t.before) for t in trials)
 
 
-def slips(trials: Sequence[Trial]) -> list[Trial]:
+def slips(trials: Sequence[HeldOutResult]) -> list[HeldOutResult]:
     """Labels that a fairly sure model all but rules out, the least likely first.
 
     Where it gets most of a label's pieces wrong, the fault is taken to be its own, unless it

@@ -20,7 +20,7 @@ from genredesk.models.media import RECIPES
 from genredesk.models.medium_model import State, nest, unnest
 from genredesk.models.personal.layer import Layer, Rule
 from genredesk.models.personal.neighbourhood import Decided
-from genredesk.models.reference_set import AXES, Landmarks, Portraits
+from genredesk.models.reference_set import AXES, Embeddings, ReferenceSet
 from genredesk.paths import display_path
 from genredesk.taxonomy.tree import Genre, Taxonomy, bundled_taxonomy
 
@@ -73,7 +73,7 @@ def read_about(path: Path) -> About:
         return _about(text["about"])
 
 
-def read_model(path: Path, landmarks: Callable[[str], Landmarks]) -> PersonalModel:
+def read_model(path: Path, landmarks: Callable[[str], ReferenceSet]) -> PersonalModel:
     """`landmarks` gives, by medium, those of the bundled model that `read_about` names."""
     with _opened(path) as (text, archive):
         about, state = _about(text["about"]), dict(archive)
@@ -140,15 +140,15 @@ def _about(given: dict[str, Any]) -> About:
 def _arrays(layer: Layer) -> State:
     decided = layer.decided
     return {
-        "shares": decided.portraits.shares,
-        "points": decided.portraits.points,
+        "shares": decided.embeddings.shares,
+        "points": decided.embeddings.points,
         "targets": decided.targets,
         "coefficients": layer.coefficients,
         "mean": layer.mean,
     } | vars(layer.rule)
 
 
-def _layer(arrays: State, answers: list[str], groups: list[str], landmarks: Landmarks) -> Layer:
+def _layer(arrays: State, answers: list[str], groups: list[str], landmarks: ReferenceSet) -> Layer:
     examples, bundled, own = len(groups), len(landmarks.answers), len(answers)
     shapes = {
         "shares": (examples, bundled),
@@ -171,10 +171,10 @@ def _layer(arrays: State, answers: list[str], groups: list[str], landmarks: Land
     _require(
         min(arrays["familiar"], arrays["reach"], arrays["ceilings"].min()) > 0.01, "odd weights"
     )
-    portraits = Portraits(arrays["shares"], arrays["points"].astype(np.int8))
+    embeddings = Embeddings(arrays["shares"], arrays["points"].astype(np.int8))
     return Layer(
         answers,
-        Decided(portraits, arrays["targets"], groups, np.ones(examples)),
+        Decided(embeddings, arrays["targets"], groups, np.ones(examples)),
         arrays["coefficients"],
         arrays["mean"],
         Rule(**{field.name: arrays[field.name] for field in fields(Rule)}),

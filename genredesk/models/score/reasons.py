@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from genredesk.analysis.music_names import INSTRUMENT_OF_PROGRAM, INSTRUMENTS, SOLFA
-from genredesk.analysis.pipeline import Hearing
-from genredesk.features.score.note_grid import DRUMS, Layers
+from genredesk.analysis.pipeline import ScoreAnalysis
+from genredesk.features.score.note_grid import DRUMS, NoteGrid
 from genredesk.features.score.traits import PHRASES, SECTION_OF_TRAIT
 from genredesk.features.score.words import chord_word_name
 from genredesk.features.storage import Features
@@ -21,8 +21,10 @@ from genredesk.models.score import terms
 _NOTICEABLE = 0.5  # standard deviations from the average piece
 
 
-def reasons(judge: Ensemble, features: Features, answer: str, hearing: Hearing) -> list[Reason]:
-    layers = Layers(hearing, timed=True)
+def reasons(
+    judge: Ensemble, features: Features, answer: str, hearing: ScoreAnalysis
+) -> list[Reason]:
+    layers = NoteGrid(hearing, timed=True)
     found: list[Reason] = []
     for name, direction in judge.directions(features, answer).items():
         member = judge.members[name]
@@ -54,13 +56,13 @@ def _traits(member: KernelMember, features: Features, direction: Floats) -> Iter
             yield Reason(str(SECTION_OF_TRAIT[trait]), text, float(weight))
 
 
-def _progressions(weights: Terms, features: Features, layers: Layers) -> Iterator[Reason]:
+def _progressions(weights: Terms, features: Features, layers: NoteGrid) -> Iterator[Reason]:
     names = [chord_word_name(word) for word in features["chords"]]
     times = layers.chord_beats, layers.chord_beats + layers.chord_lengths
     return _passages("harmony", weights, terms.chord_spellings(features), names, times, "{}")
 
 
-def _figures(weights: Terms, features: Features, layers: Layers) -> Iterator[Reason]:
+def _figures(weights: Terms, features: Features, layers: NoteGrid) -> Iterator[Reason]:
     names = [SOLFA[degree] for degree in features["melody_degrees"]]
     times = layers.melody.onsets, layers.melody.onsets + layers.melody.durations
     spellings = terms.melody_spellings(features)
@@ -98,7 +100,7 @@ def _passages(
             yield Reason(view, f"{template.format(passage)}, {often}", weight, spans)
 
 
-def _patterns(weights: Terms, features: Features, layers: Layers) -> Iterator[Reason]:
+def _patterns(weights: Terms, features: Features, layers: NoteGrid) -> Iterator[Reason]:
     for term, weight in zip(weights[0].tolist(), weights[1].tolist(), strict=True):
         kind, pattern = terms.pattern_of(term)
         if kind == "programs":
@@ -111,7 +113,7 @@ def _patterns(weights: Terms, features: Features, layers: Layers) -> Iterator[Re
             yield Reason("bass", "the figures of the bass line", weight)
 
 
-_WORDING: dict[str, Callable[[Terms, Features, Layers], Iterator[Reason]]] = {
+_WORDING: dict[str, Callable[[Terms, Features, NoteGrid], Iterator[Reason]]] = {
     "chords": _progressions,
     "melody": _figures,
     "programs": _patterns,

@@ -49,7 +49,7 @@ class SoundMember:
     sharpness: float = 1.0
     noise: float = 0.3
 
-    def sees(self, piece: Features) -> bool:
+    def accepts(self, piece: Features) -> bool:
         return all(name in piece for name in self.hears)
 
     def fit(self, lesson: Lesson) -> Floats:

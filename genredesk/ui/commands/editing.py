@@ -67,34 +67,34 @@ def add_commands(window: MainWindow) -> None:
 def _confirm(window: MainWindow) -> None:
     ids = window.selection()
     if len(ids) == 1:
-        window.desk.edit(lambda library: decisions.confirm(library, ids))
+        window.session.edit(lambda library: decisions.confirm(library, ids))
     else:
         # Many at once were not looked at one by one, and must not pass for it in retraining.
-        AcceptDialog(window, window.desk, *window.browser.target()).open()
+        AcceptDialog(window, window.session, *window.browser.target()).open()
 
 
 def _clear(window: MainWindow) -> None:
-    window.desk.decide(window.selection(), Decision(genres=[]))
+    window.session.decide(window.selection(), Decision(genres=[]))
 
 
 def _set_selection(window: MainWindow) -> None:
     ids, piece = window.selection(), window.pane.piece
     which = f"“{piece.title}”" if piece else f"the {counted(len(ids), 'selected piece')}"
-    SetGenreDialog(window, window.desk, ids, which).open()
+    SetGenreDialog(window, window.session, ids, which).open()
 
 
 def _set_album(window: MainWindow) -> None:
     if piece := window.pane.piece:
-        ids = browse.album_of(window.desk.library, piece.id)
+        ids = browse.album_of(window.session.library, piece.id)
         which = f"the {counted(len(ids), 'piece')} of “{piece.album}”"
-        SetGenreDialog(window, window.desk, ids, which).open()
+        SetGenreDialog(window, window.session, ids, which).open()
 
 
 def _set_folder(window: MainWindow) -> None:
     if folder := window.folder_in_hand():
-        ids = folders.ids_at(window.desk.library, folder)
+        ids = folders.ids_at(window.session.library, folder)
         which = f"the {counted(len(ids), 'piece')} in {display_path(folder)}"
-        SetGenreDialog(window, window.desk, ids, which).open()
+        SetGenreDialog(window, window.session, ids, which).open()
 
 
 def _remove(window: MainWindow) -> None:
@@ -104,5 +104,5 @@ def _remove(window: MainWindow) -> None:
         f"Remove {counted(len(ids), 'piece')} from the library?",
         "The files stay where they are, and this can be undone.",
         "Remove",
-        lambda: window.desk.edit(lambda library: folders.remove(library, ids)),
+        lambda: window.session.edit(lambda library: folders.remove(library, ids)),
     )

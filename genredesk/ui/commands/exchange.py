@@ -35,7 +35,7 @@ def _import(window: MainWindow) -> None:
 
     kinds = "Spreadsheets (*.csv *.tsv *.txt);;All files (*)"
     if file := pick_file(window, "Import decisions", kinds):
-        window.desk.start(
+        window.session.start(
             Job("Importing", can_stop=False),
             lambda library: import_csv(library, file),
             lambda report: _tell_import(window, file, report),
@@ -65,6 +65,6 @@ def _export(window: MainWindow) -> None:
         export(library, ids, file)
 
     words = f"Exported {counted(len(ids), 'piece')} to {display_path(file)}"
-    window.desk.start(
-        Job("Exporting", can_stop=False), work, lambda _: window.desk.said.emit(words)
+    window.session.start(
+        Job("Exporting", can_stop=False), work, lambda _: window.session.said.emit(words)
     )

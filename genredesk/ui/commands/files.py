@@ -8,7 +8,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog
 
 from genredesk.library.catalogue import folders
-from genredesk.library.search.query import Shelf
+from genredesk.library.search.query import SmartList
 from genredesk.paths import display_path
 from genredesk.ui.commands import exchange
 from genredesk.ui.dialogs.base import ask, pick_folder, tell
@@ -73,10 +73,11 @@ def _relocate(window: MainWindow) -> None:
     if old and window.browser.scope.folder is None:
         # A piece's folder seldom moves alone: it is the one that was added that did.
         old = next(
-            (root for root in folders.roots(window.desk.library) if old.is_relative_to(root)), old
+            (root for root in folders.roots(window.session.library) if old.is_relative_to(root)),
+            old,
         )
     if old and (new := pick_folder(window, f"Where is {display_path(old)} now?")):
-        window.desk.edit(
+        window.session.edit(
             lambda library: folders.relocate(library, old, new), lambda _: window.scanner.add([new])
         )
 
@@ -88,7 +89,7 @@ def _remove(window: MainWindow) -> None:
             "Remove this folder from the library?",
             f"The files in {display_path(folder)} stay where they are, and this can be undone.",
             "Remove",
-            lambda: window.desk.edit(lambda library: folders.remove_folder(library, folder)),
+            lambda: window.session.edit(lambda library: folders.remove_folder(library, folder)),
         )
 
 
@@ -101,7 +102,7 @@ def _tell_troubles(window: MainWindow, report: "ScanReport") -> None:
     if not parts:
         return
     words = " ".join(parts)
-    advice = f"{words} Unreadable files are kept in the list “{Shelf.UNREADABLE.label}”."
+    advice = f"{words} Unreadable files are kept in the list “{SmartList.UNREADABLE.label}”."
 
     def show_causes() -> None:
         tell(window, "Not everything was read", advice, map(str, report.failures + report.skipped))

@@ -14,7 +14,7 @@ DECLINED = "encoder/declined"
 def add_commands(window: MainWindow) -> None:
     menus = window.menus
     menus.add(
-        "Model", "Confidence &threshold…", lambda: ThresholdDialog(window, window.desk).open()
+        "Model", "Confidence &threshold…", lambda: ThresholdDialog(window, window.session).open()
     )
     menus.add("Model", "Audio &encoder…", lambda: EncoderDialog(window).open())
     window.drop_takers.append(lambda path: _take_encoder(window, path))
@@ -30,9 +30,9 @@ def _take_encoder(window: MainWindow, path: Path) -> bool:
 
 
 def _offer_encoder_for_recordings(window: MainWindow) -> None:
-    def look() -> None:
-        if window.desk.counts and window.desk.counts.has_recordings:
-            window.desk.counted.disconnect(look)
+    def poll() -> None:
+        if window.session.counts and window.session.counts.has_recordings:
+            window.session.counted.disconnect(poll)
             if not encoder_install.encoder_installed():
                 offer()
 
@@ -43,4 +43,4 @@ def _offer_encoder_for_recordings(window: MainWindow) -> None:
         notice.dismiss.clicked.connect(lambda: window.settings.setValue(DECLINED, True))
         window.show_notice(notice, "encoder")
 
-    window.desk.counted.connect(look)
+    window.session.counted.connect(poll)

@@ -7,10 +7,10 @@ from genredesk.ui.window import MainWindow
 
 
 def add_commands(window: MainWindow) -> None:
-    menus, desk, when = window.menus, window.desk, window.has_pieces
+    menus, session, when = window.menus, window.session, window.has_pieces
 
     def accept() -> None:
-        AcceptDialog(window, desk, *window.browser.target()).open()
+        AcceptDialog(window, session, *window.browser.target()).open()
 
     def review() -> None:
         window.end_review() if window.is_reviewing else window.start_review()
@@ -22,7 +22,7 @@ def add_commands(window: MainWindow) -> None:
         WriteDialog(window, *window.browser.target()).open()
 
     def can_write() -> bool:
-        return window.has_pieces() and not is_writing(desk)
+        return window.has_pieces() and not is_writing(session)
 
     action = menus.add("Library", "&Accept suggestions…", accept, "Ctrl+Shift+A", when=when)
     menus.add_to_toolbar(action, "accept", "Accept…", "Accept every sure suggestion")
@@ -31,4 +31,4 @@ def add_commands(window: MainWindow) -> None:
     action = menus.add("Library", "&Write tags…", write, "Ctrl+S", when=can_write)
     menus.add_to_toolbar(action, "write", "Write tags…", "Preview, then write your genres to files")
     menus["Library"].addSeparator()
-    menus.add("Library", "&Genres…", lambda: GenresDialog(window, desk).open(), "Ctrl+Shift+G")
+    menus.add("Library", "&Genres…", lambda: GenresDialog(window, session).open(), "Ctrl+Shift+G")

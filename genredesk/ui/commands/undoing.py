@@ -14,15 +14,15 @@ LONGEST_LABEL = 50
 
 
 def add_commands(window: MainWindow) -> None:
-    menus, desk, keys = window.menus, window.desk, QKeySequence.StandardKey
+    menus, session, keys = window.menus, window.session, QKeySequence.StandardKey
 
     def label(action: QAction, verb: str, step: Callable[[Library], history.Batch | None]) -> None:
-        batch = step(desk.library)
+        batch = step(session.library)
         text = f": {without_mnemonic(batch.text[:LONGEST_LABEL])}" if batch else ""
         action.setText(verb + text)
 
     def is_free() -> bool:
-        return not is_writing(desk)
+        return not is_writing(session)
 
     undo = menus.add("Edit", "&Undo", lambda: replay(window, undo=True), keys.Undo, when=is_free)
     redo = menus.add(

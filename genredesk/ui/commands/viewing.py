@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
-from genredesk.library.search.query import Shelf
+from genredesk.library.search.query import SmartList
 from genredesk.paths import display_path
 from genredesk.ui.dialogs.base import Dialog, tell
 from genredesk.ui.review import KEYS
@@ -32,9 +32,9 @@ def add_commands(window: MainWindow) -> None:
     menus.add(view, "&Next pane", lambda: _next_pane(window), "F6", when=when)
     view.addSeparator()
     lists = view.addMenu("&List")
-    for number, shelf in enumerate(Shelf, 1):
-        show = partial(window.sidebar.show_shelf, shelf)
-        menus.add(lists, shelf.label, show, f"Ctrl+{number}", when=when)
+    for number, smart_list in enumerate(SmartList, 1):
+        show = partial(window.sidebar.show_shelf, smart_list)
+        menus.add(lists, smart_list.label, show, f"Ctrl+{number}", when=when)
     orders = view.addMenu("Sort &by")
     for place, column in enumerate(COLUMNS):
         if column.sort:
@@ -98,5 +98,5 @@ def _about(window: MainWindow) -> None:
         f"GenreDesk {version('genredesk')}",
         "Finds the genre of scores, MIDI files and recordings, says why, and keeps a library’s "
         "tags safe. It is free software under the GNU General Public License, version 3 or later."
-        f"\n\nThis library is {display_path(window.desk.library.path)}",
+        f"\n\nThis library is {display_path(window.session.library.path)}",
     )

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from genredesk.library.labels import accept
 from genredesk.ui.dialogs.base import Dialog
-from genredesk.ui.session import Desk
+from genredesk.ui.session import LibrarySession
 from genredesk.ui.table.scope import IdArray
 from genredesk.ui.widgets.bars import Bar, BarList
 from genredesk.ui.widgets.percent_slider import PercentSlider
@@ -21,9 +21,9 @@ CAUSES = {
 
 
 class AcceptDialog(Dialog):
-    def __init__(self, parent: QWidget, desk: Desk, ids: IdArray, which: str) -> None:
+    def __init__(self, parent: QWidget, session: LibrarySession, ids: IdArray, which: str) -> None:
         super().__init__(parent, "Accept suggestions", "Accept")
-        self._desk, self._ids = desk, ids
+        self._session, self._ids = session, ids
         self.least = PercentSlider("Accept everything from", FIRST_OFFER)
         self.outcome, self._wrong = Label("Counting…", "verdict"), Label()
         self._genres = BarList("Genres to accept", scrolls=True, bar_share=0.3)
@@ -38,14 +38,14 @@ class AcceptDialog(Dialog):
         self.setMinimumWidth(600)
         self.least.changed.connect(self._count)
         self.accepted.connect(self._accept)
-        self.finished.connect(lambda: desk.forget(self))
+        self.finished.connect(lambda: session.forget(self))
         self.least.setFocus()
         self._count()
 
     def _count(self) -> None:
         least = self.least.share
         self.default.setEnabled(False)
-        self._desk.read(
+        self._session.read(
             lambda library: accept.preview(library, self._ids, least), self._show, latest=self
         )
 
@@ -59,7 +59,7 @@ class AcceptDialog(Dialog):
             self.outcome.setText("There is nothing to accept")
             advice = "Lower the confidence, or review the pieces one by one."
             self._wrong.setText(advice if preview.left else "These all have a genre of yours.")
-        taxonomy, most = self._desk.library.vocabulary.ever, max([1, *preview.by_genre.values()])
+        taxonomy, most = self._session.library.vocabulary.ever, max([1, *preview.by_genre.values()])
         self._genres.show_bars(
             [
                 Bar(taxonomy.name(slug), count / most, f"{count:,}", taxonomy.domain_of(slug))
@@ -74,4 +74,4 @@ class AcceptDialog(Dialog):
 
     def _accept(self) -> None:
         ids, least = self._ids, self.least.share
-        self._desk.edit(lambda library: accept.accept(library, ids, least))
+        self._session.edit(lambda library: accept.accept(library, ids, least))

@@ -14,11 +14,11 @@ from genredesk.ui.window import MainWindow
 
 def install_encoder(window: MainWindow, source: Path) -> None:
     def analyse_again(_: None) -> None:
-        window.desk.said.emit("The encoder is installed. Recordings are being analysed again.")
+        window.session.said.emit("The encoder is installed. Recordings are being analysed again.")
         window.end_notice("encoder")
         window.scanner.rescan(asked=False)
 
-    window.desk.edit(lambda _: encoder_install.install_encoder(source), analyse_again)
+    window.session.edit(lambda _: encoder_install.install_encoder(source), analyse_again)
 
 
 class EncoderDialog(Dialog):

@@ -8,19 +8,19 @@ from genredesk.library.db.connection import Library
 from genredesk.library.labels import genres
 from genredesk.taxonomy.tree import Genre
 from genredesk.ui.dialogs.base import Dialog
-from genredesk.ui.session import Desk
+from genredesk.ui.session import LibrarySession
 from genredesk.ui.widgets.grid import Grid
 from genredesk.ui.widgets.plain import STRETCH, Label, button, column, row
 
 
 class GenresDialog(Dialog):
-    def __init__(self, parent: QWidget, desk: Desk) -> None:
+    def __init__(self, parent: QWidget, session: LibrarySession) -> None:
         super().__init__(parent, "Genres")
-        self._desk = desk
+        self._session = session
         self.genres: Grid[Genre] = Grid(
             "Genres", {"Genre": 0, "Domain": 14, "Pieces": 10}, self._cells
         )
-        self.add = button("&Add…", lambda: GenreDialog(self, desk, None).open())
+        self.add = button("&Add…", lambda: GenreDialog(self, session, None).open())
         self.change = button("&Rename or move…", lambda: self._open(GenreDialog))
         self.merge = button("&Merge into…", lambda: self._open(MergeDialog))
         words = "A change holds across the whole library, and can be undone."
@@ -28,12 +28,12 @@ class GenresDialog(Dialog):
         self.set_body(Label(words, "muted"), row(self.genres, actions, spacing=12))
         self.resize(620, 540)
         self.genres.doubleClicked.connect(self.change.click)
-        desk.counted.connect(self._refresh)
+        session.counted.connect(self._refresh)
         self._refresh()
         self.genres.setFocus()
 
     def _refresh(self) -> None:
-        taxonomy = self._desk.library.taxonomy
+        taxonomy = self._session.library.taxonomy
         listed = sorted(
             taxonomy.genres.values(), key=lambda genre: (genre.domain, genre.name.casefold())
         )
@@ -44,27 +44,27 @@ class GenresDialog(Dialog):
             self.genres.selectRow(slugs.index(chosen.slug))
 
     def _cells(self, genre: Genre) -> tuple[str, ...]:
-        counts = self._desk.counts
+        counts = self._session.counts
         count = counts.genres.get(genre.slug, 0) if counts else 0
-        return genre.name, self._desk.library.taxonomy.name(genre.domain), f"{count:,}"
+        return genre.name, self._session.library.taxonomy.name(genre.domain), f"{count:,}"
 
-    def _open(self, kind: Callable[[QWidget, Desk, Genre], Dialog]) -> None:
+    def _open(self, kind: Callable[[QWidget, LibrarySession, Genre], Dialog]) -> None:
         if genre := self.genres.current:
-            kind(self, self._desk, genre).open()
+            kind(self, self._session, genre).open()
 
 
 class GenreDialog(Dialog):
     """A genre's name and domain. It stays open until the library has taken them."""
 
-    def __init__(self, parent: QWidget, desk: Desk, genre: Genre | None) -> None:
+    def __init__(self, parent: QWidget, session: LibrarySession, genre: Genre | None) -> None:
         super().__init__(parent, *(("Change genre", "Change") if genre else ("Add genre", "Add")))
-        self._desk, self._genre = desk, genre
+        self._session, self._genre = session, genre
         self.name, self.domain = QLineEdit(genre.name if genre else ""), QComboBox()
         self.name.setAccessibleName("Name")
         self.domain.setAccessibleName("Domain")
         if genre is None:
             self.domain.addItem("Wherever its pieces are heard to belong", None)
-        for slug, name in desk.library.taxonomy.domains.items():
+        for slug, name in session.library.taxonomy.domains.items():
             self.domain.addItem(name, slug)
         self.domain.setCurrentIndex(self.domain.findData(genre.domain) if genre else 0)
         self.refusal = Label(role="warning")
@@ -88,7 +88,9 @@ class GenreDialog(Dialog):
                 genres.move(library, genre.slug, domain)
 
         self.setEnabled(False)
-        self._desk.edit(change, lambda _: self.done(self.DialogCode.Accepted), failed=self._refuse)
+        self._session.edit(
+            change, lambda _: self.done(self.DialogCode.Accepted), failed=self._refuse
+        )
 
     def reject(self) -> None:
         if self.isEnabled():
@@ -101,12 +103,12 @@ class GenreDialog(Dialog):
 
 
 class MergeDialog(Dialog):
-    def __init__(self, parent: QWidget, desk: Desk, genre: Genre) -> None:
+    def __init__(self, parent: QWidget, session: LibrarySession, genre: Genre) -> None:
         super().__init__(parent, "Merge genres", "Merge")
-        self._desk, self._genre = desk, genre
+        self._session, self._genre = session, genre
         self.target = QComboBox()
         self.target.setAccessibleName("Genre to merge into")
-        for other in sorted(desk.library.taxonomy.genres.values(), key=lambda other: other.name):
+        for other in sorted(session.library.taxonomy.genres.values(), key=lambda other: other.name):
             if other.slug != genre.slug:
                 self.target.addItem(other.name, other.slug)
         words = f"Every decision and suggestion of {genre.name} becomes:"
@@ -116,4 +118,4 @@ class MergeDialog(Dialog):
 
     def _merge(self) -> None:
         slug, target = self._genre.slug, self.target.currentData()
-        self._desk.edit(lambda library: genres.merge(library, slug, target))
+        self._session.edit(lambda library: genres.merge(library, slug, target))

@@ -6,25 +6,25 @@ from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.db.history import WRITE, Batch, Replayed
 from genredesk.ui.dialogs.base import Dialog, tell
-from genredesk.ui.session import Desk, Job
+from genredesk.ui.session import Job, LibrarySession
 from genredesk.ui.widgets.grid import Grid
 from genredesk.ui.widgets.plain import Label
 from genredesk.ui.window import MainWindow
 from genredesk.ui.wording import batch_words, joined
-from genredesk.workers.progress import Cancelled, Meter
+from genredesk.workers.progress import Cancelled, ProgressReporter
 
 
 class FileJob(Job):
     """A job that changes files. Only one runs at a time."""
 
 
-def is_writing(desk: Desk) -> bool:
-    return any(isinstance(job, FileJob) for job in desk.jobs)
+def is_writing(session: LibrarySession) -> bool:
+    return any(isinstance(job, FileJob) for job in session.jobs)
 
 
 def replay(window: MainWindow, *, undo: bool, batch: Batch | None = None) -> None:
     """Undoes or redoes a step; by default, the last one once all pending edits are in."""
-    desk = window.desk
+    session = window.session
 
     turn = history.undo if undo else history.redo
 
@@ -33,11 +33,11 @@ def replay(window: MainWindow, *, undo: bool, batch: Batch | None = None) -> Non
         return chosen if chosen is None or chosen.kind == WRITE else turn(library, chosen.id)
 
     def turn_files(library: Library, chosen: Batch, job: Job) -> Replayed | Cancelled | None:
-        meter = Meter(job.report)
+        reporter = ProgressReporter(job.report)
 
         def watch(done: int, total: int) -> None:
             job.control.checkpoint()
-            meter.report(job.title, done, total)
+            reporter.report(job.title, done, total)
 
         try:
             return turn(library, chosen.id, watch)
@@ -46,20 +46,20 @@ def replay(window: MainWindow, *, undo: bool, batch: Batch | None = None) -> Non
 
     def finish(outcome: Replayed | Batch | Cancelled | None) -> None:
         if isinstance(outcome, Cancelled):
-            desk.said.emit(f"Stopped. {'Undo' if undo else 'Redo'} it again for the other files")
+            session.said.emit(f"Stopped. {'Undo' if undo else 'Redo'} it again for the other files")
         elif outcome is None:
-            desk.said.emit(f"There is nothing to {'undo' if undo else 'redo'}")
+            session.said.emit(f"There is nothing to {'undo' if undo else 'redo'}")
         elif isinstance(outcome, Replayed):
-            desk.said.emit(joined("Undone" if undo else "Redone", batch_words(outcome.batch)))
+            session.said.emit(joined("Undone" if undo else "Redone", batch_words(outcome.batch)))
             if outcome.problems:
                 text = "The rest was " + ("undone." if undo else "done again.")
                 tell(window, "Some things were left as they are", text, outcome.problems)
-        elif not is_writing(desk):
+        elif not is_writing(session):
             window.pane.listening.stop()
             job = FileJob("Restoring tags" if undo else "Writing tags")
-            desk.start(job, lambda library: turn_files(library, outcome, job), finish)
+            session.start(job, lambda library: turn_files(library, outcome, job), finish)
 
-    desk.edit(unless_files, finish)
+    session.edit(unless_files, finish)
 
 
 class HistoryDialog(Dialog):
@@ -72,18 +72,18 @@ class HistoryDialog(Dialog):
         self.set_body(Label(words, "muted"), self.steps)
         self.resize(720, 460)
         self.steps.selectionModel().selectionChanged.connect(self._label_button)
-        window.desk.changed.connect(self._refresh)
-        window.desk.jobs_changed.connect(self._label_button)
+        window.session.changed.connect(self._refresh)
+        window.session.jobs_changed.connect(self._label_button)
         self._refresh()
         self.steps.setFocus()
 
     def _refresh(self) -> None:
-        self.steps.show_records(history.batches(self._window.desk.library, 2000))
+        self.steps.show_records(history.batches(self._window.session.library, 2000))
         self._label_button()
 
     def _label_button(self) -> None:
         step = self.steps.current
-        self.turn.setEnabled(step is not None and not is_writing(self._window.desk))
+        self.turn.setEnabled(step is not None and not is_writing(self._window.session))
         self.turn.setText("&Redo this step" if step and step.undone else "&Undo this step")
 
     def _turn(self) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
 from genredesk.library.labels.decisions import Decision, Mode
 from genredesk.ui.dialogs.base import Dialog
-from genredesk.ui.session import Desk
+from genredesk.ui.session import LibrarySession
 from genredesk.ui.table.columns import known_genres
 from genredesk.ui.table.scope import IdArray
 from genredesk.ui.widgets.names_edit import NamesEdit
@@ -18,12 +18,12 @@ MODES = {
 
 
 class SetGenreDialog(Dialog):
-    def __init__(self, parent: QWidget, desk: Desk, ids: IdArray, which: str) -> None:
+    def __init__(self, parent: QWidget, session: LibrarySession, ids: IdArray, which: str) -> None:
         super().__init__(parent, "Set genre and tags", "Apply")
-        self._desk, self._ids = desk, ids
-        self.genres = NamesEdit("Genres", lambda: known_genres(desk.library))
+        self._session, self._ids = session, ids
+        self.genres = NamesEdit("Genres", lambda: known_genres(session.library))
         self.genres.setPlaceholderText("Separate several with ;")
-        self.tags = NamesEdit("Tags", lambda: desk.free_tags)
+        self.tags = NamesEdit("Tags", lambda: session.free_tags)
         self.mode = QComboBox()
         self.mode.setAccessibleName("How")
         self.mode.addItems(list(MODES))
@@ -41,4 +41,4 @@ class SetGenreDialog(Dialog):
     def _apply(self) -> None:
         decision = Decision(self.genres.names() or None, self.tags.names() or None)
         if any(decision):
-            self._desk.decide(self._ids, decision, MODES[self.mode.currentText()])
+            self._session.decide(self._ids, decision, MODES[self.mode.currentText()])

@@ -5,16 +5,16 @@ from PySide6.QtWidgets import QWidget
 from genredesk.library.predictions import suggestions
 from genredesk.models.prediction import DEFAULT_THRESHOLD
 from genredesk.ui.dialogs.base import Dialog
-from genredesk.ui.session import Desk
+from genredesk.ui.session import LibrarySession
 from genredesk.ui.widgets.percent_slider import PercentSlider
 from genredesk.ui.widgets.plain import Label
 
 
 class ThresholdDialog(Dialog):
-    def __init__(self, parent: QWidget, desk: Desk) -> None:
+    def __init__(self, parent: QWidget, session: LibrarySession) -> None:
         super().__init__(parent, "Confidence threshold", "Apply")
-        self._desk = desk
-        self.threshold = PercentSlider("Suggest from", desk.library.threshold)
+        self._session = session
+        self.threshold = PercentSlider("Suggest from", session.library.threshold)
         words = (
             "GenreDesk suggests a genre when it is at least this sure of it, else a domain, else "
             "nothing. Lower gives more suggestions, and more of them wrong. The default is "
@@ -26,4 +26,4 @@ class ThresholdDialog(Dialog):
 
     def _apply(self) -> None:
         share = self.threshold.share
-        self._desk.edit(lambda library: suggestions.set_threshold(library, share))
+        self._session.edit(lambda library: suggestions.set_threshold(library, share))

@@ -104,7 +104,7 @@ class WriteDialog(Dialog):
             with_domain=self.with_domain.isChecked(),
         )
         self._planning = job
-        self._window.desk.start(
+        self._window.session.start(
             job,
             lambda library: write.plan(library, ids, options, job.control, job.report, seen=seen),
             lambda plan: self._show(plan) if job is self._planning else None,
@@ -134,7 +134,7 @@ class WriteDialog(Dialog):
         window, plan, job = self._window, self._plan, FileJob("Writing")
         assert plan is not None
         window.pane.listening.stop()
-        window.desk.start(
+        window.session.start(
             job,
             lambda library: write.write(library, plan, job.control, job.report),
             lambda result: _tell_result(window, result),
@@ -150,7 +150,7 @@ def _cells(entry: Entry) -> tuple[str, ...]:
 
 def _tell_result(window: MainWindow, result: Result) -> None:
     words = f"Wrote the genre of {counted(len(result.written), 'file')}"
-    window.desk.said.emit(f"Stopped. {words}" if result.cancelled else words)
+    window.session.said.emit(f"Stopped. {words}" if result.cancelled else words)
     if result.failures:
         tell(
             window,

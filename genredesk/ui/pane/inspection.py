@@ -13,13 +13,15 @@ from genredesk.models.active import ModelChoice
 from genredesk.models.prediction import Reason
 
 if TYPE_CHECKING:
-    from genredesk.analysis.pipeline import Hearing
+    from genredesk.analysis.pipeline import ScoreAnalysis
+
+    pass
 
 
 class Inspection(NamedTuple):
     genre: str | None  # that the reasons speak of
     reasons: list[Reason]
-    hearing: "Hearing | None"
+    hearing: "ScoreAnalysis | None"
     peaks: NDArray[np.float32] | None
     seconds: float
 

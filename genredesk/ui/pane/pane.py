@@ -20,7 +20,7 @@ from genredesk.ui.pane.reasons import Reasons
 from genredesk.ui.pane.tag_editor import TagEditor
 from genredesk.ui.pane.verdict import own_opinion, troubles, verdict
 from genredesk.ui.pane.worker import Worker
-from genredesk.ui.session import Desk
+from genredesk.ui.session import LibrarySession
 from genredesk.ui.table.columns import kind_name
 from genredesk.ui.table.scope import NO_IDS, IdArray
 from genredesk.ui.widgets.bars import BarList
@@ -31,13 +31,13 @@ SETTLE_TIME = 40  # milliseconds, so that a held arrow key reads no files
 
 
 class Pane(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: LibrarySession) -> None:
         super().__init__()
-        self._desk = desk
+        self._session = session
         self._ids = NO_IDS
         self._inspected: object = None
         self.piece: Row | None = None
-        self.worker = Worker(desk.failed, self)
+        self.worker = Worker(session.failed, self)
         self.title, self._credits = Line(role="title"), Line(role="muted")
         self.headline, self._caveat = Label(role="verdict"), Label(role="muted")
         self._trouble, self._evidence = Label(role="warning"), Label()
@@ -49,12 +49,12 @@ class Pane(QWidget):
         self.listening = Listening(self.worker, self._cannot_inspect)
         self.reasons = Reasons()
         self._file = Label(role="hint")
-        self.editor = TagEditor(desk)
+        self.editor = TagEditor(session)
         self._lay_out()
         self._soon = QTimer(self, singleShot=True, interval=SETTLE_TIME)
         self._soon.timeout.connect(self._inspect)
         self.reasons.chosen.connect(self._mark)
-        desk.changed.connect(self._refresh)
+        session.changed.connect(self._refresh)
         self._refresh()
 
     def _lay_out(self) -> None:
@@ -94,7 +94,7 @@ class Pane(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        library, ids = self._desk.library, self._ids
+        library, ids = self._session.library, self._ids
         piece = browse.rows(library, ids)[0] if len(ids) == 1 else None
         if _file_of(piece) != _file_of(self.piece):
             self.worker.drop()
@@ -116,7 +116,7 @@ class Pane(QWidget):
             self._credits.setText("Select one to see its genre, and why.")
 
     def _show_piece(self, piece: Row) -> None:
-        library = self._desk.library
+        library = self._session.library
         taxonomy, details = library.vocabulary.ever, browse.details(library, piece.id)
         self.title.setText(piece.title)
         self._credits.setText(joined(piece.artist, piece.album, kind_name(piece)))
@@ -138,8 +138,8 @@ class Pane(QWidget):
         piece = self.piece
         if piece is None or piece.offline or piece.error:
             return
-        model = active_model(self._desk.library.path)
-        own = browse.details(self._desk.library, piece.id).own
+        model = active_model(self._session.library.path)
+        own = browse.details(self._session.library, piece.id).own
         if self._inspected != (model, own):
             self._inspected = model, own
             call = partial(inspect, piece.path, piece.number, model)
@@ -151,7 +151,7 @@ class Pane(QWidget):
 
     def _show_reasons(self, inspection: Inspection | None) -> None:
         self._unread.say("")
-        vocabulary = self._desk.library.vocabulary
+        vocabulary = self._session.library.vocabulary
         genre = inspection and vocabulary.successors.get(inspection.genre or "", inspection.genre)
         if inspection and inspection.reasons and genre and genre in vocabulary.ever:
             self._why.say(f"For and against {vocabulary.ever.name(genre)}")
@@ -170,7 +170,7 @@ class Pane(QWidget):
         if isinstance(error, GenreDeskError):
             self._unread.say(f"The file cannot be read now: {error}.")
         else:
-            self._desk.failed(error)
+            self._session.failed(error)
 
 
 def _file_of(piece: Row | None) -> object:

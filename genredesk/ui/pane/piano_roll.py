@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QWheelEvent
 
-from genredesk.analysis.pipeline import Hearing
+from genredesk.analysis.pipeline import ScoreAnalysis
 from genredesk.piece import NOTE_NAMES, QUALITIES, Chord, Part
 from genredesk.ui.pane.synth import beat_seconds, played_parts
 from genredesk.ui.pane.timeline import Timeline
@@ -29,13 +29,13 @@ class PianoRoll(Timeline):
     def __init__(self) -> None:
         super().__init__("Piano roll", height=136)
         self.setToolTip("The melody is in colour. Drag the strip below to see other bars.")
-        self._hearing: Hearing | None = None
+        self._hearing: ScoreAnalysis | None = None
         self._parts: list[Part] = []
         self._pitches = (48, 84)
         self._beat = 0.5  # in seconds
         self.marks: Sequence[Span] = ()
 
-    def show_hearing(self, hearing: Hearing) -> None:
+    def show_hearing(self, hearing: ScoreAnalysis) -> None:
         self._hearing = hearing
         self._beat = beat_seconds(hearing)
         self._parts = [part for part in played_parts(hearing) if not part.is_drum and len(part)]
@@ -117,7 +117,7 @@ class PianoRoll(Timeline):
             ]
         )
 
-    def _draw_chords(self, painter: QPainter, hearing: Hearing, shown: Span) -> None:
+    def _draw_chords(self, painter: QPainter, hearing: ScoreAnalysis, shown: Span) -> None:
         painter.setFont(font_like(self.font(), scale=0.85, bold=True))
         painter.setPen(QColor(colours().text))
         ends = [*(chord.beat for chord in hearing.chords[1:]), hearing.length]

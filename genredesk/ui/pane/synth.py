@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.analysis.pipeline import Hearing
+from genredesk.analysis.pipeline import ScoreAnalysis
 from genredesk.piece import QUALITIES, Part
 
 RATE = 22050
@@ -40,11 +40,11 @@ TOMS = (41, 43, 45, 47, 48, 50, 60, 61, 62, 63, 64, 65, 66)
 CYMBALS = (46, 49, 51, 52, 53, 55, 57, 59)
 
 
-def beat_seconds(hearing: Hearing) -> float:
+def beat_seconds(hearing: ScoreAnalysis) -> float:
     return 60 / float(np.clip(hearing.tempo or 112, 20, 400))
 
 
-def played_parts(hearing: Hearing) -> list[Part]:
+def played_parts(hearing: ScoreAnalysis) -> list[Part]:
     """The piece's parts, and for a lead sheet or a chart also its chords, voiced."""
     pitched = sum(not part.is_drum for part in hearing.parts)
     if hearing.chords_written and hearing.chords and pitched <= 1:
@@ -52,7 +52,7 @@ def played_parts(hearing: Hearing) -> list[Part]:
     return hearing.parts
 
 
-def _accompaniment(hearing: Hearing) -> Part:
+def _accompaniment(hearing: ScoreAnalysis) -> Part:
     bar = max(hearing.metre.bar_beats, 1.0)
     ends = [*(chord.beat for chord in hearing.chords[1:]), hearing.length]
     notes = []
@@ -67,7 +67,7 @@ def _accompaniment(hearing: Hearing) -> Part:
     return Part(onsets, durations, pitches.astype(np.int64), np.full(len(notes), 48))
 
 
-def render(hearing: Hearing) -> Samples:
+def render(hearing: ScoreAnalysis) -> Samples:
     beat = beat_seconds(hearing)
     seconds = min(hearing.length * beat, LONGEST_PIECE)
     mix = np.zeros(int((seconds + LONGEST_NOTE) * RATE) + 1, np.float32)
@@ -117,7 +117,7 @@ def _drum(key: int) -> Samples:
     return np.asarray(sound, np.float32)
 
 
-def as_wav(hearing: Hearing) -> bytes:
+def as_wav(hearing: ScoreAnalysis) -> bytes:
     samples = render(hearing)
     file = io.BytesIO()
     with wave.open(file, "wb") as writer:

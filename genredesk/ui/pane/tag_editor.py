@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 from genredesk.library.labels import decisions
 from genredesk.library.labels.decisions import Decision, Mode, Origin
 from genredesk.library.search.browse import Row
-from genredesk.ui.session import Desk
+from genredesk.ui.session import LibrarySession
 from genredesk.ui.table.columns import genre_names, known_genres
 from genredesk.ui.table.scope import NO_IDS, IdArray
 from genredesk.ui.widgets.names_edit import NamesEdit, join_names
@@ -15,12 +15,12 @@ from genredesk.ui.widgets.plain import Label, button, column, row
 class TagEditor(QWidget):
     """What is typed is saved on Enter, on leaving the line, and before another piece is shown."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: LibrarySession) -> None:
         super().__init__()
-        self._desk = desk
+        self._session = session
         self._ids = NO_IDS
-        self.genres = NamesEdit("Your genre", lambda: known_genres(desk.library))
-        self.tags = NamesEdit("Tags", lambda: desk.free_tags)
+        self.genres = NamesEdit("Your genre", lambda: known_genres(session.library))
+        self.tags = NamesEdit("Tags", lambda: session.free_tags)
         self.note = QLineEdit()
         self.note.setAccessibleName("Note")
         for line in (self.genres, self.tags):
@@ -45,7 +45,7 @@ class TagEditor(QWidget):
             self.genres.setPlaceholderText(f"Set for all {len(ids):,}")
             self.tags.setPlaceholderText(f"Add tags to all {len(ids):,}")
             return
-        taxonomy = self._desk.library.vocabulary.ever
+        taxonomy = self._session.library.vocabulary.ever
         self.genres.setPlaceholderText(f"{taxonomy.name(only.genre)}?" if only.genre else "")
         self.tags.setPlaceholderText("Tags")
         for line, text in (
@@ -70,12 +70,12 @@ class TagEditor(QWidget):
         is_one = len(self._ids) == 1
         # An emptied line clears one piece's genres, but never those of many.
         if self.genres.isModified() and (is_one or self.genres.names()):
-            self._desk.decide(self._ids, Decision(self.genres.names()))
+            self._session.decide(self._ids, Decision(self.genres.names()))
         if self.tags.isModified():
             mode = Mode.SET if is_one else Mode.ADD
-            self._desk.decide(self._ids, Decision(tags=self.tags.names()), mode)
+            self._session.decide(self._ids, Decision(tags=self.tags.names()), mode)
         if self.note.isModified():
-            self._desk.decide(self._ids, Decision(note=self.note.text()))
+            self._session.decide(self._ids, Decision(note=self.note.text()))
         for line in (self.genres, self.tags, self.note):
             line.setModified(False)
 
@@ -86,7 +86,7 @@ class TagEditor(QWidget):
 
     def _confirm(self) -> None:
         ids = self._ids
-        self._desk.edit(lambda library: decisions.confirm(library, ids))
+        self._session.edit(lambda library: decisions.confirm(library, ids))
 
 
 def _can_confirm(piece: Row) -> bool:

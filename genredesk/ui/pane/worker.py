@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject
 
 from genredesk.errors import GenreDeskError
 from genredesk.ui.pane.inspection import call_each
-from genredesk.ui.tasks import Failed, Lane, Result
+from genredesk.ui.tasks import Failed, Result, SerialExecutor
 from genredesk.workers.progress import Cancelled
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 PATIENCE = 5.0  # seconds given to a call that is no longer wanted, before its process is ended
 
 
-class Worker(Lane):
+class Worker(SerialExecutor):
     def __init__(self, failed: Failed, parent: QObject) -> None:
         super().__init__("pane", failed, parent)
         self._pools = ExitStack()
@@ -46,7 +46,7 @@ class Worker(Lane):
         return self._pools.enter_context(Pool(1))
 
     def _wait_for(self, call: Callable[[], Result]) -> Result:
-        from genredesk.workers.pool import Lost
+        from genredesk.workers.pool import WorkerFailure
 
         self._pool.submit(call_each, [call])
         deadline = time.monotonic() + PATIENCE
@@ -55,8 +55,8 @@ class Worker(Lane):
                 self._pools.close()
                 del self._pool
                 raise Cancelled
-        result: Result | Lost | Exception = done[0].result
-        if isinstance(result, Lost):
+        result: Result | WorkerFailure | Exception = done[0].result
+        if isinstance(result, WorkerFailure):
             raise GenreDeskError(result.cause)
         if isinstance(result, Exception):
             raise result

@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 
 
 def add_commands(window: MainWindow) -> None:
-    menus, desk = window.menus, window.desk
+    menus, session = window.menus, window.session
 
     def can_retrain() -> bool:
-        return window.has_pieces() and is_free(desk)
+        return window.has_pieces() and is_free(session)
 
     action = menus.add("Model", "&Retrain", lambda: _retrain(window), "Ctrl+T", when=can_retrain)
     menus.add_to_toolbar(action, "retrain", "Retrain", "Learn from your decisions")
@@ -40,7 +40,7 @@ def add_commands(window: MainWindow) -> None:
         "Model",
         "&Stop learning from these tags",
         lambda: _distrust(window),
-        when=lambda: training_labels.has_trusted(desk.library),
+        when=lambda: training_labels.has_trusted(session.library),
     )
     menus["Model"].addSeparator()
 
@@ -58,7 +58,7 @@ def _retrain(window: MainWindow) -> None:
 
         ReportDialog(window, retrained).open()
 
-    window.desk.start(job, work, show)
+    window.session.start(job, work, show)
 
 
 def _show_models(window: MainWindow) -> None:
@@ -69,7 +69,7 @@ def _show_models(window: MainWindow) -> None:
 
 def _more_like_this(window: MainWindow) -> None:
     ids = window.selection()
-    title = browse.rows(window.desk.library, ids[:1])[0].title if len(ids) == 1 else ""
+    title = browse.rows(window.session.library, ids[:1])[0].title if len(ids) == 1 else ""
 
     def work(library: Library) -> list[int]:
         from genredesk.jobs.similar import more_like
@@ -79,7 +79,7 @@ def _more_like_this(window: MainWindow) -> None:
     def show(found: list[int]) -> None:
         window.show_only(f"More like {title or counted(len(ids), 'piece')}", found)
 
-    window.desk.read(work, show, latest=_more_like_this)
+    window.session.read(work, show, latest=_more_like_this)
 
 
 def _trust(window: MainWindow) -> None:
@@ -89,7 +89,7 @@ def _trust(window: MainWindow) -> None:
         words = f"Retraining will learn from the tags of {counted(trusted.pieces, 'piece')}"
         if trusted.new_genres:
             words += f". New genres: {', '.join(trusted.new_genres[:8])}"
-        window.desk.said.emit(words)
+        window.session.said.emit(words)
         window.menus.refresh()
 
     ask(
@@ -99,7 +99,7 @@ def _trust(window: MainWindow) -> None:
         f" decided otherwise. A tag on {training_labels.LEAST_FOR_A_GENRE} or more of them"
         " that names no genre becomes one.",
         "Trust the tags",
-        lambda: window.desk.edit(lambda library: training_labels.trust(library, ids), said),
+        lambda: window.session.edit(lambda library: training_labels.trust(library, ids), said),
     )
 
 
@@ -107,7 +107,7 @@ def _distrust(window: MainWindow) -> None:
     ids, _ = window.browser.target()
 
     def said(count: int) -> None:
-        window.desk.said.emit(f"No longer trusted: the tags of {counted(count, 'piece')}")
+        window.session.said.emit(f"No longer trusted: the tags of {counted(count, 'piece')}")
         window.menus.refresh()
 
-    window.desk.edit(lambda library: training_labels.distrust(library, ids), said)
+    window.session.edit(lambda library: training_labels.distrust(library, ids), said)

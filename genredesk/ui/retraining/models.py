@@ -22,7 +22,7 @@ WORDS = (
 class ModelsDialog(Dialog):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window, "Models")
-        self._desk = desk = window.desk
+        self._session = session = window.session
         widths = dict(zip(VERSION_HEADINGS, (15, 9, 18, 12, 8, 0), strict=True))
         self.models: Grid[model_store.Version] = Grid("Models", widths, version_cells)
         self.use = self.add_button("&Use this model", self._use)
@@ -32,18 +32,18 @@ class ModelsDialog(Dialog):
         self.resize(760, 400)
         self.models.selectionModel().selectionChanged.connect(self._enable)
         self.models.doubleClicked.connect(self.use.click)
-        desk.jobs_changed.connect(self._refresh)
+        session.jobs_changed.connect(self._refresh)
         self.finished.connect(self._stop_following)
         self._refresh()
         self.models.setFocus()
 
     def _refresh(self) -> None:
         self._enable()
-        self._desk.read(model_store.versions, self._show, latest=self)
+        self._session.read(model_store.versions, self._show, latest=self)
 
     def _stop_following(self) -> None:
-        self._desk.jobs_changed.disconnect(self._refresh)
-        self._desk.forget(self)
+        self._session.jobs_changed.disconnect(self._refresh)
+        self._session.forget(self)
 
     def _show(self, listed: list[model_store.Version]) -> None:
         self.models.show_records(listed[::-1])
@@ -52,20 +52,22 @@ class ModelsDialog(Dialog):
     def _enable(self) -> None:
         chosen = self.models.current
         usable = chosen if chosen and not chosen.problem else None
-        self.use.setEnabled(bool(usable and not usable.is_active and is_free(self._desk)))
+        self.use.setEnabled(bool(usable and not usable.is_active and is_free(self._session)))
         self.export.setEnabled(bool(usable and usable.number != BUNDLED))
 
     def _use(self) -> None:
         if chosen := self.models.current:
-            switch_model(self._desk, chosen.number)
+            switch_model(self._session, chosen.number)
 
     def _export(self) -> None:
-        chosen, desk = self.models.current, self._desk
+        chosen, session = self.models.current, self._session
         kinds = [("GenreDesk model", MODEL_SUFFIX[1:])]
         if chosen and (file := pick_new_file(self, f"Export model {chosen.number}", kinds)):
-            desk.edit(
+            session.edit(
                 lambda library: model_store.export(library, chosen.number, file),
-                lambda _: desk.said.emit(f"Exported model {chosen.number} to {display_path(file)}"),
+                lambda _: session.said.emit(
+                    f"Exported model {chosen.number} to {display_path(file)}"
+                ),
             )
 
     def _import(self) -> None:
@@ -74,9 +76,9 @@ class ModelsDialog(Dialog):
             self._add(file)
 
     def _add(self, file: Path) -> None:
-        desk = self._desk
-        desk.start(
+        session = self._session
+        session.start(
             Job("Importing a model", can_stop=False),
             lambda library: model_store.import_model(library, file),
-            lambda number: desk.said.emit(f"Imported as model {number}"),
+            lambda number: session.said.emit(f"Imported as model {number}"),
         )

@@ -91,11 +91,11 @@ class ReportDialog(Dialog):
         self.picture.setMinimumSize(renderer.defaultSize() * SMALLEST_SCALE)
         self.picture.setMaximumSize(renderer.defaultSize() * LARGEST_SCALE)
 
-    def _slips(self, slips: list[report.Trial]) -> QWidget:
+    def _slips(self, slips: list[report.HeldOutResult]) -> QWidget:
         ids = [slip.id for slip in slips]
-        pieces = {piece.id: piece for piece in browse.rows(self._window.desk.library, ids)}
+        pieces = {piece.id: piece for piece in browse.rows(self._window.session.library, ids)}
 
-        def cells(slip: report.Trial) -> tuple[str, ...]:
+        def cells(slip: report.HeldOutResult) -> tuple[str, ...]:
             seems = f"{self._name(slip.after)} {percent(slip.confidence)}"
             return pieces[slip.id].title, pieces[slip.id].artist, self._name(slip.label), seems
 
@@ -104,7 +104,7 @@ class ReportDialog(Dialog):
             self.accept()
 
         widths = {"Title": 0, "Artist": 0, "Labelled": 20, "Seems": 24}
-        self.slips: Grid[report.Trial] = Grid("Likely slips", widths, cells)
+        self.slips: Grid[report.HeldOutResult] = Grid("Likely slips", widths, cells)
         self.slips.show_records(slips)
         self.slips.clearSelection()
         advice = Label("The model all but rules these labels out. Nothing has been changed.")
@@ -113,7 +113,7 @@ class ReportDialog(Dialog):
         return _page(heading, self.slips)
 
     def _switch(self, number: int) -> None:
-        switch_model(self._window.desk, number)
+        switch_model(self._window.session, number)
         self.accept()
 
 

@@ -7,8 +7,8 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit
 
 from genredesk.library.catalogue import folders
-from genredesk.library.search.query import QueryError, Shelf
-from genredesk.ui.session import Desk
+from genredesk.library.search.query import QueryError, SmartList
+from genredesk.ui.session import LibrarySession
 from genredesk.ui.table.overview import Overview
 from genredesk.ui.table.scope import IdArray, Listing, Scope
 from genredesk.ui.table.view import PieceTable
@@ -17,13 +17,15 @@ from genredesk.ui.widgets.plain import Label, Line, column, row
 from genredesk.ui.wording import counted
 
 NOTHING_ON = {
-    Shelf.REVIEW: "Nothing needs review: every piece has a genre of yours.",
-    Shelf.DISAGREES: "No file’s own tag disagrees with what GenreDesk hears.",
-    Shelf.CONFIRMED: "No piece has a genre of yours yet.\nAccept the sure suggestions, or review.",
-    Shelf.UNWRITTEN: "No recording is waiting for its genre to be written.\n"
+    SmartList.REVIEW: "Nothing needs review: every piece has a genre of yours.",
+    SmartList.DISAGREES: "No file’s own tag disagrees with what GenreDesk hears.",
+    SmartList.DECIDED: (
+        "No piece has a genre of yours yet.\nAccept the sure suggestions, or review."
+    ),
+    SmartList.UNWRITTEN: "No recording is waiting for its genre to be written.\n"
     "Scores and MIDI files are never changed: their genres stay in the library.",
-    Shelf.UNREADABLE: "Every file could be read.",
-    Shelf.OFFLINE: "Every file is where it was last seen.",
+    SmartList.UNREADABLE: "Every file could be read.",
+    SmartList.OFFLINE: "Every file is where it was last seen.",
 }
 
 
@@ -32,15 +34,15 @@ class Browser(QFrame):
 
     listed = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: LibrarySession) -> None:
         super().__init__()
         self.setProperty("role", "page")
-        self._desk = desk
+        self._session = session
         self._shown: Listing | None = None
         self._to_reveal: Path | None = None
         self.scope = Scope()
-        self.table = PieceTable(desk)
-        self.overview = Overview(desk)
+        self.table = PieceTable(session)
+        self.overview = Overview(session)
         self.search = self._search_box()
         self._title, self._count = Line(role="title"), Label(role="muted", wrap=False)
         self._nothing = Label(role="muted")
@@ -56,7 +58,7 @@ class Browser(QFrame):
         self.table.header.sortIndicatorChanged.connect(self.refresh)
         for moved_on in (self.table.touched, self.search.textEdited):
             moved_on.connect(self._stop_revealing)
-        desk.changed.connect(self.refresh)
+        session.changed.connect(self.refresh)
 
     @property
     def listing(self) -> Listing:
@@ -85,7 +87,7 @@ class Browser(QFrame):
 
     def refresh(self) -> None:
         listing = self.listing
-        self._desk.read(
+        self._session.read(
             listing.find, lambda ids: self._show(listing, ids), failed=self._refuse, latest=self
         )
 
@@ -97,9 +99,11 @@ class Browser(QFrame):
         if listing.query:
             nothing = f"Nothing in “{listing.scope.title}” matches the search."
         else:
-            nothing = NOTHING_ON.get(listing.scope.shelf, "There are no pieces here.")
+            nothing = NOTHING_ON.get(listing.scope.smart_list, "There are no pieces here.")
         self._nothing.say("" if len(ids) else nothing)
-        added = folders.ids_at(self._desk.library, self._to_reveal) if self._to_reveal else ids[:0]
+        added = (
+            folders.ids_at(self._session.library, self._to_reveal) if self._to_reveal else ids[:0]
+        )
         if len(added) and added.min() in ids:
             self._to_reveal = None
             self.table.select(added.min())

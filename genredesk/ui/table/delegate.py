@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 
 from genredesk.library.labels.decisions import Decision
 from genredesk.library.search.browse import Row
-from genredesk.ui.session import Desk
+from genredesk.ui.session import LibrarySession
 from genredesk.ui.table.columns import (
     COLUMNS,
     CONFIDENCE,
@@ -29,10 +29,10 @@ PADDING = 8
 class PieceDelegate(QStyledItemDelegate):
     """The view paints the ground of each row."""
 
-    def __init__(self, desk: Desk, model: PieceModel, header: QHeaderView) -> None:
+    def __init__(self, session: LibrarySession, model: PieceModel, header: QHeaderView) -> None:
         super().__init__(header)
         self._header = header
-        self._desk = desk
+        self._session = session
         self._model = model
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
@@ -95,9 +95,9 @@ class PieceDelegate(QStyledItemDelegate):
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         if COLUMNS[index.column()] is GENRES:
-            editor = NamesEdit("Genres", lambda: known_genres(self._desk.library), parent)
+            editor = NamesEdit("Genres", lambda: known_genres(self._session.library), parent)
         else:
-            editor = NamesEdit("Tags", lambda: self._desk.free_tags, parent)
+            editor = NamesEdit("Tags", lambda: self._session.free_tags, parent)
         editor.setText(index.data())
         editor.setProperty("piece", self._model.row_at(index.row()).id)
         editor.entered.connect(lambda: self._finish(editor))
@@ -112,7 +112,7 @@ class PieceDelegate(QStyledItemDelegate):
             editor.setModified(False)
             is_genres = COLUMNS[index.column()] is GENRES
             decision = Decision(editor.names()) if is_genres else Decision(tags=editor.names())
-            self._desk.decide([editor.property("piece")], decision)
+            self._session.decide([editor.property("piece")], decision)
 
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:
         """Enter is left to the editor, which may first have a completion to take."""

@@ -6,8 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from genredesk.library.search.query import Shelf
-from genredesk.ui.session import Desk
+from genredesk.library.search.query import SmartList
+from genredesk.ui.session import LibrarySession
 from genredesk.ui.widgets.bars import Bar, BarList
 from genredesk.ui.widgets.plain import Label, column, row
 
@@ -19,10 +19,10 @@ Entry = tuple[str, str, int, str | None]
 class Overview(QFrame):
     chosen = Signal(str)
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: LibrarySession) -> None:
         super().__init__()
         self.setProperty("role", "strip")
-        self._desk = desk
+        self._session = session
         self._terms: dict[BarList, list[str]] = {}
         layout = row(margin=10, spacing=18)
         self.genres, self.confidence, self.progress = charts = [
@@ -38,13 +38,13 @@ class Overview(QFrame):
             layout.addLayout(column(heading, chart, spacing=2), 1)
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        desk.counted.connect(self._show_counts)
+        session.counted.connect(self._show_counts)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_counts()
 
     def _show_counts(self) -> None:
-        counts = self._desk.counts
+        counts = self._session.counts
         if counts is None or not self.isVisible():
             return
         genres = [
@@ -66,11 +66,14 @@ class Overview(QFrame):
                 for low, high in steps
             ],
         )
-        shelves = [shelf for shelf in Shelf if shelf != Shelf.ALL]
+        shelves = [smart_list for smart_list in SmartList if smart_list != SmartList.ALL]
         self._fill(
             self.progress,
-            [(shelf.label, f"list:{shelf}", counts.shelves[shelf], "link") for shelf in shelves],
-            whole=counts.shelves[Shelf.ALL],
+            [
+                (smart_list.label, f"list:{smart_list}", counts.shelves[smart_list], "link")
+                for smart_list in shelves
+            ],
+            whole=counts.shelves[SmartList.ALL],
         )
 
     def _fill(self, chart: BarList, entries: Sequence[Entry], whole: int = 0) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from genredesk.library.db.connection import Library
 from genredesk.library.search import browse
 from genredesk.library.search.browse import Sort
-from genredesk.library.search.query import Shelf
+from genredesk.library.search.query import SmartList
 
 IdArray = NDArray[np.int64]
 NO_IDS: IdArray = np.zeros(0, np.int64)
@@ -19,8 +19,8 @@ NO_IDS: IdArray = np.zeros(0, np.int64)
 class Scope:
     """A list, a genre, a folder, or some pieces in an order of their own."""
 
-    title: str = Shelf.ALL.label
-    shelf: Shelf = Shelf.ALL
+    title: str = SmartList.ALL.label
+    smart_list: SmartList = SmartList.ALL
     genre: str | None = None
     folder: Path | None = None
     only: tuple[int, ...] | None = None
@@ -38,7 +38,7 @@ class Listing:
         ids = browse.find(
             library,
             self.query,
-            shelf=scope.shelf,
+            smart_list=scope.smart_list,
             genre=scope.genre,
             folder=scope.folder,
             sort=self.sort,

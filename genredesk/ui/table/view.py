@@ -14,7 +14,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QWidget
 
-from genredesk.ui.session import Desk
+from genredesk.ui.session import LibrarySession
 from genredesk.ui.table.columns import COLUMNS, GENRES, TAGS
 from genredesk.ui.table.delegate import PieceDelegate
 from genredesk.ui.table.header import PieceHeader
@@ -33,9 +33,9 @@ class PieceTable(QTableView):
     touched = Signal()  # the person has selected or begun to edit something
     play_asked = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: LibrarySession) -> None:
         super().__init__()
-        self.pieces = PieceModel(desk.library, self)
+        self.pieces = PieceModel(session.library, self)
         self.header = PieceHeader(self)
         self._held_back: IdArray | None = None
         self._is_reordering = False
@@ -44,7 +44,7 @@ class PieceTable(QTableView):
         self.setHorizontalHeader(self.header)
         self.setModel(self.pieces)
         self.header.lay_out()
-        self.setItemDelegate(PieceDelegate(desk, self.pieces, self.header))
+        self.setItemDelegate(PieceDelegate(session, self.pieces, self.header))
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setEditTriggers(self.EditTrigger.DoubleClicked)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genredesk.analysis.stepping import Steps
-from genredesk.features.score.note_grid import Floats, Layers
+from genredesk.features.score.note_grid import Floats, NoteGrid
 from genredesk.features.score.traits import harmony, lines, rhythm, texture
 
 _SECTIONS = {
@@ -22,7 +22,7 @@ PHRASES = [phrase for _, traits in _ALL for phrase in traits.phrases]
 SECTION_OF_TRAIT = np.array([section for section, traits in _ALL for _ in traits.phrases])
 
 
-def measure_traits(layers: Layers) -> Steps[NDArray[np.uint8]]:
+def measure_traits(layers: NoteGrid) -> Steps[NDArray[np.uint8]]:
     """Stored as square roots, which spreads out the small shares that most traits are."""
     values: list[Floats | Sequence[float]] = []
     for _, traits in _ALL:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from genredesk.analysis.arrays import steps
 from genredesk.analysis.music_names import NOTE_VALUE_EDGES
-from genredesk.features.score.note_grid import Floats, Ints, Layers
+from genredesk.features.score.note_grid import Floats, Ints, NoteGrid
 
 _VALUE_BOUNDS = np.array([-np.inf, *NOTE_VALUE_EDGES, np.inf])
 
@@ -24,7 +24,7 @@ class Traits(NamedTuple):
     """Some traits, and the function that measures them all, in the same order."""
 
     phrases: list[Phrase]
-    measure: Callable[[Layers], Sequence[Floats | Sequence[float]] | None]  # None: all zero
+    measure: Callable[[NoteGrid], Sequence[Floats | Sequence[float]] | None]  # None: all zero
 
 
 def each(template: str, names: Iterable[object]) -> list[Phrase]:

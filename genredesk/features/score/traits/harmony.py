@@ -9,7 +9,7 @@ from genredesk.analysis.music_names import (
     INTERVALS,
     TRIAD_OF_QUALITY,
 )
-from genredesk.features.score.note_grid import TICKS, Floats, Layers
+from genredesk.features.score.note_grid import TICKS, Floats, NoteGrid
 from genredesk.features.score.traits.counting import (
     Phrase,
     Traits,
@@ -33,7 +33,7 @@ _MOST_BARS = 192
 _CHORUSES = 2 * (np.arange(_MOST_BARS)[:, None] + np.arange(12))  # in half bars, from each bar
 
 
-def _vocabulary(layers: Layers) -> list[Floats | list[float]] | None:
+def _vocabulary(layers: NoteGrid) -> list[Floats | list[float]] | None:
     if not layers.chord_count:
         return None
     qualities, degrees = np.divmod(layers.chord_words, 12)
@@ -68,7 +68,7 @@ def _vocabulary(layers: Layers) -> list[Floats | list[float]] | None:
     ]
 
 
-def _form(layers: Layers) -> list[Floats | list[float]] | None:
+def _form(layers: NoteGrid) -> list[Floats | list[float]] | None:
     if not layers.chord_count or not layers.timed:
         return None
     bar = layers.bar_ticks / TICKS

@@ -4,7 +4,7 @@ import numpy as np
 
 from genredesk.analysis.arrays import steps
 from genredesk.analysis.music_names import CHORD_TONES, INTERVALS, NOTE_VALUES, SIXTEENTHS, SOLFA
-from genredesk.features.score.note_grid import TICKS, Floats, Layers, Notes
+from genredesk.features.score.note_grid import TICKS, Floats, NoteGrid, Notes
 from genredesk.features.score.traits.counting import (
     Phrase,
     Traits,
@@ -22,7 +22,7 @@ _NAMED_TICKS = np.array([0, 6, 8, 4, 9])  # on the beat, straight, swung, triple
 _OPENING = 160  # repetition is counted over a fixed stretch, or it would only measure length
 
 
-def _line(layers: Layers, line: Notes) -> list[Floats | list[float]] | None:
+def _line(layers: NoteGrid, line: Notes) -> list[Floats | list[float]] | None:
     if len(line) < _FEWEST_NOTES:
         return None
     leaps, gaps, tick_gaps = steps(line.pitches), steps(line.onsets), steps(line.ticks)
@@ -89,7 +89,7 @@ def _line_phrases(name: str) -> list[Phrase]:
     ]
 
 
-def _scale(layers: Layers) -> list[Floats] | None:
+def _scale(layers: NoteGrid) -> list[Floats] | None:
     return [shares(layers.melody_degrees, 12)] if len(layers.melody) else None
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from genredesk.analysis.arrays import steps
 from genredesk.analysis.music_names import SIXTEENTHS
-from genredesk.features.score.note_grid import DRUMS, TICKS, Floats, Layers
+from genredesk.features.score.note_grid import DRUMS, TICKS, Floats, NoteGrid
 from genredesk.features.score.traits.counting import (
     Phrase,
     Traits,
@@ -23,7 +23,7 @@ _KIT_OF_DRUM = np.array([0, 1, 2, 2, 2, 2, 1, 1, 4, 4, 3, 3, 3, 3, 3, 3, 3])
 _KICK_AND_SNARE_BITS = np.append(np.exp2(np.arange(32)), np.zeros(48))
 
 
-def _pulse(layers: Layers) -> list[Floats | list[float]] | None:
+def _pulse(layers: NoteGrid) -> list[Floats | list[float]] | None:
     if not layers.timed:
         return None
     metre = f"{layers.hearing.metre.numerator}/{layers.hearing.metre.denominator}"
@@ -34,7 +34,7 @@ def _pulse(layers: Layers) -> list[Floats | list[float]] | None:
     ]
 
 
-def _drums(layers: Layers) -> list[Floats | list[float]] | None:
+def _drums(layers: NoteGrid) -> list[Floats | list[float]] | None:
     drums = layers.drums
     if not len(drums):
         return None

@@ -12,7 +12,7 @@ from genredesk.analysis.music_names import (
     SIXTEENTHS,
     SOLFA,
 )
-from genredesk.features.score.note_grid import TICKS, Floats, Layers
+from genredesk.features.score.note_grid import TICKS, Floats, NoteGrid
 from genredesk.features.score.traits.counting import (
     Phrase,
     Traits,
@@ -40,7 +40,7 @@ _REGISTERS = (
 )
 
 
-def _instruments(layers: Layers) -> list[Floats | list[float]] | None:
+def _instruments(layers: NoteGrid) -> list[Floats | list[float]] | None:
     if not len(layers.pitched):
         return None
     strikes = np.bincount(layers.strike_parts)
@@ -50,7 +50,7 @@ def _instruments(layers: Layers) -> list[Floats | list[float]] | None:
     ]
 
 
-def _playing(layers: Layers) -> list[Floats | list[float]] | None:
+def _playing(layers: NoteGrid) -> list[Floats | list[float]] | None:
     notes, strikes, sizes = layers.pitched, layers.strikes, layers.strike_sizes
     if len(strikes) < 2:
         return None
@@ -89,7 +89,7 @@ def _playing(layers: Layers) -> list[Floats | list[float]] | None:
     ]
 
 
-def _together(layers: Layers) -> list[Floats | list[float]] | None:
+def _together(layers: NoteGrid) -> list[Floats | list[float]] | None:
     """What the parts strike at the same moment, whoever plays it."""
     notes = layers.pitched
     if len(notes) < 2:
