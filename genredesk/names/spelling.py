@@ -1,0 +1,53 @@
+"""What the spellings of one name have in common."""
+
+import re
+import unicodedata
+
+LONGEST_NAME = 300  # characters; the rest of a longer text is not read
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_UNACCENTED = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "$": "s"}
+)
+# "(1685-1750)", "b. 1932", "ca. 1505 - 1585", "1756-91"
+_DATES = re.compile(
+    r"[(\[,]?\s*(?:\b(?:b|d|c|ca|fl|born)\.?\s*|\*)?\b1\d{3}\??\s*[-–—/]\s*"
+    r"(?:ca?\.?\s*)?(?:\d{2,4}\??)?\s*[)\]]?\s*$"
+    r"|[(\[]\s*(?:(?:b|d|c|ca|fl|born)\.?\s*|\*)?[12]\d{3}\s*[)\]]"
+)
+_SURNAME_FIRST = re.compile(r"([^,&\d]+),\s*+(?!(?:jr|sr|ii|iii)\b|the\s+\w)([^,&\d]+)")
+_APOSTROPHES = re.compile("['’`´]")
+_WORD = re.compile(r"[^\s!-/:-@\[-`{-~\u2010-\u205e\u3000-\u3003・·«»¡¿]+")
+_LITTLE_WORDS = {"the", "and", "n"}
+_NOBODY = re.compile(
+    r"(?:anon(?:ym\w*|imo)?|trad(?:i[ct]\w*)?|unknown|various|va|varios|diverse|unbekannt\w*"
+    r"|inconnu|desconocido|no|none|na|new|verschiedene|sconosciuto|compilation|music21|untitled)?"
+    r"(?:artists?|artistes?|artistas?|composers?|interpret(?:en)?|performers?|author|kunstler)?"
+    r"(?:inconnu|desconocido|sconosciuto|unknown|divers|varios|name)?"
+)
+
+
+def name_words(text: str) -> list[str]:
+    """In speaking order, without case, accents, punctuation, life dates, "the" or "and".
+
+    "Dvořák, Antonín (1841-1904)" gives ["antonin", "dvorak"].
+    """
+    text = text[:LONGEST_NAME].casefold()
+    if not text.isascii():
+        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+        text = unicodedata.normalize("NFC", text.encode("utf-8", "replace").decode())
+    text = _DATES.sub("", text).translate(_UNACCENTED).strip() or text
+    if " and " not in text and (inverted := _SURNAME_FIRST.fullmatch(text)):
+        text = f"{inverted[2]} {inverted[1]}"
+    words = _WORD.findall(_APOSTROPHES.sub("", text).replace("\0", " "))
+    initial = {"n"} if words[:1] == ["n"] else set()
+    return [word for word in words if word in initial or word not in _LITTLE_WORDS] or words
+
+
+def spelling_key(text: str) -> str:
+    """The same for "The Beatles" and "Beatles, The", and for "AC/DC" and "ACDC".
+
+    It is empty for a text that names nobody, such as "Various Artists" or "Trad.".
+    """
+    key = "".join(name_words(text))
+    return "" if _NOBODY.fullmatch(key) else key
