@@ -3,8 +3,6 @@
 import re
 import unicodedata
 
-from genredesk.readers import limits
-
 # Short texts fit many code pages equally well, and the detector then takes the first by name. So
 # that cp1252 wins such ties, cp1250 and cp1251 are stood in for by near twins that sort after it.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "iso8859_2", "kz1048", "koi8_r"]
@@ -27,10 +25,3 @@ def plain_text(text: str) -> str:
         return text
     # A stretch at a time, since composing takes quadratic time on a long run of accents.
     return re.sub(r".{1,200}", lambda found: unicodedata.normalize("NFC", found[0]), text)
-
-
-def text_lines(data: bytes) -> list[str]:
-    """Lines without their ends, whichever system wrote them."""
-    lines = plain_text(decode_text(data)).splitlines()
-    limits.LINES.check(len(lines))
-    return lines

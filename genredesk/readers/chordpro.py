@@ -7,10 +7,10 @@ from genredesk.piece import QUALITIES, Chord, Key, Piece
 from genredesk.readers import limits
 from genredesk.readers.abc import tunes as abc
 from genredesk.readers.abc.fields import read_metre
+from genredesk.readers.lines import text_lines
 from genredesk.readers.notation.builder import Score, tidy
 from genredesk.readers.notation.chord_symbols import parse_symbol, placed
 from genredesk.readers.notation.tunebooks import read_book
-from genredesk.text import text_lines
 
 Lines = list[str]
 

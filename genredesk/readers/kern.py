@@ -8,12 +8,12 @@ from genredesk.errors import UnreadableError
 from genredesk.piece import Chord, Key, Piece
 from genredesk.readers import limits
 from genredesk.readers.abc.fields import read_text
+from genredesk.readers.lines import text_lines
 from genredesk.readers.notation.builder import Score, Staff
 from genredesk.readers.notation.chord_symbols import KIND_SUFFIXES, parse_symbol, placed
 from genredesk.readers.notation.pitches import STEPS, fifths_of, key_of
 from genredesk.readers.notation.roman import parse_numeral
 from genredesk.readers.notation.tunebooks import read_book
-from genredesk.text import text_lines
 
 _CHORD_SPINES = ("**harm", "**mxhm", "**jazz", "**harte", "**chord", "**chords")
 _TIMED_SPINES = ("**kern", "**recip", "**jazz")

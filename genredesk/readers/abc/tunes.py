@@ -8,9 +8,9 @@ from genredesk.piece import Piece
 from genredesk.readers import limits
 from genredesk.readers.abc import fields
 from genredesk.readers.abc.voice import TOKEN, Settings, Voice
+from genredesk.readers.lines import text_lines
 from genredesk.readers.notation.builder import Score, tidy
 from genredesk.readers.notation.tunebooks import read_book
-from genredesk.text import text_lines
 
 Lines = list[str]
 
