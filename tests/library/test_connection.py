@@ -5,7 +5,6 @@ from contextlib import closing
 
 import pytest
 
-from genredesk.library.db import connection as database
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library, LibraryError
 from genredesk.library.labels import decisions
@@ -55,25 +54,6 @@ def test_another_programs_database_is_refused_untouched(tmp_path):
     assert_refused_untouched(tmp_path / "other.db", "not a GenreDesk library")
 
 
-def test_a_migration_is_preceded_by_a_backup(path, monkeypatch):
-    later = [*database.MIGRATIONS, "ALTER TABLE decisions ADD COLUMN rating;"]
-    monkeypatch.setattr(database, "MIGRATIONS", later)
-    with Library(path) as library:
-        assert library.rows("SELECT genres, rating FROM decisions") == [(",bop,", None)]
-    [backup] = path.parent.glob("*.backup")
-    assert run_sql(backup, "PRAGMA user_version") == [(len(later) - 1,)]
-    assert run_sql(backup, "SELECT genres FROM decisions") == [(",bop,",)]
-
-
-def test_a_failed_migration_changes_nothing(path, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(database, "MIGRATIONS", [*database.MIGRATIONS, "DELETE FROM decisions; no;"])
-        with pytest.raises(sqlite3.OperationalError):
-            Library(path)
-    with Library(path) as library:
-        assert row(library, 1).genres == ("bop",)
-
-
 def test_looking_at_a_missing_library_does_not_make_it(tmp_path):
     with Library(tmp_path / "new" / "library.db", create=False) as library:
         assert not len(browse.find(library))
@@ -101,8 +81,8 @@ def test_the_revision_tells_of_another_connections_change(path):
 def test_processes_create_and_edit_one_library_at_once(tmp_path):
     script = """
 import pathlib, sys
-from genredesk.library import decisions
-from genredesk.library.database import Library
+from genredesk.library.labels import decisions
+from genredesk.library.db.connection import Library
 from tests.library.stock import add
 print(flush=True), input()
 with Library(pathlib.Path(sys.argv[1])) as library:

@@ -4,18 +4,23 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from genredesk.errors import GenreDeskError
-from genredesk.library.db.schema import APPLICATION_ID, MIGRATIONS
+from genredesk.library.db import migrations
+from genredesk.library.db.schema import APPLICATION_ID
 from genredesk.library.db.values import covers, fold
 from genredesk.models.prediction import DEFAULT_THRESHOLD
 from genredesk.paths import display_path
 from genredesk.taxonomy.tree import Genre, Taxonomy, bundled_taxonomy
+
+if TYPE_CHECKING:
+    import sqlite_utils
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
@@ -52,10 +57,18 @@ class Vocabulary(NamedTuple):
 class Library:
     """One connection, for one thread. Any number of them may share a file."""
 
-    def __init__(self, path: Path, *, create: bool = True, check: bool = True) -> None:
+    def __init__(
+        self,
+        path: Path,
+        *,
+        create: bool = True,
+        check: bool = True,
+        upgrading: migrations.StepReport = lambda *_: None,
+    ) -> None:
         """With `create=False` a library that does not exist reads as empty, and is not made.
 
         `check=False` skips the search for damage, where another connection has just made it.
+        `upgrading` hears of each step while a library of an earlier format is migrated.
         """
         self.path = path
         self._check = check
@@ -70,7 +83,7 @@ class Library:
                 path if on_disk else ":memory:", timeout=0, isolation_level=None
             )
             try:
-                self._prepare()
+                self._prepare(upgrading)
             except BaseException:
                 self._connection.close()
                 raise
@@ -94,6 +107,15 @@ class Library:
             self.execute("BEGIN IMMEDIATE")
             with self._connection:
                 yield
+
+    @cached_property
+    def db(self) -> "sqlite_utils.Database":
+        """This connection for plain reads and writes. Write within `transaction`, which waits."""
+        import sqlite_utils  # slow to import, and not needed by every command
+
+        return sqlite_utils.Database(
+            self._connection, execute_plugins=False, recursive_triggers=False
+        )
 
     def execute(self, sql: str, parameters: Parameters = ()) -> int:
         """Runs a statement and gives the number of rows it changed."""
@@ -185,7 +207,7 @@ class Library:
     def _error(self, cause: str) -> LibraryError:
         return LibraryError(f"The library {display_path(self.path)} {cause}")
 
-    def _prepare(self) -> None:
+    def _prepare(self, upgrading: migrations.StepReport) -> None:
         version = self._checked_version()
         self.execute("PRAGMA page_size = 16384")  # several pieces' features to a page
         self.execute("PRAGMA synchronous = FULL")
@@ -195,8 +217,8 @@ class Library:
         self.execute(f"PRAGMA journal_size_limit = {32 << 20}")
         self.define("fold", fold)
         self.define("covers", covers)
-        if version < len(MIGRATIONS):
-            self._migrate()
+        if version < migrations.FORMAT:
+            self._migrate(upgrading)
         if self.value(
             "SELECT EXISTS (SELECT 1 FROM copies)"
             " OR EXISTS (SELECT 1 FROM batches WHERE kind = 'write' AND count = 0)"
@@ -215,7 +237,7 @@ class Library:
             return 0
         if application != APPLICATION_ID:
             raise self._error(_DAMAGED)
-        if version > len(MIGRATIONS):
+        if version > migrations.FORMAT:
             raise self._error(
                 "comes from a newer GenreDesk, and was left as it is. Update GenreDesk to open it"
             )
@@ -230,25 +252,21 @@ class Library:
                     raise self._error(_DAMAGED)
         return int(version)
 
-    def _migrate(self) -> None:
-        import sqlite_utils  # slow to import; unlike sqlite3, it runs a script within a transaction
-
-        database = sqlite_utils.Database(self._connection, execute_plugins=False)
+    def _migrate(self, upgrading: migrations.StepReport) -> None:
         self.execute("PRAGMA journal_mode = WAL")
         with self.transaction():
             # Another process may have done it while this one waited for the lock.
             version = self.value("PRAGMA user_version")
-            if 0 < version < len(MIGRATIONS):
+            if 0 < version < migrations.FORMAT:
                 backup = self.path.with_name(f"{self.path.name}.version-{version}.backup")
                 with (
                     closing(sqlite3.connect(self.path)) as old,
                     closing(sqlite3.connect(backup)) as copy,
                 ):
                     old.backup(copy)
-            for script in MIGRATIONS[version:]:
-                database.executescript(script)
+            migrations.migrate(self.db, version, upgrading)
             self.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            self.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+            self.execute(f"PRAGMA user_version = {migrations.FORMAT}")
 
 
 def _code(error: sqlite3.Error) -> int:
