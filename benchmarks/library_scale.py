@@ -10,6 +10,7 @@ import sys
 import time
 from pathlib import Path
 
+from genredesk.features.versions import VERSIONS, signature
 from genredesk.library.catalogue import folders
 from genredesk.library.catalogue.ingest import Writer
 from genredesk.library.catalogue.scan_results import FileReading, PieceReading, encode
@@ -64,7 +65,9 @@ def build(path, count):
                 artist, album, genre = chance.choice(artists), name(2), chance.choice(genres)
                 tags = chance.choice([[], [genre], [genre], ["Rock"], ["Gospel"]])
             title = name(3)
-            piece = PieceReading("recording", title, artist, album, 240.0, tags, analysis="1")
+            piece = PieceReading(
+                "recording", title, artist, album, 240.0, tags, analysis=signature(VERSIONS)
+            )
             piece.music_hash, piece.packed = chance.randbytes(16), chance.randbytes(FEATURE_BYTES)
             piece.prediction, piece.model = chance.choice(predictions[genre]), "best-0123456789ab"
             file = f"/music/{artist[0].lower()}/{artist}/{album}/{number % TRACKS:02} {title}.flac"

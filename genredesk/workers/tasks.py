@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from genredesk.errors import NotMusicError, UnreadableError
+from genredesk.features.versions import VERSIONS, signature
 from genredesk.library.catalogue.scan_results import (
     FileReading,
     PieceReading,
@@ -112,7 +113,7 @@ class Read:
             for piece, features in found:
                 file.pieces.append(reading := _reading(source.path, piece))
                 if self.sound or piece.kind != RECORDING:
-                    reading.analysis = analysis_version(piece.kind)
+                    reading.analysis = _signature(piece)
                     if not piece.error:
                         judged.append((reading, features))
         heartbeat(WHOLE_BATCH)
@@ -155,16 +156,22 @@ class Recall:
         return [(encode(prediction), None) for prediction in classifier.recall(known)]
 
 
-def analysis_version(kind: str) -> str:
-    """A piece analysed under another version is analysed again."""
-    from genredesk.features.sound.encoder_install import encoder_installed
-    from genredesk.features.storage import FEATURES_VERSION
+def _signature(piece: "Piece") -> str:
+    """Names the groups of features that were tried on the piece, whatever they found.
 
-    return str(FEATURES_VERSION) + ("+encoder" if kind == RECORDING and encoder_installed() else "")
+    A file's scores all get the same one, so that any of them can speak for the file.
+    """
+    from genredesk.features.sound.encoder_install import encoder_installed
+
+    if piece.kind != RECORDING:
+        return signature(["score", "lyrics"])
+    tried = {"sound": True, "encoder": encoder_installed(), "lyrics": bool(piece.lyrics)}
+    return signature(group for group in tried if tried[group])
 
 
 def unreadable(source: Source, cause: str, try_again: bool) -> FileReading:
-    piece = PieceReading(error=cause, analysis=analysis_version(""))
+    # A new version of any group gives the file another try.
+    piece = PieceReading(error=cause, analysis=signature(VERSIONS))
     return FileReading(source.path, "" if try_again else source.stamp, [piece], unreadable=True)
 
 

@@ -5,7 +5,7 @@ import unicodedata
 
 import pytest
 
-from genredesk.features import storage
+from genredesk.features.versions import VERSIONS
 from genredesk.library.catalogue import folders
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
@@ -214,9 +214,10 @@ def test_new_features_or_the_encoder_bring_a_new_analysis(scan, music, monkeypat
     monkeypatch.setattr("genredesk.features.sound.encoder_install.encoder_installed", lambda: True)
     scan()
     assert scan.read == [("b.mp3", True)]
-    monkeypatch.setattr(storage, "FEATURES_VERSION", storage.FEATURES_VERSION + 1)
-    scan()
-    assert sorted(scan.read) == [("a.abc", True), ("b.mp3", True)]
+    for group, read in {"score": "a.abc", "sound": "b.mp3", "lyrics": "a.abc"}.items():
+        monkeypatch.setitem(VERSIONS, group, VERSIONS[group] + 1)
+        scan()
+        assert scan.read == [(read, True)]
 
 
 def test_lyrics_dropped_with_their_song_are_no_piece_of_their_own(scan, music):

@@ -3,7 +3,8 @@
 import hashlib
 import os
 
-from genredesk.features.storage import FEATURES_VERSION, pack
+from genredesk.features.storage import pack
+from genredesk.features.versions import VERSIONS, signature
 from genredesk.library.catalogue.ingest import Writer
 from genredesk.library.catalogue.scan_results import FileReading, PieceReading, encode
 from genredesk.library.predictions import suggestions
@@ -24,7 +25,7 @@ def heard_as(**given):
 def piece(title="", heard=None, *, music=None, kind="recording", **fields):
     defaults = {
         "music_hash": hashlib.sha256((music or title).encode()).digest()[:16],
-        "analysis": str(FEATURES_VERSION),
+        "analysis": signature(VERSIONS),
         "packed": pack({}),
         "prediction": encode(heard_as(**heard) if heard else Prediction()),
         "model": "made-up",

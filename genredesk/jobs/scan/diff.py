@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
+from genredesk.features.sound import encoder_install
+from genredesk.features.versions import current_signatures
 from genredesk.jobs.scan.walk import LYRICS_ENDINGS, Folder, Walk, cause_of, format_by_name, stamp
 from genredesk.library.catalogue import availability
 from genredesk.library.catalogue import folders as places
@@ -15,7 +16,6 @@ from genredesk.readers import registry
 from genredesk.stored_paths import absolute, as_folder, split_path, to_path
 from genredesk.workers.extraction import RECORDING, Source
 from genredesk.workers.progress import Failure
-from genredesk.workers.tasks import analysis_version
 
 STEP = 1000  # files of one folder between two looks at the scan's other business
 
@@ -37,7 +37,11 @@ class Changes:
     def __init__(self, library: Library, *, full: bool = False) -> None:
         self._library = library
         self._full = full
-        self._version = cache(analysis_version)
+        self._current = current_signatures()
+        # Features made with the encoder serve without it too.
+        self._current_for_recordings = current_signatures(
+            including="encoder" if encoder_install.encoder_installed() else None
+        )
         self._walk = Walk()
         self._seen: set[bytes] = set()
 
@@ -149,9 +153,8 @@ class Changes:
             found.unchanged += 1
 
     def _is_outdated(self, before: KnownFile) -> bool:
-        # Features made with the encoder serve without it too.
-        wanted = self._version("" if before.unreadable else before.kind)
-        return before.analysis not in (wanted, wanted + "+encoder")
+        current = self._current_for_recordings if before.kind == RECORDING else self._current
+        return before.analysis not in current
 
 
 def _why_not_a_file(path: bytes) -> str:

@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.features.storage import FEATURES_VERSION
+from genredesk.features.versions import current_signatures
 from genredesk.library.catalogue.scan_results import PieceReading
 from genredesk.library.db.connection import Library, Vocabulary
 from genredesk.library.db.values import IN_IDS, Ids, id_list
 from genredesk.models.prediction import Embedding, Prediction, Vote
 
-# A piece's `analysis` is FEATURES_VERSION, with a suffix where the encoder took part.
-CURRENT_FEATURES = f"CAST(p.analysis AS INTEGER) = {FEATURES_VERSION}"
+# A piece's `analysis` is the signature of its stored features.
+CURRENT_FEATURES = f"p.analysis IN {tuple(sorted(current_signatures()))}"
 
 
 def decode(encoded: str | None, vocabulary: Vocabulary) -> Prediction:
