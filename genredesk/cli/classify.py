@@ -9,6 +9,7 @@ import click
 
 from genredesk.cli import output
 from genredesk.paths import display_path
+from genredesk.wording import percent
 
 if TYPE_CHECKING:
     from genredesk.taxonomy.tree import Taxonomy
@@ -134,8 +135,8 @@ def _show(answers: list["Answer"], threshold: float, taxonomy: "Taxonomy", expla
     rows = []
     for answer in answers:
         prediction = answer.prediction
-        guess = f"{name(prediction.genre)} {prediction.confidence:.0%}"
-        domain = f"{name(prediction.domain)} {prediction.domain_confidence:.0%}"
+        guess = f"{name(prediction.genre)} {percent(prediction.confidence)}"
+        domain = f"{name(prediction.domain)} {percent(prediction.domain_confidence)}"
         rows.append(
             (
                 answer.title,
@@ -152,7 +153,7 @@ def _show(answers: list["Answer"], threshold: float, taxonomy: "Taxonomy", expla
         output.say(f"{label}  {title}".rstrip())
         output.say(f"  suggestion: {suggestion}  best guess: {guess}  domain: {domain or '-'}")
         for view, vote in answer.prediction.votes.items():
-            output.say(f"  {view} votes {name(vote.answer)} {vote.confidence:.0%}")
+            output.say(f"  {view} votes {name(vote.answer)} {percent(vote.confidence)}")
         for view, text, weight in answer.reasons:
             output.say(f"  {'+' if weight >= 0 else '-'} {text} ({view})")
         for warning in answer.warnings:

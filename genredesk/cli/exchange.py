@@ -6,6 +6,7 @@ import click
 
 from genredesk.cli import output
 from genredesk.paths import display_path
+from genredesk.wording import counted
 
 
 @click.command("import")
@@ -32,8 +33,8 @@ def import_command(path: Path, file: Path, as_json: bool) -> None:
         output.say_json(report._asdict() | {"problems": problems})
     else:
         output.say(
-            f"Imported decisions on {output.counted(report.matched, 'piece')}:"
-            f" {report.changed:,} changed, {output.counted(len(report.problems), 'row')} left out"
+            f"Imported decisions on {counted(report.matched, 'piece')}:"
+            f" {report.changed:,} changed, {counted(len(report.problems), 'row')} left out"
         )
     raise SystemExit(int(bool(report.problems)))
 
@@ -62,4 +63,4 @@ def export_command(path: Path, file: Path, query: str, as_json: bool) -> None:
     if as_json:
         output.say_json({"path": display_path(file), "pieces": len(ids)})
     else:
-        output.say(f"Exported {output.counted(len(ids), 'piece')} to {display_path(file)}")
+        output.say(f"Exported {counted(len(ids), 'piece')} to {display_path(file)}")

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from genredesk.cli import output
+from genredesk.wording import counted
 
 
 @click.command("remove")
@@ -29,11 +30,11 @@ def remove_command(path: Path, query: str, folder: Path | None, yes: bool) -> No
         suggestions.settle(library)
         ids = browse.find(library, query, folder=folder)
         removed = 0
-        if output.agreed(f"Remove {output.counted(len(ids), 'piece')} from the library?", yes):
+        if output.agreed(f"Remove {counted(len(ids), 'piece')} from the library?", yes):
             removed = (
                 folders.remove_folder(library, folder) if folder else folders.remove(library, ids)
             )
-    output.say(f"Removed {output.counted(removed, 'piece')}")
+    output.say(f"Removed {counted(removed, 'piece')}")
 
 
 @click.command("relocate")
@@ -46,4 +47,4 @@ def relocate_command(path: Path, old: Path, new: Path) -> None:
     from genredesk.library.db.connection import Library
 
     with Library(path, create=False) as library:
-        output.say(f"Relocated {output.counted(folders.relocate(library, old, new), 'piece')}")
+        output.say(f"Relocated {counted(folders.relocate(library, old, new), 'piece')}")

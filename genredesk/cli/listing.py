@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from genredesk.cli import output
+from genredesk.wording import percent
 
 if TYPE_CHECKING:
     from genredesk.library.search.browse import Row
@@ -74,7 +75,7 @@ def _line(row: "Row", taxonomy: "Taxonomy") -> tuple[str, ...]:
         suggestion = f"unreadable: {row.error}"
     elif row.genre:
         name = taxonomy.name(row.suggestion) if row.suggestion else f"{taxonomy.name(row.genre)}?"
-        suggestion = f"{name} {row.suggestion_confidence:.0%}"
+        suggestion = f"{name} {percent(row.suggestion_confidence)}"
     else:
         suggestion = "not analysed yet" if row.waiting else "-"
     decided = [*map(taxonomy.name, row.genres), *(f"#{tag}" for tag in row.tags)]

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from genredesk.paths import display_path
+from genredesk.wording import counted as counted
 
 if TYPE_CHECKING:
     from genredesk.workers.progress import Progress
@@ -51,10 +52,6 @@ def say_json(fields: Mapping[str, Any]) -> None:
 def tell(line: object) -> None:
     """A line about the work: a summary, a warning or an error."""
     sys.stderr.write(plain(line) + "\n")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
 
 
 def agreed(question: str, yes: bool = False) -> bool:

@@ -10,6 +10,7 @@ import click
 from genredesk.cli import output
 from genredesk.errors import GenreDeskError
 from genredesk.paths import display_path
+from genredesk.wording import counted, percent
 
 if TYPE_CHECKING:
     from genredesk.jobs.retrain.job import Retrained
@@ -82,11 +83,11 @@ def _change_trust(library: "Library", trust: Sequence[str], distrust: Sequence[s
     doubted, vouched = [pieces(given) for given in distrust], [pieces(given) for given in trust]
     for ids in doubted:
         output.tell(
-            f"No longer trusted: {output.counted(training_labels.distrust(library, ids), 'piece')}"
+            f"No longer trusted: {counted(training_labels.distrust(library, ids), 'piece')}"
         )
     for ids in vouched:
         trusted = training_labels.trust(library, ids)
-        output.tell(f"Trusted: the tags of {output.counted(trusted.pieces, 'piece')}")
+        output.tell(f"Trusted: the tags of {counted(trusted.pieces, 'piece')}")
         if trusted.new_genres:
             output.tell(f"New genres: {', '.join(trusted.new_genres)}")
 
@@ -153,7 +154,7 @@ def _show_report(library: "Library", retrained: "Retrained") -> None:
                 (
                     name(slip.label),
                     name(slip.after),
-                    f"{min(slip.confidence, 0.99):.0%}",
+                    percent(slip.confidence),
                     output.piece_label(row.path, row.number, row.number > 0),
                 )
                 for slip, row in zip(slips, rows, strict=True)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import click
 
 from genredesk.cli.output import (
-    counted,
     jobs_option,
     json_option,
     progress_bar,
@@ -19,6 +18,7 @@ from genredesk.cli.output import (
 )
 from genredesk.errors import GenreDeskError
 from genredesk.paths import display_path
+from genredesk.wording import counted
 
 if TYPE_CHECKING:
     from genredesk.training.corpora import Corpus

@@ -8,6 +8,7 @@ import click
 
 from genredesk.cli import output
 from genredesk.paths import display_path
+from genredesk.wording import counted
 
 if TYPE_CHECKING:
     from genredesk.jobs.write.job import Entry, Plan
@@ -101,7 +102,7 @@ def _report(plan: "Plan", as_json: bool, *, is_done: bool) -> None:
         output.tell(f"Left as they are: {left}.")
     elif not plan.entries:
         output.tell("No decisions to write: `accept`, `tag` and `import` make them.")
-    files = output.counted(len(plan.having(Status.WRITE)), "file")
+    files = counted(len(plan.having(Status.WRITE)), "file")
     if not is_done:
         output.tell(f"{files} to write.")
     elif not as_json:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from genredesk.ui.session import Job, LibrarySession
 from genredesk.ui.widgets.plain import Label, Line, icon_button, relabel, row
-from genredesk.ui.wording import joined, time_left
+from genredesk.wording import joined, time_left
 
 MESSAGE_SECONDS = 15
 

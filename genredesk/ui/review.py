@@ -17,7 +17,7 @@ from genredesk.ui.table.scope import NO_IDS, IdArray, Listing, Scope
 from genredesk.ui.widgets.choice import Choice
 from genredesk.ui.widgets.names_edit import NamesEdit, join_names
 from genredesk.ui.widgets.plain import ENTER, STRETCH, Label, Line, button, column, row
-from genredesk.ui.wording import counted, joined
+from genredesk.wording import counted, joined
 
 KEYS = "Space plays  ·  1 to 3 pick  ·  type any genre  ·  Enter moves on  ·  ← goes back"
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from genredesk.ui.session import Job, LibrarySession
-from genredesk.ui.wording import counted, joined
+from genredesk.wording import counted, joined
 
 if TYPE_CHECKING:
     from genredesk.jobs.scan.job import Scan, ScanReport

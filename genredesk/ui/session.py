@@ -15,7 +15,7 @@ from genredesk.library.labels.decisions import Decision, Mode, Origin
 from genredesk.library.predictions import suggestions
 from genredesk.ui.counts import Counts, count
 from genredesk.ui.tasks import Failed, Result, SerialExecutor
-from genredesk.ui.wording import batch_words
+from genredesk.wording import batch_words
 from genredesk.workers.progress import Cancelled, Control, Progress
 
 LOOK_EVERY = 250  # milliseconds, for what jobs and other programs have changed

@@ -12,7 +12,7 @@ from genredesk.ui.dialogs.accept import AcceptDialog
 from genredesk.ui.dialogs.base import ask
 from genredesk.ui.dialogs.set_genre import SetGenreDialog
 from genredesk.ui.window import MainWindow
-from genredesk.ui.wording import counted
+from genredesk.wording import counted
 
 
 def add_commands(window: MainWindow) -> None:

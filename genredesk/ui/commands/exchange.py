@@ -9,7 +9,7 @@ from genredesk.paths import display_path
 from genredesk.ui.dialogs.base import pick_file, pick_new_file, tell
 from genredesk.ui.session import Job
 from genredesk.ui.window import MainWindow
-from genredesk.ui.wording import counted
+from genredesk.wording import counted
 
 if TYPE_CHECKING:
     from genredesk.library.exchange.importing import Report

@@ -14,7 +14,7 @@ from genredesk.ui.commands import exchange
 from genredesk.ui.dialogs.base import ask, pick_folder, tell
 from genredesk.ui.widgets.notice import Notice
 from genredesk.ui.window import MainWindow
-from genredesk.ui.wording import counted
+from genredesk.wording import counted
 
 if TYPE_CHECKING:
     from genredesk.jobs.scan.job import ScanReport

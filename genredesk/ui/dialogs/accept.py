@@ -9,15 +9,9 @@ from genredesk.ui.table.scope import IdArray
 from genredesk.ui.widgets.bars import Bar, BarList
 from genredesk.ui.widgets.percent_slider import PercentSlider
 from genredesk.ui.widgets.plain import STRETCH, Label, column, row
-from genredesk.ui.wording import counted
+from genredesk.wording import counted, left_for_review
 
 FIRST_OFFER = 0.9
-CAUSES = {
-    "unsure": "not sure enough",
-    "too_broad": "sure only of “Popular”",
-    "disagreeing": "whose own tag disagrees",
-    "unknown_tag": "tagged with a genre that GenreDesk was never taught",
-}
 
 
 class AcceptDialog(Dialog):
@@ -67,8 +61,7 @@ class AcceptDialog(Dialog):
             ]
         )
         self._left_heading.setText(f"Left for review: {preview.left:,}")
-        left = ((getattr(preview, cause), words) for cause, words in CAUSES.items())
-        self._left.setText("\n".join(f"{count:,} {words}" for count, words in left if count))
+        self._left.setText("\n".join(left_for_review(preview)))
         self.default.setText(f"Accept {preview.count:,}" if preview.count else "Accept")
         self.default.setEnabled(preview.count > 0)
 

@@ -10,7 +10,7 @@ from genredesk.ui.session import Job, LibrarySession
 from genredesk.ui.widgets.grid import Grid
 from genredesk.ui.widgets.plain import Label
 from genredesk.ui.window import MainWindow
-from genredesk.ui.wording import batch_words, joined
+from genredesk.wording import batch_words, joined
 from genredesk.workers.progress import Cancelled, ProgressReporter
 
 

@@ -15,7 +15,7 @@ from genredesk.ui.widgets.grid import Grid
 from genredesk.ui.widgets.names_edit import join_names
 from genredesk.ui.widgets.plain import STRETCH, Label, row
 from genredesk.ui.window import MainWindow
-from genredesk.ui.wording import counted, joined
+from genredesk.wording import counted, joined
 
 MODES = {
     Mode.FILL: "&Fill empty tags only",

@@ -15,7 +15,7 @@ from genredesk.ui.pane.waveform import Waveform
 from genredesk.ui.pane.worker import Worker
 from genredesk.ui.tasks import Failed
 from genredesk.ui.widgets.plain import Label, Line, column, icon_button, relabel, row
-from genredesk.ui.wording import clock, joined
+from genredesk.wording import clock, joined
 
 
 class Listening(QWidget):

@@ -25,7 +25,7 @@ from genredesk.ui.table.columns import kind_name
 from genredesk.ui.table.scope import NO_IDS, IdArray
 from genredesk.ui.widgets.bars import BarList
 from genredesk.ui.widgets.plain import STRETCH, Label, Line, column, frame
-from genredesk.ui.wording import counted, joined
+from genredesk.wording import counted, joined
 
 SETTLE_TIME = 40  # milliseconds, so that a held arrow key reads no files
 

@@ -3,7 +3,7 @@
 from genredesk.models.prediction import Prediction
 from genredesk.taxonomy.tree import Taxonomy
 from genredesk.ui.widgets.bars import Bar
-from genredesk.ui.wording import percent
+from genredesk.wording import percent
 
 MOST_GENRES = 4
 LEAST_SHOWN = 0.03

@@ -2,7 +2,7 @@
 
 from genredesk.library.search.browse import Details, Row
 from genredesk.taxonomy.tree import Taxonomy
-from genredesk.ui.wording import percent
+from genredesk.wording import percent
 
 
 def verdict(piece: Row, taxonomy: Taxonomy) -> tuple[str, str]:

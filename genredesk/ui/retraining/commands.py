@@ -8,7 +8,7 @@ from genredesk.library.search import browse
 from genredesk.ui.dialogs.base import ask
 from genredesk.ui.retraining.jobs import ModelJob, is_free
 from genredesk.ui.window import MainWindow
-from genredesk.ui.wording import counted
+from genredesk.wording import counted
 
 if TYPE_CHECKING:
     from genredesk.jobs.retrain.job import Retrained

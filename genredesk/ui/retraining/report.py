@@ -15,7 +15,7 @@ from genredesk.ui.theme import colours
 from genredesk.ui.widgets.grid import Grid
 from genredesk.ui.widgets.plain import STRETCH, Item, Label, button, column, frame, row
 from genredesk.ui.window import MainWindow
-from genredesk.ui.wording import percent
+from genredesk.wording import percent
 
 MOST_SLIPS = 500
 SMALLEST_SCALE, LARGEST_SCALE = 0.7, 1.25  # of the picture; past the smallest it scrolls

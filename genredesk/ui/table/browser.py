@@ -14,7 +14,7 @@ from genredesk.ui.table.scope import IdArray, Listing, Scope
 from genredesk.ui.table.view import PieceTable
 from genredesk.ui.theme import icon
 from genredesk.ui.widgets.plain import Label, Line, column, row
-from genredesk.ui.wording import counted
+from genredesk.wording import counted
 
 NOTHING_ON = {
     SmartList.REVIEW: "Nothing needs review: every piece has a genre of yours.",

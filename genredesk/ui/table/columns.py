@@ -9,7 +9,7 @@ from genredesk.paths import display_path
 from genredesk.piece import Kind
 from genredesk.taxonomy.tree import Taxonomy
 from genredesk.ui.widgets.names_edit import join_names
-from genredesk.ui.wording import percent
+from genredesk.wording import percent
 
 
 def genre_names(slugs: Iterable[str], taxonomy: Taxonomy) -> list[str]:

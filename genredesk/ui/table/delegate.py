@@ -21,7 +21,7 @@ from genredesk.ui.theme import colours, domain_colour, font_like
 from genredesk.ui.widgets.bars import RIGHT, Index, paint_bar, paint_text
 from genredesk.ui.widgets.names_edit import NamesEdit
 from genredesk.ui.widgets.plain import ENTER
-from genredesk.ui.wording import percent
+from genredesk.wording import percent
 
 PADDING = 8
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QAbstractButton
 
 from genredesk.ui.theme import colours, domain_colour, font_like, icon
 from genredesk.ui.widgets.bars import RIGHT, paint_bar, paint_text
-from genredesk.ui.wording import percent
+from genredesk.wording import percent
 
 
 class Choice(QAbstractButton):
