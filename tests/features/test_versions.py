@@ -35,7 +35,7 @@ def score_outputs():
 
 
 def sound_outputs():
-    return extract(RECORDING)
+    return {name: values for name, values in extract(RECORDING).items() if name != "encoder"}
 
 
 def encoder_outputs():
