@@ -1,6 +1,6 @@
 """Plays the librarian, and measures what retraining learns.
 
-python -m benchmarks.retraining CORPORA CACHE [--plot docs/learning-curves.png] [--tuning]
+python -m benchmarks.retraining CORPORA CACHE [--plot FILE.png] [--tuning]
 
 The settings of the personal layer were chosen on the cases under TUNING, and the figures in the
 manual come from those under REPORTED. Delete CACHE when the features or the judges change.

@@ -11,13 +11,13 @@ import click
 import pytest
 from click.testing import CliRunner
 
+from benchmarks import results
+from benchmarks.results import PAGES, ROOT
 from genredesk.cli.main import COMMANDS, cli
 from genredesk.paths import RESOURCES
 from tests.readers.one_tune import ABC, SCORES, midi
 from tests.tagged import FORMATS, encoded
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 CALL = re.compile(r"(?:\w+=\S+ +|uv run +)*genredesk(?: |$)(.*)")
 # These need corpora or a download, or never end, so only their options are checked.
@@ -78,7 +78,7 @@ def every_command(group=cli, above=()):
 
 
 def test_the_reference_has_every_command_with_its_options():
-    reference = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    reference = (ROOT / "docs/reference/commands.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| `([a-z]+(?: [a-z]+)?)\b(.*?)` \|", reference, re.MULTILINE)
     commands = dict(every_command())
     documented = {
@@ -111,3 +111,12 @@ def test_links_lead_somewhere(page):
         if not target.exists() or (anchor and anchor not in anchors(target)):
             broken.append(link)
     assert broken == []
+
+
+def test_the_tables_are_those_of_the_results_file():
+    tables, shown = results.load(), set()
+    for page in PAGES:
+        text = page.read_text(encoding="utf-8")
+        assert results.fill(text, tables) == text, f"run `python -m benchmarks.results`: {page}"
+        shown |= set(results.TABLE.findall(text))
+    assert shown == set(tables)

@@ -1,4 +1,4 @@
-"""How much a file may hold. Each limit is far above real music; docs/formats.md lists them."""
+"""How much a file may hold. Each limit is far above real music. The manual lists them."""
 
 from typing import NamedTuple
 

@@ -36,6 +36,6 @@ def test_deep_nesting_and_growing_entities_are_refused():
 
 
 def test_the_manual_states_every_limit():
-    manual = (Path(__file__).parents[2] / "docs" / "formats.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/formats.md").read_text("utf-8")
     stated = [limit for limit in vars(limits).values() if isinstance(limit, limits.Limit)]
     assert [limit for limit in stated if f"| {limit.most:,} | {limit.unit}" not in manual] == []
