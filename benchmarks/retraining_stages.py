@@ -15,11 +15,11 @@ from genredesk.models.examples import assign_folds, split
 from genredesk.models.media import new_model
 from genredesk.models.personal.learning import Labelled, learn
 from genredesk.models.reference_set import Embeddings, ReferenceSet
-from genredesk.taxonomy.tree import Genre, bundled_taxonomy
+from genredesk.taxonomy.tree import Node, bundled_taxonomy
 from genredesk.training.corpora import read_corpora
 
 OWN = "own"  # the librarian's name for the genre in question
-TAXONOMY = bundled_taxonomy().with_genres([Genre(OWN, "Own", "popular")])
+TAXONOMY = bundled_taxonomy().with_nodes([Node(OWN, "Own", "popular")])
 MEDIA = {"midi": "score", "sheets": "score", "audio": "sound", "lyrics": "lyrics"}
 
 

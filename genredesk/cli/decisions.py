@@ -71,7 +71,7 @@ def tag_command(
         after = library.taxonomy
     for genre in after.genres.values():
         if genre.slug not in before:
-            output.tell(f"New genre {genre.name}, under {after.name(genre.domain)}")
+            output.tell(f"New genre {genre.name}, under {after.name(after.domain_of(genre.slug))}")
     if as_json:
         output.say_json({"pieces": len(ids), "changed": changed})
     else:

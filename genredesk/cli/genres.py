@@ -20,9 +20,8 @@ def genres_command(context: click.Context, as_json: bool) -> None:
     with Library(context.obj, create=False) as library:
         taxonomy, counts = library.taxonomy, browse.genre_counts(library)
     rows = [
-        (slug, taxonomy.name(slug), domain, counts.get(slug, 0))
-        for domain in taxonomy.domains
-        for slug in [domain, *taxonomy.genres_of(domain)]
+        (slug, node.name, taxonomy.domain_of(slug), counts.get(slug, 0))
+        for slug, node in taxonomy.nodes.items()
     ]
     if as_json:
         for row in rows:

@@ -26,18 +26,31 @@ class Reason(NamedTuple):
 
 
 class Embedding(NamedTuple):
-    """All that a personal model needs to know of a piece; see `landmarks`."""
+    """All that a personal model needs to know of a piece; see `reference_set`."""
 
-    model: str  # the version of the bundled model that drew it
-    medium: str  # the judge of the piece's music, or else of its lyrics
+    model: str  # the version of the bundled model that computed it
+    medium: str  # that of the piece's music, or else of its lyrics
     packed: bytes
+
+
+def sure_answer(
+    genre: str | None,
+    confidence: float,
+    domain: str | None,
+    domain_confidence: float,
+    threshold: float,
+) -> str | None:
+    """The genre if it is sure, else the domain if that is sure, else nothing."""
+    if confidence >= threshold:
+        return genre
+    return domain if domain_confidence >= threshold else None
 
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
     """The default, with no genre, says that there is too little music to judge.
 
-    `probabilities` has every answer the model could give and sums to 1. Where the evidence was
+    `probabilities` has every genre the model could give and sums to 1. Where the evidence was
     never taught a domain's genres, the domain's slug stands in it and in `genre`.
     """
 
@@ -45,29 +58,56 @@ class Prediction:
     confidence: float = 0.0
     domain: str | None = None
     domain_confidence: float = 0.0
-    probabilities: dict[str, float] = field(default_factory=dict)
+    probabilities: dict[str, float] = field(default_factory=dict)  # styles are in their genres'
     votes: dict[str, Vote] = field(default_factory=dict)  # by view
     embedding: Embedding | None = field(default=None, compare=False, repr=False)
+    style: str | None = None  # the likeliest within `genre`, sure or not
+    style_confidence: float = 0.0  # not conditional on the genre, so at most `confidence`
+    styles: dict[str, float] = field(default_factory=dict)  # each one's total probability
+    # What `of` was given, and so all that need be stored or reweighted.
+    by_node: dict[str, float] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(
         cls,
-        probabilities: dict[str, float],
+        by_node: dict[str, float],
         taxonomy: Taxonomy,
         votes: dict[str, Vote] | None = None,
     ) -> "Prediction":
-        """The likeliest answer and the likeliest domain, which need not be that answer's."""
-        domains = dict.fromkeys(taxonomy.domains, 0.0)
-        for answer, probability in probabilities.items():
-            domains[taxonomy.domain_of(answer)] += probability
+        """The likeliest genre and the likeliest domain, which need not be that genre's.
+
+        `by_node` sums to 1 over nodes of any depth. An inner node's share means "this, and
+        none of those listed under it".
+        """
+        totals = taxonomy.totals(by_node)
+        styles = {slug: total for slug, total in totals.items() if slug in taxonomy.styles}
+        probabilities = by_node
+        if styles:
+            probabilities = {}
+            for slug, probability in by_node.items():
+                genre = taxonomy.genre_of(slug)
+                probabilities[genre] = probabilities.get(genre, 0) + probability
         genre = max(probabilities, key=probabilities.__getitem__)
-        domain = max(domains, key=domains.__getitem__)
+        domain = max(taxonomy.domains, key=lambda slug: totals.get(slug, 0))
+        within = (slug for slug in styles if taxonomy.genre_of(slug) == genre)
+        style = max(within, key=styles.__getitem__, default=None)
         return cls(
-            genre, probabilities[genre], domain, min(domains[domain], 1), probabilities, votes or {}
+            genre,
+            min(probabilities[genre], 1),
+            domain,
+            min(totals.get(domain, 0), 1),
+            probabilities,
+            votes or {},
+            style=style,
+            style_confidence=min(styles[style], 1) if style else 0.0,
+            styles=styles,
+            by_node=by_node,
         )
 
     def suggestion(self, threshold: float = DEFAULT_THRESHOLD) -> str | None:
-        """The genre if it is sure, else the domain if that is sure, else nothing."""
-        if self.confidence >= threshold:
-            return self.genre
-        return self.domain if self.domain_confidence >= threshold else None
+        return sure_answer(
+            self.genre, self.confidence, self.domain, self.domain_confidence, threshold
+        )
+
+    def sure_style(self, threshold: float = DEFAULT_THRESHOLD) -> str | None:
+        return self.style if self.style_confidence >= threshold else None

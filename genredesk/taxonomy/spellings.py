@@ -10,7 +10,7 @@ from typing import Any
 
 from genredesk.errors import GenreDeskError
 from genredesk.paths import RESOURCES, data_folder, display_path
-from genredesk.taxonomy.tree import Taxonomy
+from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
 
 FILE_NAME = "spellings.toml"
 _LONGEST_TAG = 500  # characters; beyond them a tag is prose
@@ -23,14 +23,14 @@ _NO_GENRE = re.compile(r"[\W\d_]*|(https?://|www\.)\S+|\S+\.(com|net|org|ru|info
 
 
 def genres_meant(text: str, taxonomy: Taxonomy) -> list[str]:
-    """The slugs that a file's tag means: genres, a domain where that is all it says, or none."""
+    """The slugs that a file's tag means, each as narrow as the tag says, or none."""
     return list(_meant(_spellings(taxonomy), text))
 
 
 def slug_named(text: str, taxonomy: Taxonomy) -> str | None:
-    """The genre or domain that a person typed: its slug, its name or another spelling of it.
+    """The node that a person typed: its slug, its name or another spelling of it.
 
-    A style is not its genre's name, so "Death metal" gives None. The slug comes first, so
+    A kind of a node is not its name, so "Death metal" gives None. The slug comes first, so
     "classical" is the period and "Classical" the domain.
     """
     return text.strip() if text.strip() in taxonomy else _spellings(taxonomy).names.get(_key(text))
@@ -73,7 +73,9 @@ class _Tables:
         self.junk: set[str] = set()
         self.whole: set[str] = set()
         self.endings: list[str] = []
+        self.users: dict[str, str] = {}  # the entries of the user's file, of either kind
         for path in RESOURCES / FILE_NAME, folder / FILE_NAME:
+            self.users.clear()
             try:
                 self._add(tomllib.loads(path.read_text(encoding="utf-8-sig")))
             except FileNotFoundError:
@@ -100,7 +102,7 @@ class _Tables:
         self.names.pop(key, None)
         self.styles.pop(key, None)
         self.junk.discard(key)
-        target[key] = slug
+        target[key] = self.users[key] = slug
 
 
 def _keys(texts: object, where: str) -> Iterator[str]:
@@ -110,17 +112,20 @@ def _keys(texts: object, where: str) -> Iterator[str]:
 
 
 class _Spellings:
-    def __init__(self, tables: _Tables, named: tuple[tuple[str, str, str], ...]) -> None:
-        self._domains = {slug: domain for slug, _, domain in named}
+    def __init__(self, tables: _Tables, taxonomy: Taxonomy) -> None:
+        self._taxonomy = taxonomy
         self._whole = tables.whole
         self._endings = tables.endings
         self.names = (
-            {_key(slug): slug for slug in self._domains}
-            | {key: slug for key, slug in tables.names.items() if slug in self._domains}
-            | {_key(name): slug for slug, name, _ in named}
+            {_key(slug): slug for slug in taxonomy.nodes}
+            | {key: slug for key, slug in tables.names.items() if slug in taxonomy}
+            | {_key(node.name): slug for slug, node in taxonomy.nodes.items()}
         )
-        styles = {k: slug for k, slug in tables.styles.items() if slug in self._domains or not slug}
-        self._known = styles | self.names
+        styles = {k: slug for k, slug in tables.styles.items() if slug in taxonomy or not slug}
+        # The user's entries overrule the bundled names, but not the library's own.
+        bundled = {_key(node.name) for node in bundled_taxonomy().nodes.values()}
+        users = {k: s for k, s in tables.users.items() if k in bundled and (s in taxonomy or not s)}
+        self._known = styles | self.names | users
 
     def meant(self, text: str) -> list[str]:
         text = _unnumbered(text)
@@ -129,9 +134,7 @@ class _Spellings:
         phrases = [
             phrase for part in self._split(text, _SEPARATORS) for phrase in self._split(part, _AND)
         ]
-        slugs = dict.fromkeys(filter(None, map(self._phrase, phrases)))
-        narrowed = {self._domains[slug] for slug in slugs if self._domains[slug] != slug}
-        return [slug for slug in slugs if slug not in narrowed]
+        return self._taxonomy.narrowest(filter(None, map(self._phrase, phrases)))
 
     def _split(self, text: str, separators: re.Pattern[str]) -> list[str]:
         return [text] if _key(text) in self._known else separators.split(text)
@@ -158,5 +161,4 @@ _built = lru_cache(maxsize=4)(_Spellings)
 
 
 def _spellings(taxonomy: Taxonomy) -> _Spellings:
-    domains = [(slug, name, slug) for slug, name in taxonomy.domains.items()]
-    return _built(_tables(data_folder()), (*domains, *taxonomy.genres.values()))
+    return _built(_tables(data_folder()), taxonomy)

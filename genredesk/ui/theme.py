@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from genredesk.paths import RESOURCES
+from genredesk.taxonomy.tree import bundled_taxonomy
 
 ICONS = RESOURCES / "icons"
 
@@ -28,9 +29,7 @@ class Colours:
     selection: str
     hover: str
     warning: str
-    academic: str
-    jazz: str
-    popular: str
+    domains: tuple[str, ...]  # by the domain's position in the taxonomy
 
 
 LIGHT = Colours(
@@ -47,9 +46,7 @@ LIGHT = Colours(
     selection="#dde5fc",
     hover="#e8ebf1",
     warning="#b93a2b",
-    academic="#8257e0",
-    jazz="#d4820a",
-    popular="#0e9683",
+    domains=("#8257e0", "#d4820a", "#0e9683", "#cf4a86", "#2f86cf", "#6f8f1c"),
 )
 DARK = Colours(
     window="#1c1f27",
@@ -65,9 +62,7 @@ DARK = Colours(
     selection="#2a3760",
     hover="#272b36",
     warning="#ff8f80",
-    academic="#b394ff",
-    jazz="#f2a93b",
-    popular="#35c4ad",
+    domains=("#b394ff", "#f2a93b", "#35c4ad", "#f283b4", "#6db8f5", "#a9cc4e"),
 )
 
 _current = LIGHT
@@ -78,6 +73,10 @@ def colours() -> Colours:
 
 
 def domain_colour(domain: str | None) -> QColor:
+    """Also takes the name of one of the theme's colours."""
+    domains = list(bundled_taxonomy().domains)
+    if domain in domains:
+        return QColor(_current.domains[domains.index(domain) % len(_current.domains)])
     return QColor(getattr(_current, domain or "", _current.faint))
 
 

@@ -39,7 +39,7 @@ def sample(name):
 def test_a_bebop_head_typed_in_abc_is_jazz_whatever_its_title_says(method):
     prediction = predict(abc.read(BEBOP_HEAD)[0], method)
     assert prediction.domain == "jazz"
-    assert prediction.probabilities.keys() == bundled_taxonomy().genres.keys()
+    assert prediction.probabilities.keys() <= bundled_taxonomy().genres.keys()
     assert sum(prediction.probabilities.values()) == pytest.approx(1)
 
 

@@ -8,11 +8,11 @@ from genredesk.models.medium_model import softmax
 from genredesk.models.personal.active_learning import doubt, question_order
 from genredesk.models.personal.learning import MOST_FORGETTING, Labelled, learn
 from genredesk.models.reference_set import Embeddings, ReferenceSet
-from genredesk.taxonomy.tree import Genre, bundled_taxonomy
+from genredesk.taxonomy.tree import Node, bundled_taxonomy
 
 KNOWN = ["baroque", "bop", "pop", "rock"]
-TAXONOMY = bundled_taxonomy().with_genres(Genre(s, s, "popular") for s in ("fado", "morna"))
-CENTRES = dict(zip([*KNOWN, "fado", "morna"], np.eye(6, 200) * 6, strict=True))
+TAXONOMY = bundled_taxonomy().with_nodes(Node(s, s, "popular") for s in ("forro", "morna"))
+CENTRES = dict(zip([*KNOWN, "forro", "morna"], np.eye(6, 200) * 6, strict=True))
 
 
 def draw(labels, seed):
@@ -50,8 +50,8 @@ def test_portraits_survive_packing(landmarks):
 
 
 def test_two_new_genres_are_told_apart_and_the_rest_are_kept(landmarks):
-    layer = taught(landmarks, ["fado", "morna"] * 20).layer
-    assert min(recall(landmarks, layer, kind) for kind in ("fado", "morna")) > 0.7
+    layer = taught(landmarks, ["forro", "morna"] * 20).layer
+    assert min(recall(landmarks, layer, kind) for kind in ("forro", "morna")) > 0.7
     assert min(recall(landmarks, layer, kind) for kind in KNOWN) > 0.9
 
 
@@ -68,11 +68,11 @@ def test_labels_that_mean_nothing_do_little_harm(landmarks):
 
 def test_a_layer_can_be_asked_as_if_it_had_never_met_a_group(landmarks):
     groups = [str(row // 3) for row in range(30)]
-    layer, held_out, _ = taught(landmarks, ["fado"] * 15 + ["rock"] * 15, groups=groups)
+    layer, held_out, _ = taught(landmarks, ["forro"] * 15 + ["rock"] * 15, groups=groups)
     assert layer.unseen_shares(landmarks, layer.decided.embeddings, groups) == pytest.approx(
         held_out, abs=1e-3
     )
-    strangers = landmarks.portray("score", *draw(["fado", "bop"], 3))
+    strangers = landmarks.portray("score", *draw(["forro", "bop"], 3))
     assert layer.unseen_shares(landmarks, strangers, ["x", "y"]) == pytest.approx(
         layer.shares(landmarks, strangers), abs=1e-3
     )

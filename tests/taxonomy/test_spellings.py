@@ -3,7 +3,7 @@ import pytest
 from genredesk.errors import GenreDeskError
 from genredesk.paths import data_folder
 from genredesk.taxonomy.spellings import genres_meant, is_junk, slug_named
-from genredesk.taxonomy.tree import Genre, bundled_taxonomy
+from genredesk.taxonomy.tree import Node, bundled_taxonomy
 
 TAXONOMY = bundled_taxonomy()
 
@@ -13,26 +13,30 @@ TAXONOMY = bundled_taxonomy()
     [
         ("HIP HOP", ["hiphop"]),
         ("Hip-Hop/Rap", ["hiphop"]),
-        ("Rhythm and Blues", ["soul"]),
-        ("Rhythm & Blues, Pop", ["soul", "pop"]),
-        ("Drum'n'Bass", ["electronic"]),
-        ("Melodic Death Metal", ["metal"]),
-        ("Krautrock", ["rock"]),
+        ("Rhythm and Blues", ["rnb"]),
+        ("Rhythm & Blues, Pop", ["rnb", "pop"]),
+        ("Drum'n'Bass", ["drum-and-bass"]),
+        ("Melodic Death Metal", ["extreme-metal"]),
+        ("Deutschrock", ["rock"]),
         ("Rock en español", ["rock"]),
         ("Jazz Rock", ["rock"]),
         ("Baroque Pop", ["pop"]),
         ("Pop/Rock", ["pop", "rock"]),
         ("Jazz / Hard Bop", ["bop"]),
-        ("Smooth Jazz", ["jazz"]),
+        ("Smooth Jazz", ["smooth-jazz"]),
         ("Musique électronique", ["electronic"]),
         ("Классическая музыка", ["academic"]),
         ("ジャズ", ["jazz"]),
         ("(17)", ["rock"]),
         ("classical", ["academic"]),
         ("Classical: Baroque", ["baroque"]),
-        ("Indian Classical", []),
+        ("Indian Classical", ["indian-classical"]),
+        ("Contemporary R&B", ["rnb"]),
+        ("Rock; Punk", ["punk"]),
+        ("Turkish Pop", ["pop"]),
+        ("Pop (Christmas)", ["pop", "christmas"]),
         ("Romantic ballads", []),
-        ("Neue Deutsche Welle", []),
+        ("Neue Volksweisen", []),
         ("www.rock.com", []),
     ],
 )
@@ -41,7 +45,7 @@ def test_what_tags_mean(text, slugs):
 
 
 def test_every_name_that_is_written_reads_back():
-    for slug in [*TAXONOMY.domains, *TAXONOMY.genres]:
+    for slug in TAXONOMY.nodes:
         assert genres_meant(TAXONOMY.name(slug), TAXONOMY) == [slug]
         assert slug_named(slug, TAXONOMY) == slug_named(TAXONOMY.name(slug), TAXONOMY) == slug
 
@@ -57,8 +61,8 @@ def test_junk_is_told_from_genres_never_taught():
 
 
 def test_a_librarys_own_genre_comes_before_a_style():
-    taxonomy = TAXONOMY.with_genres([Genre("punk", "Punk", "popular")])
-    assert genres_meant("Skate punk", taxonomy) == ["punk"]
+    taxonomy = TAXONOMY.with_nodes([Node("grunge", "Grunge", "popular")])
+    assert genres_meant("Seattle grunge", taxonomy) == ["grunge"]
 
 
 def test_the_users_file_extends_and_overrules():

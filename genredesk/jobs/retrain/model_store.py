@@ -24,7 +24,7 @@ from genredesk.models.active import (
 )
 from genredesk.models.personal.storage import About, PersonalModel, read_about, read_model
 from genredesk.paths import display_path
-from genredesk.taxonomy.tree import Genre, bundled_taxonomy
+from genredesk.taxonomy.tree import Node, bundled_taxonomy
 from genredesk.workers.progress import Cancelled, OnProgress
 
 # A library up to this size changes model in one transaction, which other edits wait for.
@@ -142,10 +142,10 @@ def import_model(library: Library, file: Path) -> int:
         return keep(library, replace(model, about=about))
 
 
-def _adopt(library: Library, genre: Genre) -> str:
+def _adopt(library: Library, genre: Node) -> str:
     """The library's genre of the same name, which is added if there is none."""
     return genres.namesake(library.taxonomy, genre.name) or genres.add(
-        library, genre.name, genre.domain
+        library, genre.name, genre.parent
     )
 
 

@@ -17,7 +17,8 @@ from genredesk.library.db.schema import APPLICATION_ID
 from genredesk.library.db.values import covers, fold
 from genredesk.models.prediction import DEFAULT_THRESHOLD
 from genredesk.paths import display_path
-from genredesk.taxonomy.tree import Genre, Taxonomy, bundled_taxonomy
+from genredesk.taxonomy.genre_state import GenreEdit, GenreState
+from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
 
 if TYPE_CHECKING:
     import sqlite_utils
@@ -73,7 +74,7 @@ class Library:
         self.path = path
         self._check = check
         self.open_batch: Any = None  # kept by history.batch, so that batches nest
-        self._vocabulary: tuple[list[Any], Vocabulary] | None = None
+        self._genre_state: tuple[list[Any], GenreState] | None = None
         on_disk = create or path.exists()
         if on_disk:
             with suppress(OSError):  # connecting then fails, with advice
@@ -169,16 +170,19 @@ class Library:
     @property
     def taxonomy(self) -> Taxonomy:
         """The bundled genres as this library has renamed, moved, merged and added to them."""
-        return self.vocabulary.taxonomy
+        return self.genre_state.taxonomy
+
+    @property
+    def genre_state(self) -> GenreState:
+        rows = self.rows("SELECT slug, name, domain, heard_domain, merged_into, active FROM genres")
+        if self._genre_state is None or self._genre_state[0] != rows:
+            edits = [GenreEdit(*row) for row in rows]
+            self._genre_state = rows, GenreState.of(bundled_taxonomy(), edits)
+        return self._genre_state[1]
 
     @property
     def vocabulary(self) -> Vocabulary:
-        rows = self.rows(
-            "SELECT slug, name, coalesce(domain, heard_domain), merged_into, active FROM genres"
-        )
-        if self._vocabulary is None or self._vocabulary[0] != rows:
-            self._vocabulary = rows, _vocabulary(rows)
-        return self._vocabulary[1]
+        return Vocabulary(*self.genre_state[:4])
 
     def _run(self, sql: str, parameters: Parameters) -> tuple[sqlite3.Cursor, list[Any]]:
         # SQLite's own waiting backs off to a try in 100 ms, and would let a long job that
@@ -271,19 +275,3 @@ class Library:
 
 def _code(error: sqlite3.Error) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
-
-
-def _vocabulary(rows: list[Any]) -> Vocabulary:
-    bundled = bundled_taxonomy()
-    ever = bundled.with_genres(Genre(*row[:3]) for row in rows)
-    steps = {slug: into or domain for slug, _, domain, into, active in rows if into or not active}
-    successors = {}
-    for slug, successor in steps.items():
-        for _ in steps:
-            successor = steps.get(successor, successor)
-        # Merges undone out of order can form a ring, whose members then stand for themselves.
-        if successor not in steps:
-            successors[slug] = successor
-    current = {slug: genre for slug, genre in ever.genres.items() if slug not in successors}
-    spelled = bundled.with_genres(Genre(*row[:3]) for row in rows if row[4])
-    return Vocabulary(Taxonomy(ever.domains, current), ever, successors, spelled)

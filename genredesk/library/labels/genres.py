@@ -8,7 +8,7 @@ from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import fold, join_slugs, split_slugs, storable
 from genredesk.taxonomy.spellings import slug_named
-from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
+from genredesk.taxonomy.tree import Taxonomy
 
 LONGEST_NAME = 200
 UNHEARD_DOMAIN = "popular"  # of a new genre, until one of its examples has been analysed
@@ -76,10 +76,11 @@ def merge(library: Library, genre: str, into: str) -> int:
 
 
 def _set(library: Library, slug: str, **values: str | int | None) -> None:
-    if bundled := bundled_taxonomy().genres.get(slug):
+    base = library.genre_state.base
+    if slug in base:
         library.execute(
             "INSERT OR IGNORE INTO genres (slug, name, heard_domain, active) VALUES (?, ?, ?, 1)",
-            bundled,
+            [slug, base.name(slug), base.domain_of(slug)],
         )
     history.change(
         library,
@@ -97,8 +98,7 @@ def _words(name: str) -> list[str]:
 
 def namesake(taxonomy: Taxonomy, name: str) -> str | None:
     """Unlike a mere spelling of a genre, such as "Rap", its very name cannot be given again."""
-    slugs = [*taxonomy.domains, *taxonomy.genres]
-    names = {"".join(_words(taxonomy.name(slug))): slug for slug in slugs}
+    names = {"".join(_words(taxonomy.name(slug))): slug for slug in taxonomy.nodes}
     return names.get("".join(_words(name)))
 
 
@@ -126,6 +126,7 @@ def _genre(library: Library, name: str) -> str:
 
 def _domain(library: Library, name: str) -> str:
     domains = library.taxonomy.domains
-    if slug := slug_named(name, Taxonomy(domains, {})):
+    if slug := slug_named(name, Taxonomy(domains.values())):
         return slug
-    raise GenreDeskError(f"{_quoted(name)} is not a domain: choose {', '.join(domains.values())}")
+    names = ", ".join(domain.name for domain in domains.values())
+    raise GenreDeskError(f"{_quoted(name)} is not a domain: choose {names}")

@@ -16,7 +16,7 @@ class Meaning(NamedTuple):
 
     file_slugs: str
     tag_slugs: str
-    tag_domains: str
+    tag_domains: str  # the tags' nodes, with all those above them
     tag_unknown: bool
 
 
@@ -29,10 +29,11 @@ def meaning(spelled: Sequence[str], suggested: Sequence[str], vocabulary: Vocabu
         for text in spelled
     }
     tags = [slugs for text, slugs in meant.items() if text not in suggested]
+    lineage = vocabulary.taxonomy.lineage
     return Meaning(
         join_slugs(slug for slugs in meant.values() for slug in slugs),
         join_slugs(slug for slugs in tags for slug in slugs),
-        join_slugs(vocabulary.taxonomy.domain_of(slug) for slugs in tags for slug in slugs),
+        join_slugs(one for slugs in tags for slug in slugs for one in lineage(slug)),
         any(not (slugs or text in suggested or is_junk(text)) for text, slugs in meant.items()),
     )
 
@@ -42,7 +43,7 @@ def refresh(library: Library) -> None:
     with library.transaction():
         _place_new_genres(library)
         _, ever, successors, _ = library.vocabulary
-        names = repr([list(ever.genres.values()), successors])
+        names = repr([ever.to_json(), successors])
         if names == library.setting("genres_as_mapped"):
             return
         library.set_setting("genres_as_mapped", names)

@@ -38,15 +38,14 @@ class Trusted(NamedTuple):
 
 
 def labels(library: Library) -> dict[int, Label]:
-    """By piece id. A domain is left out beside one of its genres, which says more."""
+    """By piece id. A node is left out beside one under it, which says more."""
     taxonomy = library.taxonomy
     tagged = library.rows(f"SELECT id, tag_slugs FROM {_TRUSTED_TAGS}")
     found = {id: Label(split_slugs(slugs), False) for id, slugs in tagged}
     found |= {id: Label(slugs, True) for id, slugs in decisions.by_people(library).items()}
 
     def narrowest(slugs: tuple[str, ...]) -> tuple[str, ...]:
-        implied = {taxonomy.domain_of(slug) for slug in slugs if slug in taxonomy.genres}
-        return tuple(slug for slug in slugs if slug in taxonomy and slug not in implied)
+        return tuple(taxonomy.narrowest(slug for slug in slugs if slug in taxonomy))
 
     narrowed = {slugs: narrowest(slugs) for slugs in {label.genres for label in found.values()}}
     return {

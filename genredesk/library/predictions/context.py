@@ -73,7 +73,7 @@ def describe(evidence: Evidence, taxonomy: Taxonomy) -> list[str]:
 
 
 def _slugs(taxonomy: Taxonomy) -> set[str]:
-    return {*taxonomy.domains, *taxonomy.genres}
+    return set(taxonomy.nodes)
 
 
 def _support(counts: Mapping[str, float], taxonomy: Taxonomy, doubt: float) -> dict[str, float]:
@@ -91,7 +91,8 @@ def _odds(
 ) -> dict[str, float]:
     """A domain speaks for all its genres, and a genre for its domain where answers stop there."""
     odds: dict[str, float] = {}
-    for slug, share in support.items():
+    for named, share in support.items():
+        slug = taxonomy.genre_of(named)
         answers = [slug, *taxonomy.genres_of(slug)] if slug in taxonomy.domains else [slug]
         if slug in taxonomy.genres and slug not in own.probabilities:
             answers = [taxonomy.domain_of(slug)]

@@ -181,7 +181,9 @@ def genre_counts(library: Library) -> dict[str, int]:
     counts: Counter[str] = Counter()
     for genres, count in found:
         slugs = {slug for slug in split_slugs(genres) if slug in taxonomy}
-        counts.update(dict.fromkeys(slugs | set(map(taxonomy.domain_of, slugs)), count))
+        counts.update(
+            dict.fromkeys({one for slug in slugs for one in taxonomy.lineage(slug)}, count)
+        )
     return dict(counts)
 
 

@@ -54,8 +54,7 @@ _LABELS = {
 def contradicts_tag(answer: str, domain: str) -> str:
     """SQL: the file's tag rules out this answer. A tag that is only its domain does not."""
     return (
-        f"iif({answer} = {domain}, NOT instr(p.tag_domains, ',' || {domain} || ','),"
-        f" NOT instr(p.tag_slugs, ',' || {answer} || ',')"
+        f"(NOT instr(p.tag_domains, ',' || {answer} || ',')"
         f" AND NOT instr(p.tag_slugs, ',' || {domain} || ','))"
     )
 
@@ -181,7 +180,7 @@ class Filter:
 
     def _slugs(self, name: str) -> list[str]:
         slug = slug_named(name, self._taxonomy)
-        return [slug, *self._taxonomy.genres_of(slug)] if slug else []
+        return self._taxonomy.subtree(slug) if slug else []
 
     def _among(self, column: str, slugs: list[str]) -> str:
         return f"+{column} IN ({', '.join(map(self._bind, slugs))})"

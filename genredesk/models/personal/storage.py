@@ -22,7 +22,7 @@ from genredesk.models.personal.layer import Layer, Rule
 from genredesk.models.personal.neighbourhood import Decided
 from genredesk.models.reference_set import AXES, Embeddings, ReferenceSet
 from genredesk.paths import display_path
-from genredesk.taxonomy.tree import Genre, Taxonomy, bundled_taxonomy
+from genredesk.taxonomy.tree import Node, Taxonomy, bundled_taxonomy
 
 FORMAT_VERSION = 1
 MOST_BYTES = 128 << 20  # unpacked; the largest lesson makes a tenth of this
@@ -36,12 +36,12 @@ class About:
     encoder: bool  # whether the audio encoder was installed
     examples: int
     accuracy: float  # on those examples, each judged without its album or artist
-    genres: list[Genre]  # the library's own, and the bundled ones that it has moved or renamed
+    genres: list[Node]  # the library's own, and the bundled ones that it has moved or renamed
     imported: bool = False
 
     @property
     def taxonomy(self) -> Taxonomy:
-        return bundled_taxonomy().with_genres(self.genres)
+        return bundled_taxonomy().with_nodes(self.genres)
 
 
 @dataclass(frozen=True)
@@ -121,9 +121,12 @@ def _texts(values: Any) -> list[str]:
 
 
 def _about(given: dict[str, Any]) -> About:
-    genres = [Genre(*_texts(genre)) for genre in given["genres"]]
+    genres = [
+        Node(slug, name, parent)
+        for slug, name, parent in (_texts(genre[:3]) for genre in given["genres"])
+    ]
     domains = bundled_taxonomy().domains
-    _require(all(g.domain in domains and g.slug not in domains for g in genres), "a stray genre")
+    _require(all(g.parent in domains and g.slug not in domains for g in genres), "a stray genre")
     about = About(
         float(given["created"]),
         str(given["bundled"]),

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import genres
-from genredesk.taxonomy.tree import Genre
+from genredesk.taxonomy.tree import Node
 from genredesk.ui.dialogs.base import Dialog
 from genredesk.ui.session import LibrarySession
 from genredesk.ui.widgets.grid import Grid
@@ -17,7 +17,7 @@ class GenresDialog(Dialog):
     def __init__(self, parent: QWidget, session: LibrarySession) -> None:
         super().__init__(parent, "Genres")
         self._session = session
-        self.genres: Grid[Genre] = Grid(
+        self.genres: Grid[Node] = Grid(
             "Genres", {"Genre": 0, "Domain": 14, "Pieces": 10}, self._cells
         )
         self.add = button("&Add…", lambda: GenreDialog(self, session, None).open())
@@ -35,7 +35,7 @@ class GenresDialog(Dialog):
     def _refresh(self) -> None:
         taxonomy = self._session.library.taxonomy
         listed = sorted(
-            taxonomy.genres.values(), key=lambda genre: (genre.domain, genre.name.casefold())
+            taxonomy.genres.values(), key=lambda genre: (genre.parent, genre.name.casefold())
         )
         chosen = self.genres.current
         self.genres.show_records(listed)
@@ -43,12 +43,16 @@ class GenresDialog(Dialog):
         if chosen and chosen.slug in slugs:
             self.genres.selectRow(slugs.index(chosen.slug))
 
-    def _cells(self, genre: Genre) -> tuple[str, ...]:
+    def _cells(self, genre: Node) -> tuple[str, ...]:
         counts = self._session.counts
         count = counts.genres.get(genre.slug, 0) if counts else 0
-        return genre.name, self._session.library.taxonomy.name(genre.domain), f"{count:,}"
+        return (
+            genre.name,
+            self._session.library.taxonomy.name(genre.parent or genre.slug),
+            f"{count:,}",
+        )
 
-    def _open(self, kind: Callable[[QWidget, LibrarySession, Genre], Dialog]) -> None:
+    def _open(self, kind: Callable[[QWidget, LibrarySession, Node], Dialog]) -> None:
         if genre := self.genres.current:
             kind(self, self._session, genre).open()
 
@@ -56,7 +60,7 @@ class GenresDialog(Dialog):
 class GenreDialog(Dialog):
     """A genre's name and domain. It stays open until the library has taken them."""
 
-    def __init__(self, parent: QWidget, session: LibrarySession, genre: Genre | None) -> None:
+    def __init__(self, parent: QWidget, session: LibrarySession, genre: Node | None) -> None:
         super().__init__(parent, *(("Change genre", "Change") if genre else ("Add genre", "Add")))
         self._session, self._genre = session, genre
         self.name, self.domain = QLineEdit(genre.name if genre else ""), QComboBox()
@@ -64,9 +68,9 @@ class GenreDialog(Dialog):
         self.domain.setAccessibleName("Domain")
         if genre is None:
             self.domain.addItem("Wherever its pieces are heard to belong", None)
-        for slug, name in session.library.taxonomy.domains.items():
-            self.domain.addItem(name, slug)
-        self.domain.setCurrentIndex(self.domain.findData(genre.domain) if genre else 0)
+        for slug, node in session.library.taxonomy.domains.items():
+            self.domain.addItem(node.name, slug)
+        self.domain.setCurrentIndex(self.domain.findData(genre.parent) if genre else 0)
         self.refusal = Label(role="warning")
         form = QFormLayout()
         form.addRow("&Name", self.name)
@@ -84,7 +88,7 @@ class GenreDialog(Dialog):
                 return
             if name != genre.name:
                 genres.rename(library, genre.slug, name)
-            if domain != genre.domain:
+            if domain != genre.parent:
                 genres.move(library, genre.slug, domain)
 
         self.setEnabled(False)
@@ -103,7 +107,7 @@ class GenreDialog(Dialog):
 
 
 class MergeDialog(Dialog):
-    def __init__(self, parent: QWidget, session: LibrarySession, genre: Genre) -> None:
+    def __init__(self, parent: QWidget, session: LibrarySession, genre: Node) -> None:
         super().__init__(parent, "Merge genres", "Merge")
         self._session, self._genre = session, genre
         self.target = QComboBox()

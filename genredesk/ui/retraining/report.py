@@ -80,7 +80,7 @@ class ReportDialog(Dialog):
             ink.text,
             ink.muted,
             ink.window,
-            ink.popular,
+            ink.accent,
             ink.warning,
             self.font().family(),
         )

@@ -48,7 +48,7 @@ class Overview(QFrame):
         if counts is None or not self.isVisible():
             return
         genres = [
-            (genre.name, f"genre:{slug}", counts.genres[slug], genre.domain)
+            (genre.name, f"genre:{slug}", counts.genres[slug], counts.taxonomy.domain_of(slug))
             for slug, genre in counts.taxonomy.genres.items()
             if counts.genres.get(slug)
         ]
