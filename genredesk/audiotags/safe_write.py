@@ -63,9 +63,9 @@ def check_writable(target: Path, split_links: bool) -> None:
         raise UnwritableError("it has other hard links, which writing would part it from")
 
 
-def snapshot_of(path: Path) -> Snapshot:
+def snapshot_of(path: Path, music_hash: bytes | None = None) -> Snapshot:
     with causes(), _opened(path) as file:
-        return TaggedFile(_source(file)).snapshot
+        return _tagged(file, music_hash).snapshot
 
 
 def stage(
@@ -75,11 +75,12 @@ def stage(
     *,
     keep_dates: bool,
     split_links: bool,
+    music_hash: bytes | None = None,
 ) -> Staged:
     """Reads the file as it is now, and writes `copy`. `target` must not be a symbolic link."""
     with causes(), _opened(target) as file:
         seen = os.fstat(file.fileno())
-        old = TaggedFile(_source(file))
+        old = _tagged(file, music_hash)
         wanted = change(old)
         if not wanted or not wanted.edits:
             return Staged(target, None, seen, old.snapshot, old.snapshot)
@@ -143,6 +144,14 @@ def _opened(path: Path) -> BinaryIO:
     if not path.is_file():  # a pipe would never answer
         raise UnwritableError("the file is missing")
     return path.open("rb")
+
+
+def _tagged(file: BinaryIO, music_hash: bytes | None) -> TaggedFile:
+    """Refuses a file whose sound is not the one meant: other music may have taken its name."""
+    tagged = TaggedFile(_source(file))
+    if music_hash and hash_sound(tagged.source) != music_hash.hex():
+        raise UnwritableError("its sound is not that of the piece meant; scan again first")
+    return tagged
 
 
 def _source(file: BinaryIO) -> Source:

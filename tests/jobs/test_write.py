@@ -324,3 +324,26 @@ def test_opening_the_library_does_not_disturb_a_write_in_progress(library, music
 
     monkeypatch.setattr(journal.staging, "swap", open_then_swap)
     assert (run(library).failures, genres_in(path)) == ([], ["Bop"])
+
+
+@pytest.mark.parametrize("preview", [True, False])
+def test_other_music_that_took_the_name_is_not_written(library, music, preview):
+    id = decided(library, path := music / "a.flac")
+    other = recording(path, "Polka", pitch=300).read_bytes()
+    plan = write.plan(library, [id], Options(Mode.REPLACE), preview=preview)
+    [failure] = write.write(library, plan).failures
+    assert "not that of the piece meant" in failure.cause
+    assert (path.read_bytes(), stock.row(library, id).file_genres) == (other, ())
+
+
+def test_undo_leaves_other_music_that_took_the_name(library, music):
+    id = decided(library, path := music / "a.flac", tag=["Pop"])
+    run(library, Mode.REPLACE)
+    batch = history.next_undo(library)
+    path.rename(music / "aside.flac")
+    other = recording(path, "Bop", pitch=300).read_bytes()
+    assert history.undo(library).problems
+    assert path.read_bytes() == other
+    (music / "aside.flac").replace(path)
+    history.undo(library, batch.id)
+    assert (genres_in(path), stock.row(library, id).file_genres) == (["Pop"], ("Pop",))

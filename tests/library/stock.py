@@ -3,6 +3,7 @@
 import hashlib
 import os
 
+from genredesk.audiotags.fingerprint import sound_hash
 from genredesk.features.storage import pack
 from genredesk.features.versions import VERSIONS, signature
 from genredesk.library.catalogue.ingest import Writer
@@ -35,6 +36,8 @@ def piece(title="", heard=None, *, music=None, kind="recording", **fields):
 
 def put(library, path, *pieces):
     """Stores one file, and gives the ids of its pieces."""
+    if path.is_file() and pieces[0].kind == "recording":  # a write checks this
+        pieces[0].music_hash = bytes.fromhex(sound_hash(path))
     Writer(library).store([FileReading(absolute(path), "stamp", list(pieces))])
     suggestions.settle(library)
     ids = browse.find(library, "^list:offline", folder=os.fspath(path), sort=browse.Sort.PATH)

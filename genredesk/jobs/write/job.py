@@ -13,7 +13,7 @@ from genredesk.audiotags.genre_changes import readings, set_genres
 from genredesk.audiotags.genre_edits import DEFAULT_SEPARATOR, TaggedFile
 from genredesk.audiotags.tag_block import UnwritableError
 from genredesk.errors import GenreDeskError
-from genredesk.library.catalogue import ingest
+from genredesk.library.catalogue import availability, ingest
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, id_list
@@ -134,7 +134,8 @@ def plan(
             if not row.kind:
                 entry = entry._replace(status=Status.BLOCKED, cause=row.error or "it is unreadable")
             elif preview:
-                entry = _previewed(entry, options, taxonomy, {} if seen is None else seen)
+                music = availability.music_hash(library, row.id)
+                entry = _previewed(entry, music, options, taxonomy, {} if seen is None else seen)
             entries.append(entry)
             reporter.report("Reading tags", len(entries), len(recordings))
     return Plan(options, entries, scores)
@@ -186,11 +187,17 @@ def _entry(row: browse.Row, decided: dict[str, str]) -> Entry:
     return Entry(row.id, str(row.path), Status.WRITE, old, old, None, decided, is_suggestion)
 
 
-def _previewed(entry: Entry, options: Options, taxonomy: Taxonomy, seen: dict[int, Seen]) -> Entry:
+def _previewed(
+    entry: Entry,
+    music_hash: bytes | None,
+    options: Options,
+    taxonomy: Taxonomy,
+    seen: dict[int, Seen],
+) -> Entry:
     found, cause = seen.get(entry.id), None
     if found is None or found.split_links > options.split_links:
         try:
-            snapshot = safe_write.snapshot_of(entry.path)
+            snapshot = safe_write.snapshot_of(entry.path, music_hash)
         except UnwritableError as error:
             return entry._replace(status=Status.BLOCKED, cause=str(error))
         found = Seen(_shared(*snapshot.genres), _shared(*snapshot.blocks), options.split_links)

@@ -73,3 +73,9 @@ def bring_back(library: Library, folder: bytes, name: bytes) -> None:
     library.execute(
         f"UPDATE pieces SET removed = 0 WHERE {_IN_FOLDER} AND name = ? AND removed", [folder, name]
     )
+
+
+def music_hash(library: Library, id: int) -> bytes | None:
+    """What a file must hold to be this piece's."""
+    found: bytes | None = library.value("SELECT music_hash FROM pieces WHERE id = ?", [int(id)])
+    return found

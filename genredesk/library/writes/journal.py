@@ -23,7 +23,7 @@ from genredesk.audiotags.genre_edits import TaggedFile
 from genredesk.audiotags.safe_write import Change, Staged
 from genredesk.audiotags.tag_block import UnwritableError
 from genredesk.errors import GenreDeskError
-from genredesk.library.catalogue import ingest
+from genredesk.library.catalogue import availability, ingest
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.writes.entries import Version
@@ -68,6 +68,7 @@ class _Job(NamedTuple):
     copy: Path
     size: int
     suggested: list[str]
+    music_hash: bytes | None
 
 
 @contextmanager
@@ -182,7 +183,8 @@ def _rounds(library: Library, tasks: Iterable[Task]) -> Iterator[list[_Job]]:
             jobs, room = {}, ROUND_BYTES
         room = min(room, free // 2) - size
         copy = target.with_name(f".genredesk-{os.urandom(6).hex()}.tmp")
-        jobs[target] = _Job(task, path, target, copy, size, suggested)
+        music_hash = availability.music_hash(library, task.id)
+        jobs[target] = _Job(task, path, target, copy, size, suggested, music_hash)
     if jobs:
         yield list(jobs.values())
 
@@ -191,7 +193,12 @@ def _stage(job: _Job) -> Outcome:
     _, change, _, keep_dates, split_links = job.task
     try:
         staged = safe_write.stage(
-            job.target, job.copy, change, keep_dates=keep_dates, split_links=split_links
+            job.target,
+            job.copy,
+            change,
+            keep_dates=keep_dates,
+            split_links=split_links,
+            music_hash=job.music_hash,
         )
     except UnwritableError as error:
         return Outcome(job.path, None, str(error))
@@ -245,7 +252,8 @@ def _record(
                 ingest.record_write(library, job.task.id, staged.after.genres, written.suggested)
             elif is_replay:
                 with suppress(UnwritableError):
-                    record_unchanged(library, job.task.id, safe_write.snapshot_of(job.path).genres)
+                    genres = safe_write.snapshot_of(job.path, job.music_hash).genres
+                    record_unchanged(library, job.task.id, genres)
             else:
                 ingest.record_write_failure(library, job.task.id, cause or "")
                 _forget(library, batch_id, job.task.id)
@@ -276,7 +284,7 @@ def _find_out(library: Library, batch_id: int, id: int, is_replay: bool) -> bool
     sql = "SELECT old, new FROM writes_journal WHERE batch_id = ? AND id = ?"
     versions = [Version.decode(text) for row in library.rows(sql, [batch_id, id]) for text in row]
     try:
-        now = safe_write.snapshot_of(path)
+        now = safe_write.snapshot_of(path, availability.music_hash(library, id))
     except UnwritableError:
         return False
     for version in versions:
