@@ -220,7 +220,7 @@ def test_cancelling_stops_between_files_and_can_be_undone(library, music, monkey
     for path in paths:
         decided(library, path)
     control = Control()
-    monkeypatch.setattr(journal.staging, "sync_folder", lambda _: control.cancel())
+    monkeypatch.setattr(journal.safe_write, "sync_folder", lambda _: control.cancel())
     result = write.write(library, planned(library), control)
     assert result.cancelled and history.next_undo(library).count == len(result.written) == 1
     history.undo(library)
@@ -269,13 +269,14 @@ def test_a_full_disk_leaves_the_old_file(library, music, monkeypatch, module, na
 DIES = """
 import os, sys
 from pathlib import Path
-from genredesk.jobs import write
-from genredesk.library import browse, history
-from genredesk.library.database import Library
-from genredesk.library.tagfiles import journal, staging
+from genredesk.jobs.write import job as write
+from genredesk.library.db import history
+from genredesk.library.search import browse
+from genredesk.library.db.connection import Library
+from genredesk.library.writes import journal
 
 path, action, step, calls = sys.argv[1:]
-module = journal if hasattr(journal, step) else staging
+module = journal if hasattr(journal, step) else journal.safe_write
 real, left = getattr(module, step), iter(range(int(calls)))
 setattr(module, step, lambda *a: os._exit(9) if next(left, None) is None else real(*a))
 journal.THREADS = 1
@@ -316,13 +317,13 @@ def test_the_next_start_knows_the_truth_after_a_kill(library, music, action, ste
 
 def test_opening_the_library_does_not_disturb_a_write_in_progress(library, music, monkeypatch):
     decided(library, path := music / "a.mp3")
-    swap = journal.staging.swap
+    swap = journal.safe_write.swap
 
     def open_then_swap(staged):
         Library(library.path).close()
         swap(staged)
 
-    monkeypatch.setattr(journal.staging, "swap", open_then_swap)
+    monkeypatch.setattr(journal.safe_write, "swap", open_then_swap)
     assert (run(library).failures, genres_in(path)) == ([], ["Bop"])
 
 
