@@ -1,5 +1,6 @@
 """What a reader returns. Times in a score are beats: quarter notes from the start of the file."""
 
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -105,6 +106,9 @@ class Part:
     is_drum: bool = False
     track: int | None = None  # MIDI track chunk, or the part's place in a score, from 0
     channel: int | None = None
+    instrument: str = ""  # the format's own word for it, such as "wind.reed.oboe" or "violn"
+    clef: str = ""  # the first: "G", "F", "C" or "TAB"
+    sung: bool = False  # it has words under its notes
 
     def __len__(self) -> int:
         return len(self.onsets)
@@ -145,8 +149,13 @@ class Sound:
 class Piece:
     kind: Kind
     title: str = ""
-    artist: str = ""  # or composer
+    performer: str = ""
+    album_artist: str = ""
+    composer: str = ""
     album: str = ""
+    year: int | None = None
+    forms: list[str] = field(default_factory=list)  # the file's words for it, such as ABC's "Reel"
+    scoring: list[str] = field(default_factory=list)  # the file's words for who plays it
     file_genres: list[str] = field(default_factory=list)  # as the file's tags spell them
     lyrics: str = ""
     seconds: float | None = None
@@ -154,6 +163,7 @@ class Piece:
     parts: list[Part] = field(default_factory=list)
     chords: list[Chord] = field(default_factory=list)  # written symbols, in order
     key: Key | None = None  # as written, which may be wrong
+    mode_stated: bool = False  # else `key` is only a signature, which two keys share
     metres: list[Metre] = field(default_factory=list)
     tempos: list[Tempo] = field(default_factory=list)
     pickup: float = 0.0  # beats before the first full bar
@@ -163,3 +173,13 @@ class Piece:
     sound: Sound | None = None
     warnings: list[str] = field(default_factory=list)  # what was mended or left out
     error: str | None = None  # set on a tune that could not be read, so the rest of its book can
+
+    @property
+    def artist(self) -> str:
+        return self.performer or self.album_artist or self.composer
+
+
+def year_in(date: str) -> int | None:
+    """The first year in a date of any layout: "1969-09-26", "26/09/1969", "19690926", "c.1720"."""
+    found = re.search(r"(?<!\d)(1\d{3}|20\d\d)(?:[01]\d[0-3]\d)?(?!\d)", date[:100])
+    return int(found[1]) if found else None

@@ -53,6 +53,7 @@ _OWN_BLOCKS = dict.fromkeys(APE_TAGGED, "APE") | {
 _ID3_FRAMES = (
     *("TIT2", "TPE1", "TPE2", "TCOM", "TALB", "TCON", "USLT", "SYLT"),
     *("TDRC", "TYER", "TRCK", "COMM", "TCOP"),
+    *("TDOR", "TORY", "TKEY", "TBPM", "TIT1", "TMCL"),
 )
 
 Fields = dict[str, list[Any]]  # by the format's own key, in lower case

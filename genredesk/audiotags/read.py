@@ -1,4 +1,4 @@
-"""Title, artist, album, genres and lyrics, from whichever block of tags has them."""
+"""Title, credits, genres, lyrics and the rest, from whichever block of tags has them."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -12,11 +12,17 @@ from genredesk.text import decode_text
 
 # Of ID3, Vorbis and APE, MP4, ASF and RIFF INFO. No key means two things.
 _TITLE = ("tit2", "title", "©nam", "inam")
-_ARTIST = (
-    *("tpe1", "artist", "©art", "author", "iart"),
-    *("tpe2", "albumartist", "album artist", "aart", "wm/albumartist"),
-    *("tcom", "composer", "©wrt", "wm/composer"),
+_PERFORMER = ("tpe1", "artist", "©art", "author", "iart")
+_ALBUM_ARTIST = ("tpe2", "albumartist", "album artist", "album_artist", "aart", "wm/albumartist")
+_COMPOSER = ("tcom", "composer", "©wrt", "©com", "wm/composer", "imus")
+_DATE = (
+    *("tdrc", "tyer", "date", "year", "©day", "wm/year", "icrd"),
+    *("tdor", "tory", "originaldate", "originalyear", "wm/originalreleaseyear"),
 )
+_KEY = ("tkey", "initialkey", "key", "----:com.apple.itunes:initialkey", "wm/initialkey")
+_TEMPO = ("tbpm", "bpm", "tmpo", "wm/beatsperminute")
+_WORK = ("work", "©wrk", "tit1", "wm/work", "wm/contentgroupdescription")
+_SCORING = ("tmcl", "instrumentation", "instrument")
 _ALBUM = ("talb", "album", "©alb", "wm/albumtitle", "iprd")
 _LYRICS = ("uslt", "sylt", "lyrics", "unsyncedlyrics", "unsynced lyrics", "©lyr", "wm/lyrics")
 GENRE_KEYS = ("tcon", "genre", "©gen", "wm/genre", "ignr", "----:com.apple.itunes:genre")
@@ -24,8 +30,15 @@ GENRE_KEYS = ("tcon", "genre", "©gen", "wm/genre", "ignr", "----:com.apple.itun
 
 class Tags(NamedTuple):
     title: str
-    artist: str
+    performer: str
+    album_artist: str
+    composer: str
     album: str
+    date: str
+    key: str
+    tempo: str
+    work: str
+    scoring: list[str]  # instruments and voices
     genres: list[str]
     lyrics: str
     seconds: float | None
@@ -43,7 +56,14 @@ def tags_of(recording: Recording) -> Tags:
     blocks = list(recording.blocks.values())
     return Tags(
         title=" / ".join(_first(blocks, _TITLE)),
-        artist="; ".join(_first(blocks, _ARTIST)),
+        performer="; ".join(_first(blocks, _PERFORMER)),
+        album_artist="; ".join(_first(blocks, _ALBUM_ARTIST)),
+        composer="; ".join(_first(blocks, _COMPOSER)),
+        date=" ".join(_first(blocks, _DATE)),
+        key=next(iter(_first(blocks, _KEY)), ""),
+        tempo=next(iter(_first(blocks, _TEMPO)), ""),
+        work=" / ".join(_first(blocks, _WORK)),
+        scoring=_first(blocks, _SCORING) or _roles(_first(blocks, ("performer",))),
         album=" / ".join(_first(blocks, _ALBUM)),
         genres=next(iter(genres_by_block(recording).values()), []),
         lyrics=max(_first(blocks, _LYRICS), key=len, default=""),
@@ -69,6 +89,11 @@ def split_genres(values: Iterable[str]) -> list[str]:
     return list(genres.values())
 
 
+def _roles(performers: list[str]) -> list[str]:
+    """The "piano" of "Glenn Gould (piano)"."""
+    return [name.rpartition("(")[2][:-1] for name in performers if name.endswith(")")]
+
+
 def _first(blocks: list[Fields], keys: tuple[str, ...]) -> list[str]:
     for block in blocks:
         for key in keys:
@@ -86,12 +111,16 @@ def _texts(value: Any) -> Iterator[str]:
         yield from value.genres
     elif frame == "SYLT":
         yield _joined_syllables([text for text, _ in value.text])
+    elif frame == "TMCL":
+        yield from (instrument for instrument, _ in value.people)
     elif frame:
-        yield from [value.text] if isinstance(value.text, str) else value.text
+        yield from [value.text] if isinstance(value.text, str) else map(str, value.text)
     elif isinstance(value, bytes):
         yield decode_text(value)
     elif isinstance(text := getattr(value, "value", value), str):
         yield from text.split("\0")
+    elif isinstance(text, int):
+        yield str(text)
 
 
 def _joined_syllables(texts: list[str]) -> str:

@@ -3,7 +3,7 @@
 import re
 
 from genredesk.errors import UnreadableError
-from genredesk.piece import QUALITIES, Chord, Key, Piece
+from genredesk.piece import QUALITIES, Chord, Key, Piece, year_in
 from genredesk.readers import limits
 from genredesk.readers.abc import tunes as abc
 from genredesk.readers.abc.fields import read_metre
@@ -22,7 +22,7 @@ _SOLFEGE = {"Do": "C", "Re": "D", "Ré": "D", "Mi": "E", "Fa": "F", "Sol": "G", 
 _SOLFEGE_NAME = re.compile(rf"(?:^|(?<=/))(?:{'|'.join(_SOLFEGE)})", re.IGNORECASE)
 _IN_SOLFEGE = re.compile(r"\[(?:R[eéE]|M[iI]|S[oO][lL]|L[aA]|S[iI])[#b]?[m-]?7?\]")
 _SHORT_FORMS = {
-    **{"t": "title", "st": "subtitle", "ns": "new_song", "composer": "artist"},
+    **{"t": "title", "st": "subtitle", "ns": "new_song"},
     **{"soc": "start_of_chorus", "sot": "start_of_tab", "sog": "start_of_grid"},
     **{"sov": "start_of_verse", "sob": "start_of_bridge"},
     **dict.fromkeys(("eoc", "eot", "eog", "eov", "eob"), "end_of_"),
@@ -122,7 +122,11 @@ class _Song:
                 abc.append_tune(self.score, self.quoted)
             self.section, self.quoted = name.partition("start_of_")[2], []
         elif name == "artist":
-            self.score.artist = self.score.artist or value
+            self.score.performer = self.score.performer or value
+        elif name == "composer":
+            self.score.composer = "; ".join(filter(None, [self.score.composer[:1000], value]))
+        elif name == "year":
+            self.score.year = year_in(value)
         elif name == "album":
             self.score.album = value
         elif name == "transpose":
@@ -135,6 +139,7 @@ class _Song:
         if name == "key" and (chord := self._chord(value)) and chord.root is not None:
             minor = 3 in QUALITIES[chord.quality].intervals
             self.score.key = self.score.key or Key((chord.root + self.shift) % 12, minor)
+            self.score.mode_stated = True
         elif name == "time" and (metre := read_metre(value)):
             self.bar_beats = 4 * metre[0] / metre[1]
             self.score.set_metre(self.score.length, *metre)

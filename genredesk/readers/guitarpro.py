@@ -13,7 +13,6 @@ from genredesk.piece import Piece
 from genredesk.readers import limits
 from genredesk.readers.notation.builder import Score, Staff
 from genredesk.readers.notation.chord_symbols import parse_symbol, placed
-from genredesk.readers.notation.pitches import key_of
 from genredesk.text import decode_text
 
 _BYTES = "latin-1"  # keeps every byte, for `decode_text` to decode
@@ -32,10 +31,10 @@ def read(data: bytes) -> list[Piece]:
         raise UnreadableError(f"damaged, or not Guitar Pro 3, 4 or 5: {error!s:.150}") from error
     words = "\n".join(line.lyrics for line in song.lyrics.lines) if song.lyrics else ""
     # Decoded together, since a longer text tells its encoding better.
-    names = [song.title, song.artist or song.music, song.album, *(s.name for s in score.staves)]
+    names = [song.title, song.artist, song.music, song.album, *(s.name for s in score.staves)]
     text = "\n".join([*(" ".join(name.split("\n")) for name in names), words])
     *decoded, words = (decode_text(text.encode(_BYTES)) + "\n" * len(names)).split("\n", len(names))
-    score.title, score.artist, score.album, *staff_names = decoded
+    score.title, score.performer, score.composer, score.album, *staff_names = decoded
     for staff, name in zip(score.staves, staff_names, strict=True):
         staff.name = name
     score.lyrics = re.sub(r"\[[^\[\]]*\]|- ?", "", words).replace("+", " ")
@@ -80,7 +79,7 @@ def _parse(data: bytes, score: Score) -> Any:
 def _read_bar_lines(song: Any, score: Score) -> None:
     if song.measureHeaders:
         fifths, minor = song.measureHeaders[0].keySignature.value
-        score.key = key_of(fifths or song.key.value[0], "minor" if minor else "major")
+        score.set_key(fifths or song.key.value[0], "minor" if minor else "")
     previous_ending = 0
     for header in song.measureHeaders:
         start = header.start / _TICKS - 1
@@ -103,6 +102,7 @@ class _TrackReader:
         self.score = score
         self.staff: Staff = score.add_staff(track.name, track.channel.instrument)
         self.staff.is_drum = track.isPercussionTrack
+        self.staff.clef = "TAB"
         self.capo = 0 if track.isPercussionTrack else track.offset
         self.ringing: dict[tuple[int, int], int] = {}  # each voice and string's place in the notes
 

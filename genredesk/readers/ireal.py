@@ -34,6 +34,7 @@ class _Song(NamedTuple):
     composer: str
     key: str
     chart: str
+    style: str
     tempo: str = ""
 
 
@@ -54,7 +55,7 @@ def _songs(fields: list[str]) -> list[_Song]:
     """Title, composer, nothing, style, key, transposition, chart, accompaniment, tempo, plays."""
     fields = [*fields, "", ""]
     return [
-        _Song(fields[at - 6], fields[at - 5], fields[at - 2], chart, fields[at + 2])
+        _Song(fields[at - 6], fields[at - 5], fields[at - 2], chart, fields[at - 3], fields[at + 2])
         for at, chart in enumerate(fields)
         if at >= 6 and chart.startswith(_SCRAMBLED)
     ]
@@ -63,7 +64,7 @@ def _songs(fields: list[str]) -> list[_Song]:
 def _old_songs(fields: list[str]) -> list[_Song]:
     """Title, composer, style, key, "n", chart."""
     return [
-        _Song(fields[at], fields[at + 1], fields[at + 3], fields[at + 5])
+        _Song(fields[at], fields[at + 1], fields[at + 3], fields[at + 5], fields[at + 2])
         for at in range(0, len(fields) - 5, 6)
     ]
 
@@ -78,9 +79,15 @@ def _unscrambled(chart: str) -> str:
     return plain.replace("XyQ", "   ").replace("LZ", " |").replace("Kcl", "| x")
 
 
+def _forename_first(composer: str) -> str:
+    """The link has "Monk Thelonious", and iReal Pro turns any name of two words round."""
+    words = composer.split()
+    return " ".join(words[::-1]) if len(words) == 2 and "," not in composer else composer
+
+
 def _read_song(song: _Song) -> Piece:
     limits.TUNE_CHARACTERS.check(len(song.chart))
-    score = Score(song.title, song.composer)
+    score = Score(song.title, _forename_first(song.composer), forms=[song.style], mode_stated=True)
     if key := re.fullmatch(r"([A-G][b#]?)(-?)", song.key):
         score.key = Key(pitch_class(key[1]), minor=bool(key[2]))
     if re.fullmatch(r"[0-9]{1,4}", song.tempo):

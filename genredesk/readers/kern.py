@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from genredesk.errors import UnreadableError
-from genredesk.piece import Chord, Key, Piece
+from genredesk.piece import Chord, Key, Piece, year_in
 from genredesk.readers import limits
 from genredesk.readers.abc.fields import read_text
 from genredesk.readers.lines import text_lines
@@ -17,7 +17,7 @@ from genredesk.readers.notation.tunebooks import read_book
 
 _CHORD_SPINES = ("**harm", "**mxhm", "**jazz", "**harte", "**chord", "**chords")
 _TIMED_SPINES = ("**kern", "**recip", "**jazz")
-_REFERENCE = re.compile(r"!!!(OTL|COM|COA|OPR)\d?(?:@@?\w+)?:(.*)")
+_REFERENCE = re.compile(r"!!!(OTL|COM|COA|OPR|MPN|ODT|PDT|AGN|AFR)\d?(?:@@?\w+)?:(.*)")
 _DURATION = re.compile(r"(\d{1,6})(?:%(\d{1,6}))?")
 _PITCH = re.compile(r"([A-Ga-g])\1*")
 _METRE = re.compile(r"\*M(\d{1,3})/(\d{1,3})(?:%(\d))?")
@@ -77,6 +77,9 @@ def _read_segment(lines: Lines) -> Piece:
     score = Score(
         named.get("OTL", ""), named.get("COM", named.get("COA", "")), named.get("OPR", "")
     )
+    score.performer = named.get("MPN", "")
+    score.year = year_in(named.get("ODT", "")) or year_in(named.get("PDT", ""))
+    score.forms = [named.get("AGN", ""), named.get("AFR", "")]
     reader = _Reader(score)
     for number, line in lines:
         if not line.startswith("!"):
@@ -200,7 +203,11 @@ class _Reader:
         elif token.startswith("*I") and spine.kind == "**kern":
             if token.startswith('*I"'):
                 spine.staff.name = token[3:]
+            elif token[2:3].islower():
+                spine.staff.instrument = token[2:]
             spine.staff.program = _PROGRAMS.get(token[2:], spine.staff.program)
+        elif token.startswith("*clef") and spine.kind == "**kern":
+            spine.staff.clef = spine.staff.clef or token[5:6]
 
     def _sign(self, token: str) -> None:
         if found := _METRE.match(token):
@@ -218,7 +225,7 @@ class _Reader:
 
     def _set_key(self, key: Key, named: bool) -> None:
         if self.score.key is None or (named and self.now == 0):
-            self.score.key = key
+            self.score.key, self.score.mode_stated = key, named
 
     def _section(self, token: str) -> None:
         """Sections A1 and A2 that follow a section A are its endings."""

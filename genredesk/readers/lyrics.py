@@ -22,7 +22,8 @@ def read(data: bytes) -> list[Piece]:
         Piece(
             Kind.LYRICS,
             title=headers.get("ti", ""),
-            artist=headers.get("ar", ""),
+            performer=headers.get("ar", ""),
+            composer=headers.get("au", ""),
             album=headers.get("al", ""),
             lyrics=sung_words(text),
         )

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from genredesk.errors import NotMusicError, UnreadableError
-from genredesk.piece import Piece
+from genredesk.piece import Piece, year_in
 from genredesk.readers.notation.builder import SNARE_DRUM, Score, Staff
 from genredesk.readers.notation.chord_symbols import parse_symbol, placed
-from genredesk.readers.notation.pitches import STEPS, key_of, signature
+from genredesk.readers.notation.pitches import STEPS, signature
 from genredesk.readers.notation.xml import Element, parse_score, refusing_bad_values, text_of
 
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -25,7 +25,9 @@ def read(data: bytes) -> list[Piece]:
     body = root.find(".//music//body")
     if body is None or body.find(".//measure") is None:
         raise UnreadableError("the MEI file has no bars of common notation")
-    score = Score(_title(root), _composer(root))
+    score = Score(_title(root), _composer(root), year=_year(root))
+    score.forms = [text_of(term) for term in root.iterfind("meiHead//classification//term")]
+    score.scoring = [text_of(player) for player in root.iterfind("meiHead//perfMedium//perfRes")]
     _keep_one_reading(body)
     with refusing_bad_values(score):
         _Reader(score, body).walk(body)
@@ -40,6 +42,12 @@ def _title(root: Element) -> str:
 def _composer(root: Element) -> str:
     places = ("composer", "persName[@role='composer']", "persName[@role='creator']")
     return next(filter(None, (text_of(root.find(f"meiHead//{place}")) for place in places)), "")
+
+
+def _year(root: Element) -> int | None:
+    """Of the work, not of its encoding."""
+    date = root.find("meiHead//creation/date")
+    return None if date is None else year_in(f"{text_of(date)} {' '.join(date.values())}")
 
 
 def _keep_one_reading(body: Element) -> None:
@@ -108,7 +116,9 @@ class _Reader:
         state = self._state(element.get("n", "1"))
         staff = state.staff
         staff.name = element.get("label") or text_of(element.find("label")) or staff.name
-        staff.is_drum |= _setting(element, "clef", "shape") == "perc"
+        clef = _setting(element, "clef", "shape")
+        staff.clef = staff.clef or clef
+        staff.is_drum |= clef == "perc"
         state.transposition = int(element.get("trans.semi", state.transposition))
         if (instrument := element.find("instrDef[@midi.instrnum]")) is not None:
             staff.program = int(instrument.get("midi.instrnum", 0))
@@ -120,8 +130,7 @@ class _Reader:
         if not written[:1].isdecimal():
             return None
         fifths = int(written.rstrip("sf")) * (-1 if written.endswith("f") else 1)
-        if self.score.key is None:
-            self.score.key = key_of(fifths + 7 * transposition, _setting(element, "key", "mode"))
+        self.score.set_key(fifths + 7 * transposition, _setting(element, "key", "mode"))
         return fifths
 
     def _metre(self, element: Element) -> None:

@@ -12,7 +12,6 @@ from genredesk.piece import Piece
 from genredesk.readers.musicxml.harmony import degrees_of
 from genredesk.readers.notation.builder import Score
 from genredesk.readers.notation.chord_symbols import NO_CHORD, make_chord, parse_symbol, placed
-from genredesk.readers.notation.pitches import key_of
 from genredesk.readers.notation.xml import (
     Element,
     joined_title,
@@ -46,6 +45,7 @@ def read(data: bytes) -> list[Piece]:
     score = Score(
         title or shown.get("title", ""), tags.get("composer") or shown.get("composer", "")
     )
+    score.forms = [tags.get("subtitle", ""), shown.get("subtitle", "")]
     with refusing_bad_values(score):
         division = float(music.findtext("Division") or 480)
         at_concert_pitch = music.findtext("Style/concertPitch") == "1"
@@ -56,13 +56,14 @@ def read(data: bytes) -> list[Piece]:
         ]
         for instrument, staff in zip(instruments, music.iterfind("Staff"), strict=False):
             _StaffReader(score, instrument, division).read(staff)
-        score.key = score.key or key_of(0)  # an empty signature is not written down
+        score.set_key(0)  # an empty signature is not written down
         return [score.to_piece()]
 
 
 class _Instrument:
     def __init__(self, part: Element, at_concert_pitch: bool) -> None:
         self.name = text_of(part.find("Instrument/longName")) or text_of(part.find("trackName"))
+        self.sound = text_of(part.find("Instrument/instrumentId"))
         program = part.find("Instrument/Channel/program")
         self.program = None if program is None else int(program.get("value", 0))
         self.is_drum = part.findtext("Instrument/useDrumset") == "1"
@@ -75,6 +76,7 @@ class _StaffReader:
     def __init__(self, score: Score, instrument: _Instrument, division: float) -> None:
         self.score, self.division = score, division
         self.staff = score.add_staff(instrument.name, instrument.program, instrument.is_drum)
+        self.staff.instrument = instrument.sound
         self.transposition = instrument.transposition
         self.start = self.now = 0.0
         self.bar_beats = 4.0
@@ -201,9 +203,9 @@ class _StaffReader:
         concert = element.findtext("concertKey")
         if concert and element.find("actualKey") is None:  # version 4 keeps its style elsewhere
             self.transposition = 0
-        if self.score.key is None and self.now == 0 and not self.staff.is_drum:
+        if self.now == 0 and not self.staff.is_drum:
             shown = int(element.findtext("accidental") or 0) + 7 * self.transposition
-            self.score.key = key_of(int(concert or shown), element.findtext("mode") or "")
+            self.score.set_key(int(concert or shown), element.findtext("mode") or "")
 
     def _tempo(self, element: Element) -> None:
         self.score.set_tempo(self.now, round(60 * float(element.findtext("tempo") or 0), 2))

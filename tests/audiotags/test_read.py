@@ -15,7 +15,7 @@ from tests.tagged import FORMATS, encoded, id3_frame, id3_tag, recording, retag,
 def test_reads_every_container_by_its_content(tmp_path, extension):
     path = recording(tmp_path / f"a.{extension}", ["Bop", "Soul"], "Né", "Monk")
     tags = read_tags(path.rename(tmp_path / "misnamed.mp3"))
-    assert (tags.title, tags.artist, tags.genres) == ("Né", "Monk", ["Bop", "Soul"])
+    assert (tags.title, tags.performer, tags.genres) == ("Né", "Monk", ["Bop", "Soul"])
     assert tags.seconds == pytest.approx(0.3, abs=0.1)
 
 
@@ -52,7 +52,8 @@ def test_id3v2_comes_before_ape_and_ape_before_id3v1(tmp_path):
     ape["Genre"] = "Soul"
     ape.save(path)
     path.write_bytes(path.read_bytes() + tagged.id3v1(genre=17))
-    assert read_tags(path)[:4] == ("New title", "Old artist", "", ["Soul"])
+    tags = read_tags(path)
+    assert (tags.title, tags.performer, tags.genres) == ("New title", "Old artist", ["Soul"])
 
 
 def test_a_blank_id3v1_block_is_not_blues(tmp_path):

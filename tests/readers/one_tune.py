@@ -9,6 +9,7 @@ import mido
 
 TITLE = "The Ferry Road"
 COMPOSER = "A. Walker"
+SURNAME_FIRST = "Walker A."
 WORDS = "Down the ferry road"
 SYLLABLES = [
     ("Down", "single"),
@@ -152,7 +153,7 @@ CHORDPRO_GRID = f"""{{title: {TITLE}}}
 """
 
 IREAL_CHART = "{*AT44G   |E-7   |C   |N1D7   }            |N2A7   ][*BD7   |G   Z "
-IREALBOOK = "irealbook://" + quote(f"{TITLE}={COMPOSER}=Folk=G=n={IREAL_CHART}")
+IREALBOOK = "irealbook://" + quote(f"{TITLE}={SURNAME_FIRST}=Folk=G=n={IREAL_CHART}")
 
 
 def ireal_song(title=TITLE, chart=IREAL_CHART):
@@ -162,7 +163,7 @@ def ireal_song(title=TITLE, chart=IREAL_CHART):
         back = block[::-1]
         scrambled += back[:5] + block[5:10] + back[10:24] + block[24:26]
         scrambled += back[26:40] + block[40:45] + back[45:]
-    return f"{title}={COMPOSER}==Folk=G==1r34LbKcu7{scrambled}{chart}==120=3"
+    return f"{title}={SURNAME_FIRST}==Folk=G==1r34LbKcu7{scrambled}{chart}==120=3"
 
 
 def musicxml_bars():
@@ -296,7 +297,7 @@ def mei():
 
 
 def guitar_pro(version):
-    song = gp.Song(title=TITLE, artist=COMPOSER, key=gp.KeySignature.GMajor, measureHeaders=[])
+    song = gp.Song(title=TITLE, music=COMPOSER, key=gp.KeySignature.GMajor, measureHeaders=[])
     song.lyrics.lines[0].lyrics = "Down the fer-ry road"
     track = song.tracks[0]
     track.measures.clear()

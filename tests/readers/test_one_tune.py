@@ -26,7 +26,7 @@ def pieces(tmp_path_factory):
 @pytest.mark.parametrize("name", [*SCORES, *CHARTS])
 def test_the_names_key_and_chords_are_read(pieces, name):
     piece = pieces[name]
-    assert (piece.title, piece.artist, piece.key) == (one_tune.TITLE, one_tune.COMPOSER, Key(7))
+    assert (piece.title, piece.composer, piece.key) == (one_tune.TITLE, one_tune.COMPOSER, Key(7))
     assert piece.kind is (Kind.SCORE if name in SCORES else Kind.CHART)
     assert piece.chords == [
         parse_symbol(symbol)._replace(beat=piece.pickup + 4 * bar)

@@ -20,7 +20,8 @@ _MIDI = re.compile(r"MIDI[ =]+(program|channel|transpose)(?: +\d+)? +(-?\d{1,3})
 _VOICE_NAME = re.compile(
     r"(?i)superius|(?:dis)?cantus|sopran[oe]?|alt(?:o|us)|contra(?:tenor)?|tenor|quintus|bass(?:us)?"
 )
-_SHARED_FIELDS = ("C:", "L:", "M:", "I:MIDI", "I:propagate-accidentals")
+_CLEFS = {"treble": "G", "bass": "F", "alto": "C", "tenor": "C"}
+_SHARED_FIELDS = ("C:", "R:", "L:", "M:", "I:MIDI", "I:propagate-accidentals")
 _LONGEST_FILE_HEADER = 20  # in such fields
 
 
@@ -162,13 +163,20 @@ class _Tune:
             self.voice.sing(self.verse, value)
         elif name == "W":
             self.words.append(fields.read_text(value))
-        elif name == "T":
-            self.score.title = self.score.title or fields.read_text(value)
-        elif name == "C":
-            self.score.artist = self.score.artist or fields.read_text(value)
+        elif name in "TCR":
+            self._describe(name, fields.read_text(value))
         elif name in "KLMQVI":
             handlers = self._key, self._unit, self._metre, self._tempo, self._voice, self._direct
             handlers["KLMQVI".index(name)](value[:500])
+
+    def _describe(self, name: str, text: str) -> None:
+        score = self.score
+        if name == "T":
+            score.title = score.title or text
+        elif name == "C":
+            score.composer = score.composer or text
+        else:
+            score.forms.append(text)
 
     def _begin_body(self) -> None:
         self.in_body = True
@@ -188,6 +196,7 @@ class _Tune:
             key, settings.altered = found
             if key and not self.score.key:
                 self.score.key = key._replace(tonic=(key.tonic + settings.shift) % 12)
+                self.score.mode_stated = True
         if not self.in_body:
             self._begin_body()
 
@@ -210,6 +219,8 @@ class _Tune:
         if (shift := fields.read_shift(value)) is not None:
             voice.settings.shift = shift
         voice.staff.is_drum |= "clef=perc" in value
+        if clef := re.search(r"(?:clef=| )(treble|bass|alto|tenor)", value):
+            voice.staff.clef = voice.staff.clef or _CLEFS[clef[1]]
 
     def _voice_named(self, name: str) -> Voice:
         if name not in self.voices:

@@ -51,7 +51,7 @@ def read(data: bytes) -> list[Piece]:
     _end(piece)
     _read_timing(piece, score, ticks_per_beat, has_tempo=midi.division < 0x8000)
     first_is_silent = all(part.track for part in piece.parts)
-    piece.title, piece.artist, piece.lyrics = read_texts(
+    piece.title, piece.performer, piece.lyrics = read_texts(
         midi.tracks, first_name_is_title=first_is_silent or len(midi.tracks) == 1
     )
     if not piece.parts:
@@ -216,6 +216,7 @@ def _read_timing(piece: Piece, score: Any, ticks_per_beat: float, *, has_tempo: 
     if signatures and signatures[0].tonality in (0, 1):
         minor = signatures[0].tonality == 1
         piece.key = Key((signatures[0].key * 7 - 3 * minor) % 12, minor)
+        piece.mode_stated = minor  # sequencers write major unless told otherwise
     tempos = score.tempos.numpy()
     valid = (tempos["mspq"] > 0) & (tempos["time"] >= 0) & has_tempo
     beats, rates = tempos["time"][valid] / ticks_per_beat, 60e6 / tempos["mspq"][valid]

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import suppress
+from itertools import islice
 
 from lxml import etree
 
@@ -11,7 +12,7 @@ from genredesk.readers import limits
 from genredesk.readers.musicxml.harmony import read_harmony
 from genredesk.readers.notation.builder import SNARE_DRUM, Score, Staff
 from genredesk.readers.notation.chord_symbols import placed
-from genredesk.readers.notation.pitches import STEPS, key_of
+from genredesk.readers.notation.pitches import STEPS
 from genredesk.readers.notation.xml import (
     Element,
     joined_title,
@@ -23,13 +24,16 @@ from genredesk.readers.notation.xml import (
 
 _BEAT_UNITS = {"whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "16th": 0.25}
 _SILENT = -1
+_MOST_CREATORS = 20
 
 
 def read(data: bytes) -> list[Piece]:
     root = parse_score(data, (".xml", ".musicxml"))
     if root.tag not in ("score-partwise", "score-timewise"):
         raise NotMusicError("this XML is not a MusicXML score")
-    score = Score(title=_title(root), artist=_composer(root))
+    composer = _creators(root, "composer") or _creators(root, None) or _credit(root, "composer")
+    score = Score(_title(root), composer, forms=[_credit(root, "subtitle")])
+    score.performer = _creators(root, "artist") or _creators(root, "performer")
     listed = {entry.get("id"): entry for entry in root.iterfind("part-list/score-part")}
     parts = root.findall("part") if root.tag == "score-partwise" else _partwise(root)
     limits.PARTS.check(len(parts))
@@ -47,10 +51,10 @@ def _title(root: Element) -> str:
     return joined_title(work, movement) or _credit(root, "title")
 
 
-def _composer(root: Element) -> str:
-    creators = {each.get("type"): typed(each) for each in root.iterfind("identification/creator")}
-    named = creators.get("composer") or creators.get("artist") or creators.get(None)
-    return named or _credit(root, "composer")
+def _creators(root: Element, kind: str | None) -> str:
+    creators = root.iterfind("identification/creator")
+    names = (typed(each) for each in creators if each.get("type") == kind)
+    return "; ".join(dict.fromkeys(filter(None, islice(names, _MOST_CREATORS))))
 
 
 def _credit(root: Element, kind: str) -> str:
@@ -104,6 +108,8 @@ class _PartReader:
             int(program) - 1 if program.isdecimal() else None,
             (entry.findtext("midi-instrument/midi-channel") or "").strip() == "10",
         )
+        sound = entry.find("score-instrument/instrument-sound")
+        self.first.instrument = text_of(sound) or text_of(entry.find(".//instrument-name"))
         self.staves = {"1": self.first}
         count = (part.findtext("measure/attributes/staves") or "").strip()
         for number in range(2, int(count) + 1 if count.isdecimal() else 0):
@@ -214,6 +220,7 @@ class _PartReader:
         if number not in self.staves:
             is_drum = self.first.is_drum or number == "drums"
             self.staves[number] = self.score.add_staff(self.first.name, self.first.program, is_drum)
+            self.staves[number].instrument = self.first.instrument
         return self.staves[number]
 
     def _attributes(self, element: Element, beat: float) -> None:
@@ -222,10 +229,14 @@ class _PartReader:
         if (transpose := element.find("transpose")) is not None:
             octaves = int(transpose.findtext("octave-change") or 0)
             self.transposition = int(float(transpose.findtext("chromatic") or 0)) + 12 * octaves
-        if self.score.key is None and (fifths := element.findtext("key/fifths")):
+        if not (self.score.key or self.first.is_drum) and (
+            fifths := element.findtext("key/fifths")
+        ):
             sounding = int(fifths) + 7 * self.transposition
-            if not self.first.is_drum:
-                self.score.key = key_of(sounding, element.findtext("key/mode") or "")
+            self.score.set_key(sounding, element.findtext("key/mode") or "")
+        for clef in element.iterfind("clef"):
+            staff = self.staves.get(clef.get("number", "1"), self.first)
+            staff.clef = staff.clef or text_of(clef.find("sign"))
         if (time := element.find("time")) is not None:
             with suppress(ValueError, ZeroDivisionError):  # free time, or a sign of its own
                 self._time(time, beat)

@@ -16,13 +16,14 @@ from numpy.typing import NDArray
 from genredesk.errors import UnreadableError
 from genredesk.piece import DEFAULT_VELOCITY, Chord, Key, Kind, Metre, Part, Piece, Tempo
 from genredesk.readers import limits
+from genredesk.readers.notation.pitches import MODES, key_of
 from genredesk.readers.notation.repeats import Repeats, Span
 from genredesk.text import plain_text
 
 # Times are rounded to this many steps a beat, so that sums of tuplets meet the bar line exactly.
 _GRID = 80640
 _CLOSE = 1e-3
-_MOST_WARNINGS = 20
+_MOST_WARNINGS = _MOST_FORMS = 20
 SNARE_DRUM = 38  # stands for any drum that a score does not name
 
 _Mark = TypeVar("_Mark", Chord, Metre, Tempo)
@@ -33,6 +34,8 @@ class Staff:
     name: str = ""
     program: int | None = None
     is_drum: bool = False
+    instrument: str = ""
+    clef: str = ""
     # Four numbers a note, which numpy takes in far quicker than tuples: onset, duration,
     # sounding pitch, and whether it is tied to the next.
     notes: list[float] = field(default_factory=list)
@@ -57,10 +60,15 @@ class Staff:
 @dataclass(slots=True)
 class Score:
     title: str = ""
-    artist: str = ""
+    composer: str = ""
     album: str = ""
+    performer: str = ""
+    year: int | None = None
+    forms: list[str] = field(default_factory=list)
+    scoring: list[str] = field(default_factory=list)
     lyrics: str = ""  # words that stand apart from the notes
     key: Key | None = None
+    mode_stated: bool = False
     staves: list[Staff] = field(default_factory=list)
     repeats: Repeats = field(default_factory=Repeats)
     length: float = 0.0
@@ -75,6 +83,11 @@ class Score:
         limits.PARTS.check(len(self.staves) + 1)
         self.staves.append(Staff(name, program, is_drum))
         return self.staves[-1]
+
+    def set_key(self, fifths: int, mode: str = "") -> None:
+        """The first signature holds. Without a mode it is read as major."""
+        if self.key is None:
+            self.key, self.mode_stated = key_of(fifths, mode), mode.strip()[:3].lower() in MODES
 
     def set_metre(self, beat: float, numerator: int, denominator: int) -> None:
         if 0 < numerator <= 255 and 0 < denominator <= 256:
@@ -119,12 +132,17 @@ class Score:
         return Piece(
             Kind.CHART if (chords or self.lyrics) and not parts else Kind.SCORE,
             title=tidy(self.title),
-            artist=tidy(self.artist),
+            performer=tidy(self.performer),
+            composer=tidy(self.composer),
             album=tidy(self.album),
+            year=self.year,
+            forms=list(filter(None, map(tidy, self.forms[:_MOST_FORMS]))),
+            scoring=list(filter(None, map(tidy, self.scoring[: limits.PARTS.most]))),
             lyrics=f"{sung}\n{self.lyrics}".strip(),
             parts=parts,
             chords=chords,
             key=self.key,
+            mode_stated=self.mode_stated,
             metres=metres,
             tempos=_played_marks(sorted(self._tempos.values()), spans, restate=True),
             pickup=_on_grid(self._first_bar) if has_pickup else 0.0,
@@ -250,4 +268,7 @@ def _part(notes: NDArray[np.float64], staff: Staff, place: int) -> Part:
         program=staff.program if staff.program in range(128) else None,
         is_drum=staff.is_drum,
         track=place,
+        instrument=staff.instrument,
+        clef=staff.clef,
+        sung=bool(staff.verses),
     )

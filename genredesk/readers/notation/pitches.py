@@ -1,5 +1,7 @@
 """Note names and key signatures."""
 
+import re
+
 from genredesk.piece import Key
 
 STEPS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
@@ -8,6 +10,23 @@ _ORDER_OF_SHARPS = "FCGDAEB"
 
 # By the first three letters of a mode: how many fifths its tonic lies above the major key's.
 MODES = {"lyd": -1, "maj": 0, "ion": 0, "mix": 1, "dor": 2, "min": 3, "aeo": 3, "phr": 4, "loc": 5}
+_KEY_NAME = re.compile(
+    r"(?i:([a-g])[ -]?(#|♯|sharp|b|♭|flat)?[ -]?)(M|m|(?i:maj|major|min|minor))?"
+)
+_WHEEL = re.compile(r"0?([1-9]|1[0-2]) ?([abdm])")
+
+
+def key_named(text: str) -> Key | None:
+    """Reads "Gm", "g minor", "Bb" and "E-flat major", and DJs' Camelot ("8A") and Open Key."""
+    text = text.strip()
+    if place := _WHEEL.fullmatch(text.lower()):
+        fifths = int(place[1]) - (8 if place[2] in "ab" else 1)
+        return key_of(fifths, "minor" if place[2] in "am" else "major")
+    if not (found := _KEY_NAME.fullmatch(text)):
+        return None
+    sign, mode = (found[2] or "").lower(), found[3] or ""
+    step = (1 if sign in ("#", "♯", "sharp") else -1) if sign else 0
+    return Key((STEPS[found[1]] + step) % 12, mode == "m" or mode.lower().startswith("min"))
 
 
 def alteration(accidentals: str) -> int:
