@@ -49,6 +49,7 @@ _SPANISH_SHARE = 0.06
 
 
 def lyrics_words(text: str) -> list[str]:
+    """The sung words in lower case, without marks such as "Chorus:" and "x2"."""
     # A word and its space average five characters, so this bounds the work and loses nothing.
     text = plain_text(text[: 40 * MOST_WORDS]).lower().translate(_APOSTROPHES)
     return _WORD.findall(_NOT_SUNG.sub(" ", text))[:MOST_WORDS]
@@ -60,7 +61,11 @@ def word_code(word: str) -> int:
 
 
 def lyrics_features(text: str) -> Features:
-    """Nothing for a few words, nor for a language that the model cannot read."""
+    """Nothing for a few words, nor for a language that the model cannot read.
+
+    "lyrics" is the sorted `word_code` of every token, "lyrics_style" seven stylometric
+    measures, and "lyrics_spanish" one flag.
+    """
     counts = Counter(lyrics_words(text))
     if counts.total() < FEWEST_WORDS or len(counts) < FEWEST_DIFFERENT_WORDS:
         return {}
@@ -84,8 +89,8 @@ def _style(counts: Counter[str], english: float) -> NDArray[np.float16]:
     lengths = np.array([len(word) for word in counts])
     total = repeats.sum()
     style = (
-        (np.log(len(counts)) / np.log(total) - 0.84) / 0.12,  # variety
-        ((repeats == 1).mean() - 0.5) / 0.35,  # words sung only once
+        (np.log(len(counts)) / np.log(total) - 0.84) / 0.12,  # Herdan's log type-token ratio
+        ((repeats == 1).mean() - 0.5) / 0.35,  # hapax legomena
         (np.log(repeats.max() / total) + 2.6) / 0.8,  # the hook
         (lengths.mean() - 4.3) / 0.8,
         (lengths @ repeats / total - 3.9) / 0.8,

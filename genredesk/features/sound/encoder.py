@@ -146,7 +146,10 @@ class Encoder:
         self._dense_norm = _batch_norm(weights, 10)
 
     def __call__(self, patches: Floats) -> tuple[Floats, Floats]:
-        """For log-mel patches, frames by bands: the pooled live channels, and the last layer."""
+        """The pooled live channels (patches, 424) and the last hidden layer (patches, 200).
+
+        `patches` is (patches, PATCH_FRAMES, MEL_BANDS), as `spectra.levels` scales mel power.
+        """
         scale, shift = self._input_norm
         bands = np.ascontiguousarray(patches.transpose(2, 0, 1)) * scale + shift
         delayed = delays(bands, _TAPS)

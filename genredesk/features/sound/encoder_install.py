@@ -16,7 +16,7 @@ from genredesk.paths import data_folder, display_path
 
 RELEASE_URL = "https://pypi.org/project/musicnn/0.1.0/#files"
 WHEEL_NAME = "musicnn-0.1.0-py3-none-any.whl"
-ENCODER_GAIN = "In our tests it names the genre of 73 recordings in 100, against 69 without it."
+ENCODER_GAIN = "With it, more recordings get the right genre, and more get a suggestion."
 
 _MODEL = "MSD_musicnn"
 _INDEX, _DATA = ".index", ".data-00000-of-00001"

@@ -9,9 +9,9 @@ from genredesk.features.sound.marsyas import paper_features
 from genredesk.features.sound.pitch import pitch_traits
 from genredesk.features.sound.rhythm import rhythm_traits
 from genredesk.features.sound.spectra import (
-    HEARD_BANDS,
     MEL_BANDS,
     RATE,
+    USED_BANDS,
     WINDOW,
     Floats,
     Traits,
@@ -91,8 +91,8 @@ def _is_music(traits: Traits) -> bool:
 def _encoded(mel: Floats) -> Floats:
     from genredesk.features.sound.encoder import PATCH_FRAMES, load_encoder
 
-    patches = levels(mel).reshape(-1, PATCH_FRAMES, HEARD_BANDS)
+    patches = levels(mel).reshape(-1, PATCH_FRAMES, USED_BANDS)
     # The encoder expects bands up to 8 kHz; the last that is heard stands in for them.
-    above = patches[..., -1:] * np.linspace(1, 0.85, MEL_BANDS - HEARD_BANDS, dtype=np.float32)
+    above = patches[..., -1:] * np.linspace(1, 0.85, MEL_BANDS - USED_BANDS, dtype=np.float32)
     pooled, hidden = load_encoder(encoder_path())(np.concatenate([patches, above], axis=2))
     return np.concatenate([pooled.mean(axis=0), hidden.mean(axis=0)])

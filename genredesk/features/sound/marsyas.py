@@ -1,8 +1,11 @@
-"""The features of Gellner, Jacobson, Toizer and Potter, summarised as MARSYAS does."""
+"""The features of Gellner, Jacobson, Toizer and Potter, summarised as MARSYAS does.
+
+MARSYAS is described by Tzanetakis and Cook (2002).
+"""
 
 import numpy as np
 
-from genredesk.features.sound.spectra import FRAME, HEARD_BANDS, HOP, Floats, cosines, frequencies
+from genredesk.features.sound.spectra import FRAME, HOP, USED_BANDS, Floats, cosines, frequencies
 
 _BINS = len(frequencies())
 _APART = FRAME // HOP  # MARSYAS's frames do not overlap
@@ -14,7 +17,10 @@ _FLATNESS_BANDS = np.diff(np.arange(_BINS)[:, None] < _FLATNESS_EDGES) / np.diff
 
 
 def frame_features(windows: Floats, power: Floats, mel: Floats) -> Floats:
-    """Centroid and rolloff in kHz, flux, zero crossings, MFCCs and flatness, for each frame."""
+    """Centroid and rolloff in kHz, flux, zero crossings, MFCCs and flatness.
+
+    From samples and their power and mel spectra to (windows, frames, measurements).
+    """
     power = power[:, ::_APART] + np.float32(1e-6)
     kilohertz = frequencies() / 1000
     magnitudes = np.sqrt(power)
@@ -23,7 +29,7 @@ def frame_features(windows: Floats, power: Floats, mel: Floats) -> Floats:
     change = np.diff(shares, axis=1, prepend=shares[:, :1])
     signs = np.signbit(windows[:, : power.shape[1] * FRAME]).reshape(*power.shape[:2], FRAME)
     crossings = np.diff(signs).sum(axis=2, dtype=np.int16) / FRAME
-    mfccs = np.log10(mel[:, ::_APART] + np.float32(1e-6)) @ cosines(HEARD_BANDS, _MFCCS)
+    mfccs = np.log10(mel[:, ::_APART] + np.float32(1e-6)) @ cosines(USED_BANDS, _MFCCS)
     bands = _FLATNESS_BANDS.astype(np.float32)
     flatness = np.exp(np.log(power) @ bands) / (power @ bands)
     flux = np.sqrt(np.vecdot(change, change))
@@ -31,7 +37,7 @@ def frame_features(windows: Floats, power: Floats, mel: Floats) -> Floats:
 
 
 def paper_features(windows: Floats, power: Floats, mel: Floats) -> Floats:
-    """The mean and deviation within each second, and the mean and deviation of those."""
+    """The mean and deviation in each one-second texture window, and those of these, flat."""
     frames = frame_features(windows, power, mel)
     whole = frames.shape[1] // _TEXTURE * _TEXTURE
     seconds = frames[:, :whole].reshape(-1, _TEXTURE, frames.shape[2])

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genredesk.features.sound.spectra import (
-    HEARD_BANDS,
+    USED_BANDS,
     WINDOW_FRAMES,
     Floats,
     Traits,
@@ -15,7 +15,7 @@ from genredesk.features.sound.spectra import (
 
 _LAGS = np.arange(WINDOW_FRAMES // 2)  # in frames, up to three seconds
 _PADDED = 640
-_REGISTERS = averagers([-6, 1, 10, 45, 80, 110], np.arange(HEARD_BANDS))
+_REGISTERS = averagers([-6, 1, 10, 45, 80, 110], np.arange(USED_BANDS))
 _BASS, _MIDDLE, _TREBLE, _ALL = 0, 2, 3, 4
 _SPANS = ((5, 12), (12, 24), (24, 48), (48, 96), (96, len(_LAGS)))
 _BEAT_LAGS = np.arange(20, 46, 0.25)  # 82 to 188 beats a minute
@@ -35,29 +35,41 @@ _STRETCH = _interpolation(_LOG_LAGS) * np.sqrt(_LOG_LAGS, dtype=np.float32)
 
 
 def rhythm_traits(mel: Floats) -> Traits:
+    """Three traits, each (windows, measurements), from mel power (windows, frames, USED_BANDS).
+
+    Onset strength is the rectified spectral flux. "pulse" has the extremes of its autocorrelation,
+    led by the highest peak (0 to 1). "swing" reads it at fractions of the beat, led by thirds
+    less quarters. "pattern" is its scale transform (Holzapfel and Stylianou, 2011), led by the
+    bass's highest peak at lags from 0.8 to 3 seconds.
+    """
     bands = levels(mel)
     onsets = (np.maximum(bands[:, 2:] - bands[:, :-2], 0) @ _REGISTERS).transpose(0, 2, 1)
     onsets = np.concatenate([onsets, onsets.sum(axis=1, keepdims=True)], axis=1)
     onsets -= onsets.mean(axis=2, keepdims=True)
     spectra = np.fft.rfft(onsets / (np.linalg.norm(onsets, axis=2, keepdims=True) + 1e-3), _PADDED)
     overlap = 1 - _LAGS / onsets.shape[2]
-    echoes = np.fft.irfft(np.square(np.abs(spectra)))[..., _LAGS] / overlap
-    answers = np.fft.irfft(spectra[:, _BASS] * spectra[:, _TREBLE].conj())[:, _LAGS]
+    autocorrelation = np.fft.irfft(np.square(np.abs(spectra)))[..., _LAGS] / overlap
+    cross_correlation = np.fft.irfft(spectra[:, _BASS] * spectra[:, _TREBLE].conj())[:, _LAGS]
 
-    beat = _BEAT_LAGS[(echoes[:, _ALL] @ _COMBS).argmax(axis=1)]
-    curves = np.concatenate([echoes[:, [_BASS, _MIDDLE, _TREBLE]], answers[:, None]], axis=1)
+    beat = _BEAT_LAGS[(autocorrelation[:, _ALL] @ _COMBS).argmax(axis=1)]
+    curves = np.concatenate(
+        [autocorrelation[:, [_BASS, _MIDDLE, _TREBLE]], cross_correlation[:, None]], axis=1
+    )
     on_grid = curves @ _interpolation(np.outer(beat, _DIVISIONS)).transpose(1, 0, 2)
     thirds_over_quarters = on_grid[:, 1:3, [1, 3]] - on_grid[:, 1:3, [0, 4]]
     tempo = np.exp(-np.square(np.log2(beat[:, None] / _TEMPO_CLASSES) / 0.15))
 
-    spans = [echoes[..., low:high] for low, high in _SPANS]
+    spans = [autocorrelation[..., low:high] for low, high in _SPANS]
     extremes = [measure(span, axis=2) for span in spans for measure in (np.max, np.min, np.std)]
     # On a logarithmic axis a change of tempo is a shift, which a magnitude spectrum ignores.
-    scales = np.abs(np.fft.rfft(echoes[:, [_BASS, _MIDDLE, _ALL]] @ _STRETCH, 128))[..., :48]
+    scales = np.abs(np.fft.rfft(autocorrelation[:, [_BASS, _MIDDLE, _ALL]] @ _STRETCH, 128))[
+        ..., :48
+    ]
     return {
-        "pulse": columns(echoes[:, _ALL, 20:].max(axis=1), *extremes),
+        "pulse": columns(autocorrelation[:, _ALL, 20:].max(axis=1), *extremes),
         "swing": columns(thirds_over_quarters.mean(axis=(1, 2)), on_grid, tempo),
         "pattern": columns(
-            echoes[:, _BASS, 48:].max(axis=1), np.sqrt(scales[..., ::2] + scales[..., 1::2])
+            autocorrelation[:, _BASS, 48:].max(axis=1),
+            np.sqrt(scales[..., ::2] + scales[..., 1::2]),
         ),
     }

@@ -15,7 +15,7 @@ WINDOW = 6 * RATE  # all is measured on windows of this length, so that length t
 WINDOW_FRAMES = (WINDOW - FRAME) // HOP + 1
 HIGHEST_HZ = 7000  # above this, spectra tell more of the codec than of the music
 MEL_BANDS = 96
-HEARD_BANDS = 90  # those below HIGHEST_HZ
+USED_BANDS = 90  # those below HIGHEST_HZ
 
 # Measurements by the name of the trait they describe, a row a window. A trait's first column
 # is the one that a listener would name, such as brightness or the strength of the beat.
@@ -23,7 +23,10 @@ Traits = dict[str, Floats]
 
 
 def power_spectra(windows: Floats, size: int = FRAME, hop: int = HOP) -> Floats:
-    """Windows by frames by the frequencies below HIGHEST_HZ."""
+    """The squared short-time Fourier transform, with a Hann window, below HIGHEST_HZ.
+
+    From (windows, samples) to (windows, frames, frequencies). `size` and `hop` are in samples.
+    """
     framed = sliding_window_view(windows, size, axis=1)[:, ::hop]
     power = np.empty((*framed.shape[:2], len(frequencies(size))), np.float32)
     # numpy stays in single precision only when it scales; the taper undoes that scaling.
@@ -46,15 +49,17 @@ def columns(*parts: NDArray[np.floating]) -> Floats:
 
 @cache
 def hann(size: int) -> Floats:
+    """The periodic Hann window."""
     return np.hanning(size + 1)[:-1].astype(np.float32)
 
 
 def frequencies(size: int = FRAME) -> Floats:
+    """The centre of each bin of `power_spectra`, in Hz."""
     return np.arange(HIGHEST_HZ * size // RATE, dtype=np.float32) * np.float32(RATE / size)
 
 
 def mel_edges() -> Floats:
-    """Slaney's mel scale, up to half the rate: linear below 1 kHz and logarithmic above."""
+    """Band edges in Hz on the mel scale of Slaney (1998): linear to 1 kHz, then logarithmic."""
     step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(RATE / 2000) / step, MEL_BANDS + 2)
     edges: Floats = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(step * (mels - 15))).astype(
@@ -65,8 +70,8 @@ def mel_edges() -> Floats:
 
 @cache
 def mel_bank() -> Floats:
-    """Frequencies by bands, each of unit area."""
-    edges = mel_edges()[: HEARD_BANDS + 2]
+    """The mel filter bank, (frequencies, USED_BANDS), each filter of unit area."""
+    edges = mel_edges()[: USED_BANDS + 2]
     return triangles(edges, frequencies()) * (2 / (edges[2:] - edges[:-2]))
 
 
