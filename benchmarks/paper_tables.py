@@ -18,8 +18,8 @@ from genredesk.models.baselines.score import (
     bwwv,
     qbwwv,
 )
-from genredesk.models.classifier import ask
 from genredesk.models.examples import assign_folds, splits
+from genredesk.models.medium_model import predict_batch
 from genredesk.taxonomy.tree import bundled_taxonomy
 from genredesk.training.corpora import read_corpora
 from genredesk.training.evaluate import PAPER_GENRES
@@ -60,7 +60,7 @@ def table_3(title, examples):
         judge.fit([examples[i] for i in train])
         for judge.authority, outcomes in right.items():
             for i, answer in zip(
-                test, ask(judge, [examples[i].features for i in test]), strict=True
+                test, predict_batch(judge, [examples[i].features for i in test]), strict=True
             ):
                 label = examples[i].label
                 outcomes.append((answer.domain == domain_of(label), answer.genre == label))

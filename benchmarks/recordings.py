@@ -18,16 +18,16 @@ import numpy as np
 from genredesk.features.sound.extract import sound_features
 from genredesk.models.baselines.lyrics import METHODS, PaperLyricsModel
 from genredesk.models.baselines.sound import BoostedBayesNet
-from genredesk.models.classifier import ask
 from genredesk.models.examples import split, splits
 from genredesk.models.fusion import fuse
-from genredesk.models.media import new_model
+from genredesk.models.medium_model import predict_batch
 from genredesk.readers.audio.decode import read_sound
 from genredesk.taxonomy.tree import bundled_taxonomy
 from genredesk.training import metrics
 from genredesk.training.corpora import read_corpora
 from genredesk.training.evaluate import cross_validate, report
 from genredesk.training.manifests import read_manifest
+from genredesk.training.train import new_model
 
 EIGHT = ("blues", "country", "disco", "hiphop", "metal", "pop", "reggae", "rock")
 MANIFESTS = {"audio": "manifest.csv", "lyrics": "songs.jsonl"}
@@ -172,7 +172,7 @@ def stability():
             for copy in COPIES:
                 features = sound_features(read_sound(Path(folder, copy)))
                 for name, judge in judges.items():
-                    both = features and ask(judge, [examples[index].features, features])
+                    both = features and predict_batch(judge, [examples[index].features, features])
                     kept[name, copy].append(bool(both) and both[0].genre == both[1].genre)
     for (name, copy), same in sorted(kept.items()):
         print(f"{name}, {copy} ({len(same)}): {np.mean(same):.3f} keep their genre")

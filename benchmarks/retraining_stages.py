@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from genredesk.models.classifier import ask
 from genredesk.models.examples import assign_folds, split
-from genredesk.models.media import new_model
+from genredesk.models.medium_model import predict_batch
 from genredesk.models.personal.learning import Labelled, learn
 from genredesk.models.reference_set import Embeddings, ReferenceSet
 from genredesk.taxonomy.tree import Node, bundled_taxonomy
 from genredesk.training.corpora import read_corpora
+from genredesk.training.train import new_model
 
 OWN = "own"  # the librarian's name for the genre in question
 TAXONOMY = bundled_taxonomy().with_nodes([Node(OWN, "Own", "popular")])
@@ -104,14 +104,16 @@ class Stages:
         examples, medium = self.examples(corpus), MEDIA[corpus]
         judge, taught = new_model("best", medium), [examples[i] for i in train]
         judge.fit(taught)
-        landmarks = ReferenceSet.fit(medium, judge.answers, taught, judge.held_out)
+        landmarks = ReferenceSet.fit(medium, judge.classes, taught, judge.held_out)
         pool = [i for i in pool if not examples[i].derived]
         shown = [examples[i] for i in (*pool, *test)]
         pieces = [example.features for example in shown]
-        shares = np.array([list(one.probabilities.values()) for one in ask(judge, pieces)])
+        shares = np.array(
+            [list(one.probabilities.values()) for one in predict_batch(judge, pieces)]
+        )
         return Stage(
             landmarks,
-            landmarks.portray(medium, pieces, shares),
+            landmarks.embed(medium, pieces, shares),
             *(np.array([getattr(e, name) for e in shown]) for name in ("label", "group", "corpus")),
             np.arange(len(shown)) >= len(pool),
         )

@@ -15,9 +15,9 @@ from genredesk.features.lyrics import lyrics_features
 from genredesk.features.score.extract import score_features
 from genredesk.models.active import ModelChoice
 from genredesk.models.baselines.score import PaperScoreModel, qbwwv, vote
-from genredesk.models.classifier import ask
 from genredesk.models.examples import assign_folds, split, splits
 from genredesk.models.fusion import fuse
+from genredesk.models.medium_model import predict_batch
 from genredesk.models.prediction import DEFAULT_THRESHOLD, Prediction
 from genredesk.models.score.ensemble import score_ensemble
 from genredesk.readers import read_pieces
@@ -51,13 +51,13 @@ def trained(examples, rows):
 
 
 def predictions(judge, pieces):
-    answers = iter(ask(judge, [piece for piece in pieces if piece]))
+    answers = iter(predict_batch(judge, [piece for piece in pieces if piece]))
     return [next(answers) if piece else Prediction() for piece in pieces]
 
 
 def voted(judge, taught, held_out, pieces):
     """The same members under the paper's QBWWV, at the root and then within the domain."""
-    hierarchy, answers = judge.hierarchy, len(judge.answers)
+    hierarchy, answers = judge.hierarchy, len(judge.classes)
     truth = hierarchy.targets([example.label for example in taught])
     scores = judge.scores(pieces)
 
@@ -75,7 +75,7 @@ def voted(judge, taught, held_out, pieces):
 
     within = [winners(columns) for columns in hierarchy.columns]
     domains = winners(np.arange(answers, truth.shape[1]))
-    genres = [judge.answers[hierarchy.columns[d][within[d][i]]] for i, d in enumerate(domains)]
+    genres = [judge.classes[hierarchy.columns[d][within[d][i]]] for i, d in enumerate(domains)]
     return [Prediction.of({genre: 1.0}, bundled_taxonomy()) for genre in genres]
 
 
@@ -147,7 +147,7 @@ def measure_lyrics(examples, manifests):
     alone, fused, taxonomy = [], [], bundled_taxonomy()
     for example, path, row in zip(taught, paths, shares.tolist(), strict=True):
         if words := lyrics_features(read_pieces(path)[0].lyrics):
-            music = Prediction.of(dict(zip(judge.answers, row, strict=True)), taxonomy)
+            music = Prediction.of(dict(zip(judge.classes, row, strict=True)), taxonomy)
             [lyrics] = ModelChoice().load().predict([words])
             alone.append((example, music))
             fused.append((example, fuse({"score": music, "lyrics": lyrics}, taxonomy)))

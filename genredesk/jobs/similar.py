@@ -23,8 +23,8 @@ def more_like(library: Library, ids: Ids, count: int = COUNT) -> list[int]:
         raise GenreDeskError("There is nothing to compare: it has not been judged")
     medium = drawn[0][1]
     chosen = {id: packed for id, kind, packed, _ in drawn if kind == medium}
-    landmarks = bundled.landmarks(medium)
-    wanted = landmarks.places(Embeddings.unpack(list(chosen.values())))
+    landmarks = bundled.reference_set(medium)
+    wanted = landmarks.coordinates(Embeddings.unpack(list(chosen.values())))
     found: list[int] = []
     likeness = []
     while rows := library.rows(
@@ -33,7 +33,7 @@ def more_like(library: Library, ids: Ids, count: int = COUNT) -> list[int]:
         [found[-1] if found else -1, bundled.version, medium, _CHUNK],
     ):
         found += [id for id, _ in rows]
-        places = landmarks.places(Embeddings.unpack([packed for _, packed in rows]))
+        places = landmarks.coordinates(Embeddings.unpack([packed for _, packed in rows]))
         likeness.append(similarity(places, wanted).mean(axis=1))
     closest = np.argsort(-np.concatenate([[], *likeness]), kind="stable")[: count + len(chosen)]
     return [*chosen, *[found[row] for row in closest if found[row] not in chosen][:count]]

@@ -73,7 +73,9 @@ def choose_model(library: Path, folder: Path | None, method: str | None) -> Mode
     """
     if folder is None:
         return ModelChoice(method=method) if method == "paper" else active_model(library)
-    from genredesk.models.storage import judge_file
+    from genredesk.models.storage import medium_file
 
-    held = [one for one in ("best", "paper") if any(folder.glob(judge_file(folder, one, "*").name))]
+    held = [
+        one for one in ("best", "paper") if any(folder.glob(medium_file(folder, one, "*").name))
+    ]
     return ModelChoice(folder, method or next(iter(held), "best"))

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genredesk.models.medium_model import Floats, softmax
+from genredesk.array_types import Floats
+from genredesk.models.numeric import softmax
 
 # Genres have few artists, so anything beyond plain trust in a member is easily overfitted.
 # Each pair is for the constant, and for the circumstances after it.

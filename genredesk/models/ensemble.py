@@ -6,13 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from genredesk.array_types import Floats
 from genredesk.features.storage import Features
 from genredesk.models.combiner import Combiner, fit_sharpness
 from genredesk.models.examples import Example
 from genredesk.models.hierarchy import Hierarchy
-from genredesk.models.medium_model import BatchPrediction, Floats, State, nest, softmax, unnest
-from genredesk.models.members import Lesson, Member
+from genredesk.models.medium_model import BatchPrediction
+from genredesk.models.members import Contributions, Lesson, Member
+from genredesk.models.numeric import softmax
 from genredesk.models.prediction import Vote
+from genredesk.models.storage import State, nest, unnest
 
 _ROOT = "root"
 # Scores estimate probabilities; past this size they are compressed, as a logarithm would.
@@ -31,8 +34,8 @@ class Ensemble:
     derived_weight: float = 0.5
 
     @property
-    def answers(self) -> list[str]:
-        return self.hierarchy.answers
+    def classes(self) -> list[str]:
+        return self.hierarchy.classes
 
     def accepts(self, piece: Features) -> bool:
         return any(member.accepts(piece) for member in self.members.values())
@@ -61,8 +64,8 @@ class Ensemble:
     def fit_combiners(self, examples: Sequence[Example], held_out: Floats) -> None:
         _, targets, weights = self._lesson(examples)
         context = self._context([example.features for example in examples])
-        answered = np.array([example.label in self.answers for example in examples])
-        truths = {_ROOT: targets[:, len(self.answers) :].round()} | {
+        answered = np.array([example.label in self.classes for example in examples])
+        truths = {_ROOT: targets[:, len(self.classes) :].round()} | {
             domain: targets[:, columns] * answered[:, None]
             for domain, columns in zip(self.hierarchy.domains, self.hierarchy.columns, strict=True)
         }
@@ -72,7 +75,7 @@ class Ensemble:
             self._nodes[node] = Combiner.fit(
                 scores[rows], context[rows], truths[node][rows], weights[rows]
             )
-        truth = targets[:, : len(self.answers)] > 0
+        truth = targets[:, : len(self.classes)] > 0
         self._view_sharpness = np.array(
             [
                 fit_sharpness(scores[scores.any(axis=1)], truth[scores.any(axis=1)] * 1.0)
@@ -80,13 +83,13 @@ class Ensemble:
             ]
         )
 
-    def judge(self, pieces: Sequence[Features]) -> BatchPrediction:
+    def predict(self, pieces: Sequence[Features]) -> BatchPrediction:
         scores = self.scores(pieces)
         return BatchPrediction(self.combine(pieces, scores), self._votes(scores))
 
     def scores(self, pieces: Sequence[Features]) -> Floats:
         """Pieces x members x the hierarchy's columns; zero where a member sees nothing."""
-        columns = len(self.answers) + len(self.hierarchy.domains)
+        columns = len(self.classes) + len(self.hierarchy.domains)
         scores = np.zeros((len(pieces), len(self.members), columns), dtype=np.float32)
         for place, (name, member) in enumerate(self.members.items()):
             rows = [i for i, piece in enumerate(pieces) if member.accepts(piece)]
@@ -103,10 +106,10 @@ class Ensemble:
         )
         return np.hstack([domains[:, [place]] * shares for place, shares in enumerate(within)])
 
-    def directions(self, piece: Features, answer: str) -> dict[str, Floats]:
-        """For each voting member, how its columns move `answer` against that answer's rivals."""
+    def contributions(self, piece: Features, answer: str) -> dict[str, Contributions]:
+        """For each voting member, what its inputs add to the lead of `answer` over its rivals."""
         scores = self.scores([piece])
-        column = self.answers.index(answer)
+        column = self.classes.index(answer)
         domain = int(self.hierarchy.membership[column].argmax())
         siblings = self.hierarchy.columns[domain]
         context = self._context([piece])
@@ -121,20 +124,20 @@ class Ensemble:
         directions = np.zeros_like(scores[0])
         directions[:, siblings] = slopes(self.hierarchy.domains[domain], column - siblings[0])
         by_domain, by_best_genre = np.split(slopes(_ROOT, domain), 2)
-        directions[:, len(self.answers) :] = by_domain
+        directions[:, len(self.classes) :] = by_domain
         for place, columns in enumerate(self.hierarchy.columns):
             best = columns[scores[0][:, columns].argmax(axis=1)]
             directions[np.arange(len(best)), best] += by_best_genre[:, place]
         directions /= np.hypot(scores[0] / _KNEE, 1)
         return {
-            name: direction
+            name: member.contributions(piece, direction)
             for (name, member), direction in zip(self.members.items(), directions, strict=True)
             if name in self._taught and member.accepts(piece)
         }
 
     def state(self) -> State:
         return (
-            {"answers": np.array(self.answers), "view_sharpness": self._view_sharpness}
+            {"answers": np.array(self.classes), "view_sharpness": self._view_sharpness}
             | nest({f"members/{name}": member.state() for name, member in self._taught.items()})
             | nest({f"nodes/{name}": vars(node) for name, node in self._nodes.items()})
         )
@@ -157,7 +160,7 @@ class Ensemble:
         typical = real.total() / len(real)
         weights = [
             min(typical / max(real[e.corpus, e.label], 1), self.heaviest) ** self.balance
-            if e.label in self.answers
+            if e.label in self.classes
             else 0.5
             for e in examples
         ]
@@ -173,13 +176,13 @@ class Ensemble:
         scores = _KNEE * np.arcsinh(scores / _KNEE)
         within = [scores[:, :, columns] for columns in self.hierarchy.columns]
         best = np.stack([genres.max(axis=2) for genres in within], axis=2)
-        root = np.concatenate([scores[:, :, len(self.answers) :], best], axis=1)
+        root = np.concatenate([scores[:, :, len(self.classes) :], best], axis=1)
         return {_ROOT: root} | dict(zip(self.hierarchy.domains, within, strict=True))
 
     def _view_scores(self, scores: Floats) -> dict[str, Floats]:
         views = np.array([member.view for member in self.members.values()])
         return {
-            view: scores[:, views == view, : len(self.answers)].mean(axis=1)
+            view: scores[:, views == view, : len(self.classes)].mean(axis=1)
             for view in dict.fromkeys(views.tolist())
         }
 
@@ -190,5 +193,5 @@ class Ensemble:
             shares = softmax(sharpness * view_scores)
             winners, confidences = shares.argmax(axis=1).tolist(), shares.max(axis=1).tolist()
             for row in np.flatnonzero(view_scores.any(axis=1)).tolist():
-                votes[row][view] = Vote(self.answers[winners[row]], confidences[row])
+                votes[row][view] = Vote(self.classes[winners[row]], confidences[row])
         return votes

@@ -6,11 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from genredesk.array_types import Indices, Mask
 from genredesk.features.storage import Features
-
-Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +44,7 @@ def splits(examples: Sequence[Example], count: int) -> Iterator[tuple[Indices, I
         yield split(examples, folds == fold)
 
 
-def split(examples: Sequence[Example], held_out: NDArray[np.bool_]) -> tuple[Indices, Indices]:
+def split(examples: Sequence[Example], held_out: Mask) -> tuple[Indices, Indices]:
     """Tests on `held_out`, and trains on the examples that share no group or tune with it."""
     test = [i for i in np.flatnonzero(held_out).tolist() if not examples[i].derived]
     groups = {examples[i].group for i in test}

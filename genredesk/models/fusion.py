@@ -1,22 +1,22 @@
-"""One answer from the judges of several media."""
+"""One answer from the models of several media."""
 
 import numpy as np
 
-from genredesk.models.medium_model import Floats
+from genredesk.array_types import Floats
+from genredesk.models.media import MEDIA
 from genredesk.models.prediction import Prediction
 from genredesk.taxonomy.tree import Taxonomy
 
-# The power to which a supporting judge's odds are raised. At 1 the media would be independent
+# The power to which a supporting model's odds are raised. At 1 the media would be independent
 # evidence, but a song that sounds unlike its genre often reads unlike it too.
 SUPPORT = 0.8
-_LEADERS = ("score", "encoder", "sound", "lyrics")
 
 
 def fuse(
-    by_judge: dict[str, Prediction], taxonomy: Taxonomy, support: float = SUPPORT
+    by_medium: dict[str, Prediction], taxonomy: Taxonomy, support: float = SUPPORT
 ) -> Prediction:
-    """The judge of the music leads and sets the possible answers; the others shift its odds."""
-    leader, *supporters = (by_judge[name] for name in sorted(by_judge, key=_LEADERS.index))
+    """The model of the music leads and sets the possible answers; the others shift its odds."""
+    leader, *supporters = (by_medium[name] for name in sorted(by_medium, key=[*MEDIA].index))
     answers = list(leader.probabilities)
     shares = np.array(list(leader.probabilities.values()))
     votes = dict(leader.votes)
@@ -30,7 +30,7 @@ def fuse(
 def _odds(
     opinion: dict[str, float], answers: list[str], taxonomy: Taxonomy, support: float
 ) -> Floats:
-    """How much likelier than its average a judge finds each answer.
+    """How much likelier than its average a model finds each answer.
 
     Its word on a domain holds for all the genres in it. It has no say in what it was never
     taught: lyrics that know nothing of art song must not turn a Schubert score into pop.

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from genredesk.models.medium_model import Floats
+from genredesk.array_types import Floats
 from genredesk.taxonomy.tree import bundled_taxonomy
 
 
@@ -20,9 +20,9 @@ class Hierarchy:
             domain: [genre for genre in taxonomy.genres_of(domain) if genre in taught] or [domain]
             for domain in self.domains
         }
-        self.answers = [answer for answers in self.children.values() for answer in answers]
+        self.classes = [answer for answers in self.children.values() for answer in answers]
         self.membership = np.array(
-            [[answer in self.children[d] for d in self.domains] for answer in self.answers],
+            [[answer in self.children[d] for d in self.domains] for answer in self.classes],
             dtype=np.float32,
         )
         self.columns = [np.flatnonzero(inside) for inside in self.membership.T]
@@ -30,7 +30,7 @@ class Hierarchy:
     def targets(self, labels: Sequence[str]) -> Floats:
         """What members learn. A label that is only a domain is shared among its genres."""
         rows = {
-            label: np.isin(self.answers, self.children.get(label, [label])) for label in set(labels)
+            label: np.isin(self.classes, self.children.get(label, [label])) for label in set(labels)
         }
         shares = np.array([rows[label] for label in labels], dtype=np.float32)
         shares /= shares.sum(axis=1, keepdims=True)

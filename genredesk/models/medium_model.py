@@ -1,19 +1,17 @@
 """What the classifier asks of the model of one medium, whichever method made it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
+from genredesk.array_types import Floats
 from genredesk.features.storage import Features
 from genredesk.models.examples import Example
-from genredesk.models.prediction import Vote
+from genredesk.models.prediction import Prediction, Vote
+from genredesk.models.storage import State
+from genredesk.taxonomy.tree import bundled_taxonomy
 
-Floats = NDArray[np.floating[Any]]
-# All that a trained model knows. Plain arrays only, so that loading one runs no code.
-State = dict[str, NDArray[Any]]
+_BATCH = 256  # bounds the kernel members' working memory
 
 
 @dataclass(slots=True)
@@ -25,31 +23,38 @@ class BatchPrediction:
 
 class MediumModel(Protocol):
     @property
-    def answers(self) -> list[str]: ...
+    def classes(self) -> list[str]: ...
 
     def accepts(self, piece: Features) -> bool: ...
 
     def fit(self, examples: Sequence[Example]) -> None: ...
 
-    def judge(self, pieces: Sequence[Features]) -> BatchPrediction: ...
+    def predict(self, pieces: Sequence[Features]) -> BatchPrediction: ...
 
     def state(self) -> State: ...
 
     def restore(self, state: State) -> None: ...
 
 
-def nest(states: Mapping[str, State]) -> State:
-    return {
-        f"{name}/{key}": array for name, state in states.items() for key, array in state.items()
-    }
-
-
-def unnest(state: State, name: str) -> State:
-    prefix = f"{name}/"
-    return {key.removeprefix(prefix): state[key] for key in state if key.startswith(prefix)}
-
-
-def softmax(logits: Floats) -> Floats:
-    raised = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    shares: Floats = raised / raised.sum(axis=-1, keepdims=True)
-    return shares
+def predict_batch(model: MediumModel, pieces: Sequence[Features]) -> list[Prediction]:
+    """One model's predictions for pieces that it accepts."""
+    taxonomy = bundled_taxonomy()
+    predictions = []
+    for start in range(0, len(pieces), _BATCH):
+        batch = model.predict(pieces[start : start + _BATCH])
+        for row, row_probabilities in enumerate(batch.probabilities.tolist()):
+            probabilities = dict(zip(model.classes, row_probabilities, strict=True))
+            prediction = Prediction.of(probabilities, taxonomy, batch.votes[row])
+            if batch.winners is not None:
+                genre = batch.winners[row]
+                domain = taxonomy.domain_of(genre)
+                inside = (p for a, p in probabilities.items() if taxonomy.domain_of(a) == domain)
+                prediction = replace(
+                    prediction,
+                    genre=genre,
+                    confidence=probabilities[genre],
+                    domain=domain,
+                    domain_confidence=min(sum(inside), 1),
+                )
+            predictions.append(prediction)
+    return predictions

@@ -9,9 +9,9 @@ from genredesk.models.prediction import Vote
 
 
 class OneViewEnsemble(Ensemble):
-    def judge(self, pieces: Sequence[Features]) -> BatchPrediction:
+    def predict(self, pieces: Sequence[Features]) -> BatchPrediction:
         """The view's vote is the answer itself, with the same confidence."""
         [view] = {member.view for member in self.members.values()}
         shares = self.combine(pieces, self.scores(pieces))
-        votes = [{view: Vote(self.answers[row.argmax()], float(row.max()))} for row in shares]
+        votes = [{view: Vote(self.classes[row.argmax()], float(row.max()))} for row in shares]
         return BatchPrediction(shares, votes)

@@ -1,46 +1,33 @@
-"""What a judge keeps of its corpus, so that a personal model can be learned without the corpus.
+"""What a medium's model keeps of its corpus, so that a personal model can be learned without it.
 
-A piece's *portrait* is the judge's probabilities for it, and a short point at which pieces that
-measure alike lie close. The *landmarks* are the portraits of a sample of the corpus, each judged
-by a model that never saw its group.
+A piece's *embedding* is the model's probabilities for it, and a short point (principal components
+of its measurements) at which pieces that measure alike lie close. The *reference set* holds the
+embeddings of a sample of the corpus, each predicted by a model that never saw its group.
 """
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from genredesk.array_types import Floats, Indices
 from genredesk.features.storage import Features
-from genredesk.models.examples import Example, Indices
-from genredesk.models.medium_model import Floats, State
-from genredesk.models.members.kernel import standardised
+from genredesk.models.examples import Example
+from genredesk.models.media import MEDIA
+from genredesk.models.numeric import standardised
+from genredesk.models.sampling import round_robin
+from genredesk.models.storage import State
 
 AXES = 160
 STEP = 0.01  # of a point's bytes; two pieces are typically 1 apart
-MOST_LANDMARKS = 1400
+MOST_REFERENCES = 1400
 
 _FITTED_PIECES = 5000
 _FOCUS = 0.15  # how much more the measurements that tell labels apart count
-_WORD_BUCKETS = 1536
 _NEGLIGIBLE = 0.003  # probabilities under this are all alike
 _OPINION_SHARE = 0.3  # of the squared distance; the rest is the points'
-
-
-def _words(piece: Features) -> Floats:
-    used = np.zeros(_WORD_BUCKETS, np.float32)
-    used[piece["lyrics"] % _WORD_BUCKETS] = 1
-    return used / np.float32(np.sqrt(used.sum()) or 1)
-
-
-_MEASURES: dict[str, Callable[[Features], Floats]] = {
-    "score": lambda piece: piece["traits"],
-    "sound": lambda piece: piece["sound"],
-    "encoder": lambda piece: np.concatenate([piece["sound"], piece["encoder"]]),
-    "lyrics": _words,
-}
 
 
 class Embeddings(NamedTuple):
@@ -91,7 +78,7 @@ class ReferenceSet:
         centre, spread = raw.mean(axis=0), raw.std(axis=0) + np.float32(1e-3)
         standard = standardised(raw, centre, spread)
         axes = _axes(standard, labels).astype(np.float16).astype(np.float32)  # as it is saved
-        kept = slice(MOST_LANDMARKS)
+        kept = slice(MOST_REFERENCES)
         return cls(
             np.array(answers),
             centre,
@@ -112,12 +99,12 @@ class ReferenceSet:
     def embeddings(self) -> Embeddings:
         return Embeddings(self.shares, self.points)
 
-    def portray(self, medium: str, pieces: Sequence[Features], shares: Floats) -> Embeddings:
+    def embed(self, medium: str, pieces: Sequence[Features], shares: Floats) -> Embeddings:
         standard = standardised(_measured(medium, pieces), self.centre, self.spread)
         return Embeddings(shares.astype(np.float32), _in_bytes(standard @ self.axes))
 
-    def places(self, embeddings: Embeddings) -> Floats:
-        """Coordinates in which distance says how differently two pieces measure and are judged."""
+    def coordinates(self, embeddings: Embeddings) -> Floats:
+        """Coordinates in which distance says how differently two pieces measure and are classed."""
         opinions = np.log(embeddings.shares + _NEGLIGIBLE) - self._usual_opinion
         parts = embeddings.points * np.float32(STEP * np.sqrt(1 - _OPINION_SHARE))
         return np.hstack([parts, opinions * self._opinion_scale], dtype=np.float32)
@@ -125,14 +112,9 @@ class ReferenceSet:
 
 def _evenly(examples: Sequence[Example], answers: list[str]) -> Indices:
     """The real examples, in an order whose every start has each corpus's genres in equal parts."""
-    seen: Counter[tuple[str, str]] = Counter()
-    turns = {}
-    for row in np.random.default_rng(0).permutation(len(examples)).tolist():
-        example = examples[row]
-        if not example.derived and example.label in answers:
-            seen[example.corpus, example.label] += 1
-            turns[row] = seen[example.corpus, example.label]
-    return np.array(sorted(turns, key=turns.__getitem__), np.intp)
+    shuffled = ((i, examples[i]) for i in np.random.default_rng(0).permutation(len(examples)))
+    strata = {i: [(e.corpus, e.label)] for i, e in shuffled if not e.derived and e.label in answers}
+    return np.array(round_robin(strata), np.intp)
 
 
 def _axes(standard: Floats, labels: NDArray[np.int16]) -> Floats:
@@ -146,7 +128,8 @@ def _axes(standard: Floats, labels: NDArray[np.int16]) -> Floats:
 
 
 def _measured(medium: str, pieces: Sequence[Features]) -> Floats:
-    return np.array([_MEASURES[medium](piece) for piece in pieces], np.float32)
+    measure = MEDIA[medium].code().measure
+    return np.array([measure(piece) for piece in pieces], np.float32)
 
 
 def _in_bytes(points: Floats) -> NDArray[np.int8]:

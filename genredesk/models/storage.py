@@ -2,19 +2,35 @@
 
 import zipfile
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from genredesk.errors import GenreDeskError
 from genredesk.features.storage import FEATURES_VERSION
-from genredesk.models.medium_model import State
 from genredesk.paths import display_path
 
 FORMAT_VERSION = 1
 
+# All that a trained model knows. Plain arrays only, so that loading one runs no code.
+State = dict[str, NDArray[Any]]
 
-def judge_file(folder: Path, method: str, name: str) -> Path:
+
+def nest(states: Mapping[str, State]) -> State:
+    return {
+        f"{name}/{key}": array for name, state in states.items() for key, array in state.items()
+    }
+
+
+def unnest(state: State, name: str) -> State:
+    prefix = f"{name}/"
+    return {key.removeprefix(prefix): state[key] for key in state if key.startswith(prefix)}
+
+
+def medium_file(folder: Path, method: str, name: str) -> Path:
     return folder / f"{method}-{name}.npz"
 
 

@@ -17,7 +17,7 @@ from genredesk.features.storage import Features
 from genredesk.models.examples import Example
 from genredesk.piece import Kind
 from genredesk.readers import read_pieces
-from genredesk.training.augment import renditions
+from genredesk.training.augment import augmented
 from genredesk.training.manifests import Entry, read_manifest
 from genredesk.workers.pool import Heartbeat, Pool, WorkerFailure
 from genredesk.workers.progress import Failure, OnProgress, ProgressReporter
@@ -94,5 +94,5 @@ class _Reading:
         # A score's lyrics are left out: the lyrics model learns from a corpus of its own.
         hearing = hear(piece)
         random = np.random.default_rng(zlib.crc32(f"{entry.group}/{entry.path.name}".encode()))
-        derived = map(score_features, renditions(piece, hearing, random))
+        derived = map(score_features, augmented(piece, hearing, random))
         return [finish(heard_features(hearing, timed=piece.timed)), *filter(None, derived)]

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from genredesk.models.classifier import ask
-from genredesk.models.examples import Example, Indices
-from genredesk.models.medium_model import MediumModel
+from genredesk.array_types import Indices
+from genredesk.models.examples import Example
+from genredesk.models.medium_model import MediumModel, predict_batch
 from genredesk.models.prediction import DEFAULT_THRESHOLD, Prediction
 from genredesk.taxonomy.tree import bundled_taxonomy
 from genredesk.training import metrics
@@ -40,7 +40,9 @@ def cross_validate(
         judge = new_model()
         judge.fit([examples[i] for i in train if judge.accepts(examples[i].features)])
         seen = [i for i in test if judge.accepts(examples[i].features)]
-        answers = dict(zip(seen, ask(judge, [examples[i].features for i in seen]), strict=True))
+        answers = dict(
+            zip(seen, predict_batch(judge, [examples[i].features for i in seen]), strict=True)
+        )
         outcomes += [(examples[i], answers.get(i, Prediction())) for i in test]
     return outcomes
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from genredesk.errors import GenreDeskError
 from genredesk.models.ensemble import Ensemble
 from genredesk.models.examples import Example, splits
-from genredesk.models.media import BETTER, EVIDENCE, RECIPES, new_model
-from genredesk.models.medium_model import nest
+from genredesk.models.media import MEDIA, not_superseded
+from genredesk.models.medium_model import MediumModel
 from genredesk.models.reference_set import ReferenceSet
-from genredesk.models.storage import judge_file, save_state
+from genredesk.models.storage import medium_file, nest, save_state
 from genredesk.training.evaluate import Outcome, cross_validate
 
 # The members' matrices grow with the square of this: about 13 GB at the limit.
@@ -24,24 +24,24 @@ def train(examples: Sequence[Example], method: str, folder: Path) -> Iterator[tu
         judge.fit(seen)
         state = judge.state()
         if isinstance(judge, Ensemble):
-            landmarks = ReferenceSet.fit(name, judge.answers, seen, judge.held_out)
+            landmarks = ReferenceSet.fit(name, judge.classes, seen, judge.held_out)
             state = state | nest({"landmarks": landmarks.state()})
         folder.mkdir(parents=True, exist_ok=True)
-        save_state(state, judge_file(folder, method, name))
-        yield judge_file(folder, method, name), sum(not example.derived for example in seen)
+        save_state(state, medium_file(folder, method, name))
+        yield medium_file(folder, method, name), sum(not example.derived for example in seen)
 
 
 def cross_validated(examples: Sequence[Example], method: str, folds: int) -> list[Outcome]:
     """Each medium is judged on its own, by its best judge."""
     lessons = _lessons(examples, method)
-    names = [name for name in lessons if BETTER.get(name) not in lessons]
+    names = not_superseded(list(lessons))
     outcomes = []
     for name in names:
         corpora = {example.corpus for example in lessons[name]}
         medium = [
             example
             for example in examples
-            if not EVIDENCE[name].isdisjoint(example.features)
+            if MEDIA[name].requires in example.features
             or (not example.features and example.corpus in corpora)
         ]
         if len({example.group for example in lessons[name]}) < max(folds, 3):
@@ -50,12 +50,18 @@ def cross_validated(examples: Sequence[Example], method: str, folds: int) -> lis
     return outcomes
 
 
+def new_model(method: str, name: str) -> MediumModel:
+    model = MEDIA[name].new_model(method)
+    assert model
+    return model
+
+
 def _lessons(examples: Sequence[Example], method: str) -> dict[str, list[Example]]:
     lessons = {}
-    for name in RECIPES[method]:
-        if offered := [e for e in examples if not EVIDENCE[name].isdisjoint(e.features)]:
-            judge = new_model(method, name)
-            if seen := [example for example in offered if judge.accepts(example.features)]:
+    for name in MEDIA:
+        if offered := [e for e in examples if MEDIA[name].requires in e.features]:
+            model = MEDIA[name].new_model(method)
+            if seen := [e for e in offered if model and model.accepts(e.features)]:
                 lessons[name] = seen
     if not lessons:
         raise GenreDeskError("None of the pieces has enough music to learn from")

@@ -1,7 +1,6 @@
 """One piece in full: what was heard in it, the answer, and the reasons that counted most."""
 
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 
 from genredesk.analysis.pipeline import ScoreAnalysis, hear
@@ -9,7 +8,7 @@ from genredesk.errors import UnreadableError
 from genredesk.features.extract import extract
 from genredesk.models.active import ModelChoice
 from genredesk.models.classifier import Classifier
-from genredesk.models.media import RECIPES
+from genredesk.models.media import MEDIA
 from genredesk.models.personal.classifier import PersonalClassifier
 from genredesk.models.prediction import Prediction, Reason
 from genredesk.piece import Piece
@@ -46,13 +45,10 @@ def explain(piece: Piece, classifier: Classifier) -> Insight:
         forebear = None
         if isinstance(classifier, PersonalClassifier):
             reasons, forebear = classifier.reasons(prediction), classifier.forebear(prediction)
-        for name in classifier.judges_of(features):
-            judge = classifier.judge(name)
-            if answer := _nearest_answer(prediction, forebear, judge.answers):
-                package = RECIPES["best"][name].partition(".")[0]
-                wording = import_module(f"genredesk.models.{package}.reasons")
-                heard = hearing if name == "score" else piece
-                reasons += _strongest(wording.reasons(judge, features, answer, heard))
+        for name in classifier.media_of(features):
+            ensemble = classifier.ensemble(name)
+            if answer := _nearest_answer(prediction, forebear, ensemble.classes):
+                reasons += _strongest(MEDIA[name].code().reasons(ensemble, features, answer, piece))
     reasons.sort(key=lambda reason: (reason.weight < 0, -abs(reason.weight)))
     return Insight(piece, hearing, prediction, reasons)
 

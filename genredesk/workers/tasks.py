@@ -150,10 +150,12 @@ class Recall:
     ) -> list[Rescored]:
         classifier = self.model.load()
         known = [
-            (Embedding(classifier.judges_version, medium, packed), encoded_votes(own))
+            (Embedding(classifier.base_version, medium, packed), encoded_votes(own))
             for _, medium, packed, own in pieces
         ]
-        return [(encode(prediction), None) for prediction in classifier.recall(known)]
+        return [
+            (encode(prediction), None) for prediction in classifier.predict_from_embeddings(known)
+        ]
 
 
 def _signature(piece: "Piece") -> str:

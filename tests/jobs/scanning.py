@@ -18,7 +18,7 @@ class Parrot:
     """A model, and the choice of it, that hears everything as one genre."""
 
     version: str = "bop"
-    judges_version = "parrot"
+    base_version = "parrot"
 
     def load(self):
         return self

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from genredesk.errors import GenreDeskError
-from genredesk.models.classifier import ask
 from genredesk.models.ensemble import Ensemble
 from genredesk.models.examples import Example, splits
+from genredesk.models.medium_model import predict_batch
 from genredesk.models.members import Lesson
 from genredesk.models.members.kernel import KernelMember
 from genredesk.models.members.linear import LinearMember
@@ -87,8 +87,8 @@ def test_a_saved_model_answers_alike_and_a_piece_may_lack_a_view(tmp_path):
     save_state(trained.state(), tmp_path / "model.npz")
     loaded.restore(load_state(tmp_path / "model.npz"))
     asked = [pieces[0].features, {"words": pieces[4].features["words"]}]
-    both, words_only = answers = ask(loaded, asked)
-    assert answers == ask(trained, asked)
+    both, words_only = answers = predict_batch(loaded, asked)
+    assert answers == predict_batch(trained, asked)
     assert (both.genre, both.domain, set(both.votes)) == ("bop", "jazz", {"shape", "words"})
     assert (words_only.genre, set(words_only.votes)) == ("academic", {"words"})
     assert sum(words_only.probabilities.values()) == pytest.approx(1)

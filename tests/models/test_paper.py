@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from genredesk.models.baselines.naive_bayes import NaiveBayes, mutual_information
 from genredesk.models.baselines.ngrams import WORD_CODES, NGrams
 from genredesk.models.baselines.score import PaperScoreModel, bwwv, qbwwv, vote
-from genredesk.models.classifier import ask
 from genredesk.models.examples import Example
+from genredesk.models.medium_model import predict_batch
 
 A, B, C = 1, 2, 3
 
@@ -102,6 +102,6 @@ def test_harmony_picks_the_domain_and_melody_the_genre():
     judge = PaperScoreModel()
     judge.restore(trained.state())
     asked = [piece(chords=1, melody=12), piece(chords=3, melody=12), piece(chords=1)]
-    answers = ask(judge, [*asked, piece(melody=13)])
+    answers = predict_batch(judge, [*asked, piece(melody=13)])
     assert [answer.genre for answer in answers] == ["bossa", "blues", "bop", "pop"]
     assert sum(answers[0].probabilities.values()) == pytest.approx(1)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genredesk.models.examples import Example
-from genredesk.models.medium_model import softmax
+from genredesk.models.numeric import softmax
 from genredesk.models.personal.active_learning import doubt, question_order
 from genredesk.models.personal.learning import MOST_FORGETTING, Labelled, learn
 from genredesk.models.reference_set import Embeddings, ReferenceSet
@@ -31,7 +31,7 @@ def landmarks():
 
 
 def taught(landmarks, kinds, labels=None, groups=None):
-    embeddings = landmarks.portray("score", *draw(kinds, 1))
+    embeddings = landmarks.embed("score", *draw(kinds, 1))
     groups = groups or [str(row) for row in range(len(kinds))]
     return learn(
         landmarks, Labelled(embeddings, [(one,) for one in labels or kinds], groups), TAXONOMY
@@ -39,7 +39,7 @@ def taught(landmarks, kinds, labels=None, groups=None):
 
 
 def recall(landmarks, layer, kind):
-    shares = layer.shares(landmarks, landmarks.portray("score", *draw([kind] * 100, 2)))
+    shares = layer.shares(landmarks, landmarks.embed("score", *draw([kind] * 100, 2)))
     assert shares.sum(axis=1) == pytest.approx(1, abs=1e-4)
     return (shares.argmax(axis=1) == layer.answers.index(kind)).mean()
 
@@ -72,7 +72,7 @@ def test_a_layer_can_be_asked_as_if_it_had_never_met_a_group(landmarks):
     assert layer.unseen_shares(landmarks, layer.decided.embeddings, groups) == pytest.approx(
         held_out, abs=1e-3
     )
-    strangers = landmarks.portray("score", *draw(["forro", "bop"], 3))
+    strangers = landmarks.embed("score", *draw(["forro", "bop"], 3))
     assert layer.unseen_shares(landmarks, strangers, ["x", "y"]) == pytest.approx(
         layer.shares(landmarks, strangers), abs=1e-3
     )

@@ -72,7 +72,7 @@ def test_smoothing_keeps_a_wordy_genre_from_taking_every_song():
     songs = {"country": verses.COUNTRY, "metal": f"{verses.METAL} the truck " * 4}
     judge = PaperLyricsModel()
     judge.fit([Example(lyrics_features(songs[g]), g, f"{g}{n}") for g in songs for n in range(5)])
-    [votes] = judge.judge([lyrics_features(verses.COUNTRY + " fire")]).votes
+    [votes] = judge.predict([lyrics_features(verses.COUNTRY + " fire")]).votes
     assert [vote.answer for vote in votes.values()] == ["country"] * 3
 
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from genredesk.array_types import Floats
 from genredesk.library.db.connection import Vocabulary
 from genredesk.library.predictions.store import in_present_genres
 from genredesk.models.active import ModelChoice
-from genredesk.models.medium_model import Floats
 from genredesk.models.personal.classifier import PersonalClassifier
 from genredesk.models.personal.layer import Layer
 from genredesk.models.personal.learning import Labelled, learn
@@ -44,7 +44,7 @@ class Teaching:
 
     def _teach(self, lesson: Lesson) -> Taught:
         taxonomy, labelled = self.vocabulary.taxonomy, lesson.labelled
-        landmarks = self.in_use.load().landmarks(lesson.medium)
+        landmarks = self.in_use.load().reference_set(lesson.medium)
         layer, held_out, forgotten = learn(landmarks, labelled, taxonomy)
         before, after = (
             [
@@ -66,6 +66,6 @@ class Teaching:
         if isinstance(classifier, PersonalClassifier) and (
             layer := classifier.model.layers.get(lesson.medium)
         ):
-            landmarks = classifier.landmarks(lesson.medium)
+            landmarks = classifier.reference_set(lesson.medium)
             return layer.answers, layer.unseen_shares(landmarks, embeddings, groups)
-        return classifier.shares(lesson.medium, embeddings)
+        return classifier.probabilities(lesson.medium, embeddings)

@@ -80,7 +80,7 @@ def retrain(
     rescore(library, checkpoint, on_progress, nice=nice, model=in_use)
     tag_mapping.refresh(library)
     bundled, vocabulary, labels = in_use.load(), library.vocabulary, training_labels.labels(library)
-    chosen, heard = _lessons(library, labels, bundled.judges_version)
+    chosen, heard = _lessons(library, labels, bundled.base_version)
     ProgressReporter(on_progress).report(STAGE, 0, 0)
     taught = _teach(Teaching(in_use, vocabulary), chosen, checkpoint, nice)
     checkpoint()
@@ -91,7 +91,7 @@ def retrain(
     usual = bundled_taxonomy().genres
     about = About(
         time.time(),
-        bundled.judges_version,
+        bundled.base_version,
         encoder_installed(),
         len(trials),
         report.tally(trials).after,
@@ -201,8 +201,8 @@ def _changes(library: Library, model: ModelChoice) -> Changes:
     )
     sample = np.random.default_rng(0).permutation(undecided)[:COUNTED_CHANGES]
     classifier, vocabulary = model.load(), library.vocabulary
-    rows = store.portrayed(library, sample, classifier.judges_version)
-    recalled = classifier.recall(
+    rows = store.portrayed(library, sample, classifier.base_version)
+    recalled = classifier.predict_from_embeddings(
         [(Embedding("", medium, packed), {}) for _, medium, packed, _ in rows]
     )
     own = {

@@ -72,7 +72,7 @@ def _version(library: Library, number: int, *, thorough: bool = False) -> Versio
         about = read_about(file)
         problem = _staleness(about)
         if not problem and (thorough or found.is_active):
-            read_model(file, ModelChoice().load().landmarks)
+            read_model(file, ModelChoice().load().reference_set)
     except GenreDeskError as error:
         return found._replace(problem=str(error))
     return found._replace(about=about, problem=problem)
@@ -130,7 +130,7 @@ def import_model(library: Library, file: Path) -> int:
     """Keeps a copy under the next number, and adds its genres to the library."""
     if problem := _staleness(read_about(file)):
         raise GenreDeskError(f"{display_path(file)}: {problem}. Retrain it where it was made")
-    model = read_model(file, ModelChoice().load().landmarks)
+    model = read_model(file, ModelChoice().load().reference_set)
     own = [genre for genre in model.about.genres if genre.slug not in bundled_taxonomy()]
     with history.batch(library, "genre", "Add the genres of an imported model"):
         slugs = {genre.slug: _adopt(library, genre) for genre in own}

@@ -7,12 +7,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from genredesk.array_types import Floats
 from genredesk.features.storage import Features
 from genredesk.models.examples import Example
 from genredesk.models.hierarchy import Hierarchy
 from genredesk.models.lyrics.ensemble import word_counts
-from genredesk.models.medium_model import BatchPrediction, Floats, State, softmax
+from genredesk.models.medium_model import BatchPrediction
+from genredesk.models.numeric import softmax
 from genredesk.models.prediction import Vote
+from genredesk.models.storage import State
 
 METHODS = ("word presence", "word frequency", "word count")
 _FEWEST_SONGS = 5  # rarer words would drown the small genres in smoothing
@@ -22,7 +25,7 @@ class PaperLyricsModel:
     """Genres are equally likely beforehand, as they were in the paper's collection."""
 
     @property
-    def answers(self) -> list[str]:
+    def classes(self) -> list[str]:
         answers: list[str] = self._state["answers"].tolist()
         return answers
 
@@ -30,7 +33,7 @@ class PaperLyricsModel:
         return "lyrics" in piece
 
     def fit(self, examples: Sequence[Example]) -> None:
-        answers = Hierarchy(example.label for example in examples).answers
+        answers = Hierarchy(example.label for example in examples).classes
         examples = [example for example in examples if example.label in answers]
         labels = np.array([answers.index(example.label) for example in examples])
         codes, counts = zip(*(word_counts(example.features) for example in examples), strict=True)
@@ -53,11 +56,11 @@ class PaperLyricsModel:
             "length": uses.sum(axis=0) / songs,
         }
 
-    def judge(self, pieces: Sequence[Features]) -> BatchPrediction:
+    def predict(self, pieces: Sequence[Features]) -> BatchPrediction:
         posteriors = softmax(np.array([self._scores(piece) for piece in pieces]))
         probabilities = posteriors.mean(axis=1)
         ballots = (posteriors == posteriors.max(axis=2, keepdims=True)).sum(axis=1)
-        answers = self.answers
+        answers = self.classes
         votes = [
             {
                 method: Vote(answers[shares.argmax()], float(shares.max()))

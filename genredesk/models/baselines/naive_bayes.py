@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from genredesk.array_types import Floats
 from genredesk.models.baselines.ngrams import WORD_CODES, Ints
-from genredesk.models.medium_model import Floats
 
 
 def mutual_information(containing: Floats, totals: Floats) -> Floats:

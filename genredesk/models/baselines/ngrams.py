@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.models.medium_model import Floats, State
+from genredesk.array_types import Floats
+from genredesk.models.storage import State
 
 Ints = NDArray[np.integer[Any]]
 

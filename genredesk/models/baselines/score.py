@@ -4,13 +4,16 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from genredesk.array_types import Floats
 from genredesk.features.storage import Features
 from genredesk.models.baselines.naive_bayes import NaiveBayes
 from genredesk.models.baselines.ngrams import ORDERS, Ints, NGrams
 from genredesk.models.examples import Example, assign_folds
 from genredesk.models.hierarchy import Hierarchy
-from genredesk.models.medium_model import BatchPrediction, Floats, State, nest, softmax, unnest
+from genredesk.models.medium_model import BatchPrediction
+from genredesk.models.numeric import softmax
 from genredesk.models.prediction import Vote
+from genredesk.models.storage import State, nest, unnest
 from genredesk.taxonomy.tree import bundled_taxonomy
 
 FOLDS = 10
@@ -95,8 +98,8 @@ class PaperScoreModel:
         self._committees: dict[str, Committee] = {}
 
     @property
-    def answers(self) -> list[str]:
-        return self._hierarchy.answers
+    def classes(self) -> list[str]:
+        return self._hierarchy.classes
 
     def accepts(self, piece: Features) -> bool:
         return any(view in piece for view in VIEWS)
@@ -120,7 +123,7 @@ class PaperScoreModel:
                         folds[rows],
                     )
 
-    def judge(self, pieces: Sequence[Features]) -> BatchPrediction:
+    def predict(self, pieces: Sequence[Features]) -> BatchPrediction:
         domain_winners, domain_shares, root_views = self._decide(_ROOT, VIEWS, pieces)
         decided = [self._decide(domain, VIEWS[::-1], pieces) for domain in self._hierarchy.domains]
         probabilities = np.hstack(
@@ -139,7 +142,7 @@ class PaperScoreModel:
 
     def state(self) -> State:
         committees = {name: committee.state() for name, committee in self._committees.items()}
-        return nest(committees) | {"answers": np.array(self.answers)}
+        return nest(committees) | {"answers": np.array(self.classes)}
 
     def restore(self, state: State) -> None:
         self._hierarchy = Hierarchy(state["answers"].tolist())

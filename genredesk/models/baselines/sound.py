@@ -10,11 +10,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from genredesk.array_types import Floats
 from genredesk.features.storage import Features
 from genredesk.models.examples import Example
 from genredesk.models.hierarchy import Hierarchy
-from genredesk.models.medium_model import BatchPrediction, Floats, State, softmax
+from genredesk.models.medium_model import BatchPrediction
+from genredesk.models.numeric import softmax
 from genredesk.models.prediction import Vote
+from genredesk.models.storage import State
 
 _FEATURE = "sound_paper"
 _PRIOR_COUNT = 0.5
@@ -26,7 +29,7 @@ class BoostedBayesNet:
     rounds: int = 10
 
     @property
-    def answers(self) -> list[str]:
+    def classes(self) -> list[str]:
         answers: list[str] = self._state["answers"].tolist()
         return answers
 
@@ -34,7 +37,7 @@ class BoostedBayesNet:
         return _FEATURE in piece
 
     def fit(self, examples: Sequence[Example]) -> None:
-        answers = Hierarchy(example.label for example in examples).answers
+        answers = Hierarchy(example.label for example in examples).classes
         examples = [e for e in examples if e.label in answers and not e.derived]
         values = _values([example.features for example in examples])
         labels = np.array([answers.index(example.label) for example in examples])
@@ -62,7 +65,7 @@ class BoostedBayesNet:
             "priors": priors,
         }
 
-    def judge(self, pieces: Sequence[Features]) -> BatchPrediction:
+    def predict(self, pieces: Sequence[Features]) -> BatchPrediction:
         values, state = _values(pieces), self._state
         nets = zip(state["cuts"], state["likelihoods"], state["priors"], strict=True)
         posteriors = np.stack([softmax(_log_joint(values, *net)) for net in nets], axis=2)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from genredesk.array_types import Floats
 from genredesk.models.examples import groups_with_kin
-from genredesk.models.medium_model import Floats
 from genredesk.models.members import Lesson
 from genredesk.models.members.linear import LinearMember
 

@@ -1,13 +1,11 @@
 """The words of a song that spoke most for and against its answer."""
 
 from collections import defaultdict
-from typing import cast
 
 from genredesk.features.lyrics import lyrics_words, word_code
 from genredesk.features.storage import Features
 from genredesk.models.ensemble import Ensemble
 from genredesk.models.lyrics.ensemble import VIEW
-from genredesk.models.members.linear import LinearMember
 from genredesk.models.prediction import Reason
 from genredesk.piece import Piece
 
@@ -15,12 +13,11 @@ _TELLING = 6
 _AGAINST = 3
 
 
-def reasons(judge: Ensemble, features: Features, answer: str, piece: Piece) -> list[Reason]:
+def reasons(model: Ensemble, features: Features, answer: str, piece: Piece) -> list[Reason]:
     spelling = {word_code(word): word for word in lyrics_words(piece.lyrics)}
     weights: dict[str, float] = defaultdict(float)
-    for name, direction in judge.directions(features, answer).items():
-        codes, added = cast(LinearMember, judge.members[name]).contributions(features, direction)
-        for code, weight in zip(codes.tolist(), added.tolist(), strict=True):
+    for words_used in model.contributions(features, answer).values():
+        for code, weight in zip(words_used.keys.tolist(), words_used.weights.tolist(), strict=True):
             weights[spelling[code]] += weight
     ranked = sorted(weights, key=weights.__getitem__)
     telling = [word for word in ranked[::-1][:_TELLING] if weights[word] > 0]

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from genredesk.array_types import Floats
 from genredesk.features.storage import Features
-from genredesk.models.medium_model import Floats, State
-from genredesk.models.members import Lesson
+from genredesk.models.members import Contributions, Lesson
 from genredesk.models.members.ridge import fit_ridge
+from genredesk.models.numeric import exponential_kernel, squared_distances, standardised
+from genredesk.models.storage import State
 
-_LIMIT = 3.0  # standard deviations; no single odd measurement may decide
 _CACHED_ROWS = 128  # of the support, worked on together
 _STEPS = 6  # to a standard deviation in the stored support, which keeps the model file small
 
@@ -46,7 +47,7 @@ class KernelMember:
         points = self._standardised(self._measurements(pieces)) * self._scale
         return self._similarity(points) @ self._coefficients
 
-    def contributions(self, piece: Features, direction: Floats) -> tuple[Floats, Floats]:
+    def contributions(self, piece: Features, direction: Floats) -> Contributions:
         """The standardised measurements, and what each adds to the scores along `direction`.
 
         That is how much the scores fall when the measurement is replaced by its average.
@@ -59,8 +60,10 @@ class KernelMember:
             rows = slice(start, start + _CACHED_ROWS)
             # Each measurement is one term of a squared distance, and only that term changes.
             without = self._support[rows] * (2 * point) - point * point + squared[rows, None]
-            fall += weights[rows] @ (_kernel(squared[rows, None].copy()) - _kernel(without))
-        return standard, fall
+            fall += weights[rows] @ (
+                exponential_kernel(squared[rows, None].copy()) - exponential_kernel(without)
+            )
+        return Contributions(np.arange(len(fall)), standard, fall)
 
     def state(self) -> State:
         return {
@@ -87,23 +90,10 @@ class KernelMember:
         return standardised(raw, self._centre, self._spread)
 
     def _similarity(self, points: Floats) -> Floats:
-        return _kernel(self._squared_distances(points))
+        return exponential_kernel(self._squared_distances(points))
 
     def _squared_distances(self, points: Floats) -> Floats:
-        matrix: Floats = (-2 * points) @ self._support.T
-        matrix += self._norms
-        matrix += np.einsum("ij,ij->i", points, points)[:, None]
-        return matrix
-
-
-def _kernel(squared: Floats) -> Floats:
-    """The exponential kernel of squared distances, in place since they can be many."""
-    np.sqrt(np.abs(squared, out=squared), out=squared)  # rounding can fall below zero
-    return np.exp(np.negative(squared, out=squared), out=squared)
-
-
-def standardised(raw: Floats, centre: Floats, spread: Floats) -> Floats:
-    return _LIMIT * np.tanh((raw - centre) / (_LIMIT * spread))
+        return squared_distances(points, self._support, self._norms)
 
 
 def _separation(standard: Floats, lesson: Lesson) -> Floats:

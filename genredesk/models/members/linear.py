@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from genredesk.array_types import Floats
 from genredesk.features.storage import Features
-from genredesk.models.medium_model import Floats, State
-from genredesk.models.members import Lesson
+from genredesk.models.members import Contributions, Lesson
 from genredesk.models.members.ridge import fit_ridge
+from genredesk.models.storage import State
 
 # Distinct terms as rising integers, and how often each occurs.
 Terms = tuple[NDArray[Any], NDArray[Any]]
@@ -57,10 +58,11 @@ class LinearMember:
         vectors = (self._vector(self.terms(piece)) for piece in pieces)
         return np.array([values @ self._rows(columns) for columns, values in vectors]) * self._step
 
-    def contributions(self, piece: Features, direction: Floats) -> Terms:
+    def contributions(self, piece: Features, direction: Floats) -> Contributions:
         """The piece's known terms, and what each adds to its scores along `direction`."""
         columns, values = self._vector(self.terms(piece))
-        return self._vocabulary[columns], values * (self._rows(columns) @ direction) * self._step
+        weights = values * (self._rows(columns) @ direction) * self._step
+        return Contributions(self._vocabulary[columns], values, weights)
 
     def state(self) -> State:
         return {

@@ -6,8 +6,8 @@ would say. That makes honest stacking and calibration as cheap as training.
 
 import numpy as np
 
+from genredesk.array_types import Floats
 from genredesk.models.examples import groups_with_kin
-from genredesk.models.medium_model import Floats
 from genredesk.models.members import Lesson
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from genredesk.array_types import Floats
 from genredesk.errors import GenreDeskError
 from genredesk.features.storage import Features
 from genredesk.models.classifier import Classifier
-from genredesk.models.medium_model import Floats
 from genredesk.models.personal.layer import log_odds
 from genredesk.models.personal.neighbourhood import similarity
 from genredesk.models.personal.storage import read_about, read_model
@@ -39,9 +39,9 @@ def load_personal(folder: Path, file: Path) -> Classifier:
 class PersonalClassifier(Classifier):
     def __init__(self, folder: Path, file: Path) -> None:
         super().__init__(folder)
-        self.model = read_model(file, self.landmarks)
+        self.model = read_model(file, self.reference_set)
         self.taxonomy = self.model.about.taxonomy
-        self._version = f"{self.judges_version}+{fingerprint([file])}"
+        self._version = f"{self.base_version}+{fingerprint([file])}"
 
     @property
     def version(self) -> str:
@@ -50,17 +50,19 @@ class PersonalClassifier(Classifier):
     def predict(self, pieces: Sequence[Features]) -> list[Prediction]:
         predictions = super().predict(pieces)
         drawn = {row: (p.embedding, p.votes) for row, p in enumerate(predictions) if p.embedding}
-        for row, prediction in zip(drawn, self.recall(list(drawn.values())), strict=True):
+        for row, prediction in zip(
+            drawn, self.predict_from_embeddings(list(drawn.values())), strict=True
+        ):
             predictions[row] = replace(prediction, embedding=drawn[row][0])
         return predictions
 
-    def shares(self, medium: str, embeddings: Embeddings) -> tuple[list[str], Floats]:
+    def probabilities(self, medium: str, embeddings: Embeddings) -> tuple[list[str], Floats]:
         if (layer := self.model.layers.get(medium)) is None:
-            return super().shares(medium, embeddings)
+            return super().probabilities(medium, embeddings)
         # Two genres of an imported model may be one in this library.
         answers = list(dict.fromkeys(layer.answers))
         pooling = np.equal.outer(layer.answers, answers)
-        return answers, layer.shares(self.landmarks(medium), embeddings) @ pooling
+        return answers, layer.shares(self.reference_set(medium), embeddings) @ pooling
 
     def forebear(self, prediction: Prediction) -> str | None:
         """The bundled genre that the best guess is the library's name for."""
@@ -72,7 +74,10 @@ class PersonalClassifier(Classifier):
         embedding, genre, name = prediction.embedding, prediction.genre, self.taxonomy.name
         if not (embedding and genre and (layer := self.model.layers.get(embedding.medium))):
             return []
-        landmarks, piece = self.landmarks(embedding.medium), Embeddings.unpack([embedding.packed])
+        landmarks, piece = (
+            self.reference_set(embedding.medium),
+            Embeddings.unpack([embedding.packed]),
+        )
         column, reasons = layer.answers.index(genre), []
         # Against an answer that only decisions know, the bundled model has the odds of any other.
         before = piece.shares[0] @ layer.rule.inheritance[:, column] or 1 / len(layer.answers)
@@ -82,8 +87,8 @@ class PersonalClassifier(Classifier):
         gain = float(np.diff(log_odds(np.clip([before, prediction.confidence], 0.001, 0.999)))[0])
         examples = np.flatnonzero(layer.decided.targets[:, column] > 0.2)
         if gain > _NOTICEABLE and len(examples):
-            others = landmarks.places(layer.decided.embeddings.take(examples))
-            likeness = similarity(landmarks.places(piece), others)[0]
+            others = landmarks.coordinates(layer.decided.embeddings.take(examples))
+            likeness = similarity(landmarks.coordinates(piece), others)[0]
             closest = np.argsort(-likeness)[:_CLOSEST]
             for place in closest:
                 title = self.model.titles[embedding.medium][examples[place]]

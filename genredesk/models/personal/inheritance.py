@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genredesk.models.medium_model import Floats
+from genredesk.array_types import Floats
 from genredesk.models.personal.neighbourhood import Decided
 from genredesk.models.reference_set import ReferenceSet
 

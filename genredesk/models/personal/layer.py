@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.models.medium_model import Floats, softmax
+from genredesk.array_types import Floats
+from genredesk.models.numeric import softmax
 from genredesk.models.personal.neighbourhood import Decided, regress, similarity, support
 from genredesk.models.reference_set import Embeddings, ReferenceSet
 
@@ -99,7 +100,7 @@ class Layer:
     def shares(self, landmarks: ReferenceSet, embeddings: Embeddings) -> Floats:
         if self._support is None:
             self._support = support(landmarks, self.decided.embeddings)
-        places = landmarks.places(embeddings)
+        places = landmarks.coordinates(embeddings)
         said = [
             similarity(places[start : start + _BATCH], self._support) @ self.coefficients
             for start in range(0, len(places), _BATCH)

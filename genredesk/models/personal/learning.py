@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.models.medium_model import Floats, softmax
+from genredesk.array_types import Floats
+from genredesk.models.numeric import softmax
 from genredesk.models.personal.inheritance import inheritance
 from genredesk.models.personal.layer import Cues, Layer, Rule, tempered
 from genredesk.models.personal.neighbourhood import Decided, regress

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genredesk.array_types import Floats
 from genredesk.models.examples import Example
-from genredesk.models.medium_model import Floats
 from genredesk.models.members import Lesson
 from genredesk.models.members.ridge import fit_ridge
 from genredesk.models.reference_set import Embeddings, ReferenceSet
@@ -49,7 +49,9 @@ def similarity(places: Floats, others: Floats) -> Floats:
 
 
 def support(landmarks: ReferenceSet, embeddings: Embeddings) -> Floats:
-    return np.vstack([landmarks.places(landmarks.embeddings), landmarks.places(embeddings)])
+    return np.vstack(
+        [landmarks.coordinates(landmarks.embeddings), landmarks.coordinates(embeddings)]
+    )
 
 
 def regress(landmarks: ReferenceSet, decided: Decided) -> Regression:

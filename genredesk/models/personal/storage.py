@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 
 from genredesk.errors import GenreDeskError
-from genredesk.models.media import RECIPES
-from genredesk.models.medium_model import State, nest, unnest
+from genredesk.models.media import MEDIA
 from genredesk.models.personal.layer import Layer, Rule
 from genredesk.models.personal.neighbourhood import Decided
 from genredesk.models.reference_set import AXES, Embeddings, ReferenceSet
+from genredesk.models.storage import State, nest, unnest
 from genredesk.paths import display_path
 from genredesk.taxonomy.tree import Node, Taxonomy, bundled_taxonomy
 
@@ -79,7 +79,7 @@ def read_model(path: Path, landmarks: Callable[[str], ReferenceSet]) -> Personal
         about, state = _about(text["about"]), dict(archive)
         layers, titles = {}, {}
         for medium, lists in text["media"].items():
-            _require(medium in RECIPES["best"], "an unknown medium")
+            _require(medium in MEDIA, "an unknown medium")
             answers, groups, titles[medium] = (
                 _texts(lists[name]) for name in ("answers", "groups", "titles")
             )

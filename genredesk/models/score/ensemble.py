@@ -1,13 +1,13 @@
-"""The members that judge MIDI files, scores and charts under the `best` method."""
+"""The members for MIDI files, scores and charts under the `best` method."""
 
 from collections.abc import Callable
 
 import numpy as np
 
+from genredesk.array_types import Floats
 from genredesk.features.score.traits import SECTION_OF_TRAIT
 from genredesk.features.storage import Features
 from genredesk.models.ensemble import Ensemble
-from genredesk.models.medium_model import Floats
 from genredesk.models.members.kernel import KernelMember
 from genredesk.models.members.linear import LinearMember
 from genredesk.models.score.terms import (
@@ -16,6 +16,13 @@ from genredesk.models.score.terms import (
     counted,
     melody_spellings,
 )
+
+# The places among the traits that each of these members reads. The other members count terms.
+TRAITS_OF_MEMBER = {
+    "harmony": np.flatnonzero(SECTION_OF_TRAIT == "harmony"),
+    "groove": np.flatnonzero(np.isin(SECTION_OF_TRAIT, ("rhythm", "instruments", "bass"))),
+    "traits": np.arange(len(SECTION_OF_TRAIT)),
+}
 
 
 def score_ensemble() -> Ensemble:
@@ -53,14 +60,14 @@ def score_ensemble() -> Ensemble:
             "groove": KernelMember(
                 "arrangement",
                 "drum_bars",
-                _traits("rhythm", "instruments", "bass"),
+                _traits("groove"),
                 noise=0.1,
                 group_noise=0.05,
             ),
             "traits": KernelMember(
                 "all traits",
                 "traits",
-                lambda piece: piece["traits"],
+                measure,
                 noise=0.05,
                 group_noise=0.02,
                 sharpness=0.7,
@@ -72,8 +79,12 @@ def score_ensemble() -> Ensemble:
     )
 
 
-def _traits(*sections: str) -> Callable[[Features], Floats]:
-    places = np.flatnonzero(np.isin(SECTION_OF_TRAIT, sections))
+def measure(piece: Features) -> Floats:
+    return piece["traits"]
+
+
+def _traits(member: str) -> Callable[[Features], Floats]:
+    places = TRAITS_OF_MEMBER[member]
     return lambda piece: piece["traits"][places]
 
 

@@ -6,34 +6,32 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from genredesk.analysis.music_names import INSTRUMENT_OF_PROGRAM, INSTRUMENTS, SOLFA
-from genredesk.analysis.pipeline import ScoreAnalysis
+from genredesk.analysis.pipeline import hear
+from genredesk.array_types import Floats, Indices
 from genredesk.features.score.note_grid import DRUMS, NoteGrid
 from genredesk.features.score.traits import PHRASES, SECTION_OF_TRAIT
 from genredesk.features.score.words import chord_word_name
 from genredesk.features.storage import Features
 from genredesk.models.ensemble import Ensemble
-from genredesk.models.medium_model import Floats
-from genredesk.models.members.kernel import KernelMember
-from genredesk.models.members.linear import LinearMember, Terms
+from genredesk.models.members import Contributions
+from genredesk.models.members.linear import Terms
 from genredesk.models.prediction import Reason
 from genredesk.models.score import terms
+from genredesk.models.score.ensemble import TRAITS_OF_MEMBER
+from genredesk.piece import Piece
 
 _NOTICEABLE = 0.5  # standard deviations from the average piece
 
 
-def reasons(
-    judge: Ensemble, features: Features, answer: str, hearing: ScoreAnalysis
-) -> list[Reason]:
+def reasons(model: Ensemble, features: Features, answer: str, piece: Piece) -> list[Reason]:
+    hearing = hear(piece)
     layers = NoteGrid(hearing, timed=True)
     found: list[Reason] = []
-    for name, direction in judge.directions(features, answer).items():
-        member = judge.members[name]
-        if isinstance(member, KernelMember):
-            found += _traits(member, features, direction)
-        elif isinstance(member, LinearMember):
-            found += _WORDING[member.needs](
-                member.contributions(features, direction), features, layers
-            )
+    for name, contributions in model.contributions(features, answer).items():
+        if name in TRAITS_OF_MEMBER:
+            found += _traits(TRAITS_OF_MEMBER[name], contributions)
+        else:
+            found += _WORDING[name]((contributions.keys, contributions.weights), features, layers)
     if all(part.program is None for part in hearing.parts):
         # A score that names no instrument is heard as a piano, which is nothing to tell.
         found = [reason for reason in found if "piano" not in reason.text]
@@ -46,10 +44,9 @@ def reasons(
     return list(merged.values())
 
 
-def _traits(member: KernelMember, features: Features, direction: Floats) -> Iterator[Reason]:
-    traits = member.measure({"traits": np.arange(len(PHRASES))}).tolist()
+def _traits(traits: Indices, contributions: Contributions) -> Iterator[Reason]:
     for trait, level, weight in zip(
-        traits, *member.contributions(features, direction), strict=True
+        traits.tolist(), contributions.levels, contributions.weights, strict=True
     ):
         text = PHRASES[trait].high if level > 0 else PHRASES[trait].low
         if text and abs(level) > _NOTICEABLE:
@@ -114,7 +111,7 @@ def _patterns(weights: Terms, features: Features, layers: NoteGrid) -> Iterator[
 
 
 _WORDING: dict[str, Callable[[Terms, Features, NoteGrid], Iterator[Reason]]] = {
-    "chords": _progressions,
-    "melody": _figures,
-    "programs": _patterns,
+    "progressions": _progressions,
+    "figures": _figures,
+    "patterns": _patterns,
 }

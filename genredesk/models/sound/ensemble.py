@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from genredesk.array_types import Floats
 from genredesk.features.storage import Features
 from genredesk.models.ensemble import Ensemble
-from genredesk.models.medium_model import Floats
 from genredesk.models.one_view import OneViewEnsemble
 from genredesk.models.sound.member import SoundMember
 
@@ -19,9 +19,9 @@ _GIVEN = (0, 0.35, 0.55, 0.76, 0.9, 0.99)
 class SoundEnsemble(OneViewEnsemble):
     def combine(self, pieces: Sequence[Features], scores: Floats) -> Floats:
         shares = super().combine(pieces, scores) + 1e-9
-        if len(self.answers) == 1:
+        if len(self.classes) == 1:
             return np.ones_like(shares)
-        best = np.arange(len(self.answers)) == shares.argmax(axis=1)[:, None]
+        best = np.arange(len(self.classes)) == shares.argmax(axis=1)[:, None]
         confidence = np.interp(shares.max(axis=1, keepdims=True), _FITTED, _GIVEN)
         others = np.where(best, 0, shares)
         given: Floats = np.where(
@@ -40,3 +40,11 @@ def encoder_ensemble() -> Ensemble:
 
 def _ensemble(member: SoundMember) -> Ensemble:
     return SoundEnsemble({"sound": member}, balance=0.5, derived_weight=0)
+
+
+def measure(piece: Features) -> Floats:
+    return piece["sound"]
+
+
+def measure_both(piece: Features) -> Floats:
+    return np.concatenate([piece["sound"], piece["encoder"]])

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from genredesk.array_types import Floats
 from genredesk.features.sound.extract import ENCODER_SIZES, TRAIT_SIZES
 from genredesk.features.storage import Features
-from genredesk.models.medium_model import Floats, State
-from genredesk.models.members import Lesson
+from genredesk.models.members import Contributions, Lesson
 from genredesk.models.members.ridge import fit_ridge
+from genredesk.models.numeric import squared_distances
 from genredesk.models.sound.projection import principal_axes, steady_axes, taught_axes
+from genredesk.models.storage import State
 
 _LAYOUTS = {"sound": TRAIT_SIZES, "encoder": ENCODER_SIZES}
 _LIMIT = 4  # standard deviations
@@ -97,7 +99,7 @@ class SoundMember:
         )
         return scores
 
-    def contributions(self, piece: Features, direction: Floats) -> dict[str, tuple[float, float]]:
+    def contributions(self, piece: Features, direction: Floats) -> Contributions:
         """For each trait: its level in standard deviations, and what it adds along `direction`.
 
         That is how much the scores fall when the trait is replaced by its average.
@@ -108,10 +110,8 @@ class SoundMember:
         for row, end, size in zip(standard[1:], ends, sizes.values(), strict=True):
             row[end - size : end] = 0
         along = self._similarity(self._project(standard)) @ self._state["coefficients"] @ direction
-        return {
-            trait: (float(standard[0, end - size]), float(along[0] - without))
-            for (trait, size), end, without in zip(sizes.items(), ends, along[1:], strict=True)
-        }
+        levels = standard[0, ends - [*sizes.values()]]
+        return Contributions(np.array([*sizes]), levels, along[0] - along[1:])
 
     def neighbours(self, piece: Features, count: int) -> list[int]:
         """The answers' columns of the most similar recordings that it learned from."""
@@ -140,9 +140,7 @@ class SoundMember:
         return np.hstack([part @ m for part, m in zip(parts, self._maps, strict=True)])
 
     def _similarity(self, points: Floats) -> Floats:
-        distances = np.vecdot(points, points)[:, None] + self._norms - 2 * points @ self._support.T
-        similarity: Floats = np.exp(-distances)
-        return similarity
+        return np.exp(-squared_distances(points, self._support, self._norms))
 
 
 def _stack(name: str, pieces: Sequence[Features]) -> Floats:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from genredesk.array_types import Floats
 from genredesk.models.examples import Example
-from genredesk.models.medium_model import Floats
 from genredesk.models.members import Lesson
 from genredesk.models.members.ridge import fit_ridge
 

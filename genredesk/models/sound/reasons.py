@@ -42,11 +42,11 @@ _WORDS = {
 }
 
 
-def reasons(judge: Ensemble, features: Features, answer: str, piece: Piece) -> list[Reason]:
-    member = cast(SoundMember, judge.members["sound"])
-    direction = judge.directions(features, answer)["sound"]
+def reasons(model: Ensemble, features: Features, answer: str, piece: Piece) -> list[Reason]:
+    member = cast(SoundMember, model.members["sound"])
+    traits, levels, weights = model.contributions(features, answer)["sound"]
     found, encoder = [], 0.0
-    for trait, (level, weight) in member.contributions(features, direction).items():
+    for trait, level, weight in zip(traits, levels.tolist(), weights.tolist(), strict=True):
         if trait in _WORDS:
             words = _WORDS[trait][1 + (level > _MARKED) - (level < -_MARKED)]
             found.append(Reason(member.view, words, weight))
@@ -55,7 +55,7 @@ def reasons(judge: Ensemble, features: Features, answer: str, piece: Piece) -> l
     if "encoder" in member.hears:
         found.append(Reason(member.view, "The encoder's impression of the whole", encoder))
     alike = member.neighbours(features, _NEIGHBOURS)
-    if (agreeing := alike.count(judge.answers.index(answer))) > len(alike) / 2:
+    if (agreeing := alike.count(model.classes.index(answer))) > len(alike) / 2:
         name = bundled_taxonomy().name(answer)
         text = f"{agreeing} of the {len(alike)} most similar recordings it knows are {name}"
         # This sums up all the traits, so it ranks with the strongest of them.
