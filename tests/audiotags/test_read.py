@@ -66,7 +66,8 @@ def test_reads_riff_info(tmp_path):
     fields = riff_chunk(b"INAM", b"Tune\0") + riff_chunk(b"IGNR", b"Reggae\0")
     path = tmp_path / "a.wav"
     path.write_bytes(tagged.wav_with(riff_chunk(b"LIST", b"INFO" + fields)))
-    assert read_tags(path)[:4] == ("Tune", "", "", ["Reggae"])
+    tags = read_tags(path)
+    assert (tags.title, tags.performer, tags.genres) == ("Tune", "", ["Reggae"])
 
 
 @pytest.mark.parametrize(
@@ -107,4 +108,6 @@ def test_reads_the_public_test_files(corpus):
             continue
         tags = read_tags(path)
         if path.stem.startswith("full"):
-            assert tags[:4] == ("full", "the artist", "the album", ["the genre"]), path
+            assert (tags.title, tags.album, tags.genres) == ("full", "the album", ["the genre"])
+            assert (tags.performer, tags.composer) == ("the artist", "the composer"), path
+            assert (tags.date[:4], tags.tempo) == ("2001", "6"), path
