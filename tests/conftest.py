@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from genredesk.library.db.connection import Library
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -36,3 +38,9 @@ def corpus(tmp_path_factory):
         return unpacked / name
 
     return folder
+
+
+@pytest.fixture
+def library(tmp_path):
+    with Library(tmp_path / "library.db") as opened:
+        yield opened

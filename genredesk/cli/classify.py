@@ -1,7 +1,6 @@
 """`genredesk classify`."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +11,9 @@ from genredesk.paths import display_path
 from genredesk.wording import percent
 
 if TYPE_CHECKING:
+    from genredesk.library.db.connection import Library
+    from genredesk.models.active import ModelChoice
+    from genredesk.taxonomy.genre_state import GenreState
     from genredesk.taxonomy.tree import Taxonomy
     from genredesk.workers.tasks import Answer
 
@@ -42,12 +44,11 @@ def classify_command(
     from genredesk.models.active import choose_model
 
     choice = choose_model(library, model, method)
-    threshold, taxonomy = _settings(library)
-    present = _as_in_library(library) if choice.personal else lambda answer: answer
+    threshold, state = _settings(library, choice)
     answers, failed, count = [], False, 0
     with output.progress_bar() as on_progress:
         found = classify(paths, choice, jobs=jobs, explain=explain, on_progress=on_progress)
-        for answer in map(present, found):
+        for answer in (_in_present_genres(one, state) for one in found):
             count += 1
             if answer.error:
                 failed = True
@@ -58,41 +59,57 @@ def classify_command(
                 answers.append(answer)
     if not count:
         output.tell("No music found.")
-    _show(answers, threshold, taxonomy, explain)
+    _show(answers, threshold, state.all, explain)
     raise SystemExit(int(failed))
 
 
-def _settings(path: Path) -> tuple[float, "Taxonomy"]:
+def _settings(path: Path, choice: "ModelChoice") -> tuple[float, "GenreState"]:
+    """The library's threshold, and its edits to the genres that the model answers in."""
+    from genredesk.models.active import BUNDLED_MODELS
     from genredesk.models.prediction import DEFAULT_THRESHOLD
+    from genredesk.taxonomy.genre_state import GenreState
     from genredesk.taxonomy.tree import bundled_taxonomy
 
-    if path.is_file():
-        from genredesk.library.db.connection import Library, LibraryError
+    base = bundled_taxonomy() if choice.folder == BUNDLED_MODELS else choice.load().taxonomy
+    threshold, state = DEFAULT_THRESHOLD, GenreState.of(base, [])
+    if not path.is_file():
+        return threshold, state
+    from genredesk.library.db.connection import Library, LibraryError
 
-        try:
-            with Library(path, check=False) as library:
-                return library.threshold, library.vocabulary.ever
-        except LibraryError as error:
-            output.tell(f"{error}. Going on with the default threshold.")
-    return DEFAULT_THRESHOLD, bundled_taxonomy()
+    try:
+        with Library(path, check=False) as library:
+            if choice.personal:
+                _warn_if_unusable(library)
+            # A model that was trained on another taxonomy keeps its own.
+            edited = library.genre_state
+            return library.threshold, edited if edited.base == base else state
+    except LibraryError as error:
+        output.tell(f"{error}. Going on with the default threshold.")
+    return threshold, state
 
 
-def _as_in_library(path: Path) -> Callable[["Answer"], "Answer"]:
-    """A personal model's genres may have been moved or merged since it learned them."""
+def _warn_if_unusable(library: "Library") -> None:
     from genredesk.jobs.retrain.model_store import in_use
-    from genredesk.library.db.connection import Library
-    from genredesk.library.predictions.store import in_present_genres
 
-    with Library(path, check=False) as library:
-        vocabulary, version = library.vocabulary, in_use(library)
-    if version.problem:
+    if (version := in_use(library)).problem:
         output.tell(
             f"Model {version.number} cannot be used: {version.problem}."
             " The bundled model answers until a scan rebuilds it."
         )
-    return lambda one: one._replace(
-        prediction=in_present_genres(one.prediction.probabilities, one.prediction.votes, vocabulary)
-    )
+
+
+def _in_present_genres(answer: "Answer", state: "GenreState") -> "Answer":
+    """The library may have moved or merged the genres that the model learned."""
+    given, (taxonomy, *_, base) = answer.prediction, state
+    if taxonomy is base or all(
+        slug in base and slug in taxonomy and taxonomy.lineage(slug) == base.lineage(slug)
+        for slug in given.by_node
+    ):
+        return answer
+    from genredesk.library.predictions.store import in_present_genres
+
+    present = in_present_genres(given.by_node, given.votes, state)
+    return answer._replace(prediction=present)
 
 
 def _label(answer: "Answer", among_others: bool) -> str:
@@ -109,7 +126,9 @@ def _fields(answer: "Answer", threshold: float, explain: bool) -> dict[str, Any]
         "title": answer.title,
         "artist": answer.artist,
         "kind": answer.kind or None,
-        **prediction_fields(prediction, prediction.suggestion(threshold)),
+        **prediction_fields(
+            prediction, prediction.suggestion(threshold), prediction.sure_style(threshold)
+        ),
         "votes": {
             view: {"answer": vote.answer, "confidence": round(vote.confidence, 4)}
             for view, vote in prediction.votes.items()
@@ -137,10 +156,11 @@ def _show(answers: list["Answer"], threshold: float, taxonomy: "Taxonomy", expla
         prediction = answer.prediction
         guess = f"{name(prediction.genre)} {percent(prediction.confidence)}"
         domain = f"{name(prediction.domain)} {percent(prediction.domain_confidence)}"
+        sure = prediction.suggestion(threshold), prediction.sure_style(threshold)
         rows.append(
             (
                 answer.title,
-                name(prediction.suggestion(threshold)) or "-",
+                ": ".join(map(name, filter(None, sure))) or "-",
                 guess if prediction.genre else TOO_LITTLE_MUSIC,
                 domain if prediction.genre else "",
                 _label(answer, answer.path in books),

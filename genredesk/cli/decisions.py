@@ -9,6 +9,7 @@ import click
 from genredesk.cli import output
 from genredesk.cli.scan import scan
 from genredesk.paths import display_path
+from genredesk.wording import counted, left_for_review
 
 if TYPE_CHECKING:
     from genredesk.library.labels.accept import Preview
@@ -69,14 +70,17 @@ def tag_command(
             mode=decisions.Mode(mode or "set"),
         )
         after = library.taxonomy
-    for genre in after.genres.values():
-        if genre.slug not in before:
-            output.tell(f"New genre {genre.name}, under {after.name(after.domain_of(genre.slug))}")
+    for slug, genre in after.nodes.items():
+        if slug not in before:
+            output.tell(
+                f"New genre {genre.name}, under {after.name(after.domain_of(slug))}. If it is your"
+                " name for a genre that is there, undo this and use `genredesk genres rename`."
+            )
     if as_json:
         output.say_json({"pieces": len(ids), "changed": changed})
     else:
         already = f" ({len(ids) - changed:,} already so)" if changed < len(ids) else ""
-        output.say(f"Tagged {output.counted(len(ids), 'piece')}{already}")
+        output.say(f"Tagged {counted(len(ids), 'piece')}{already}")
     raise SystemExit(int(failed))
 
 
@@ -141,19 +145,13 @@ def accept_command(
             rows = [(library.taxonomy.name(slug), n) for slug, n in preview.by_genre.items()]
             output.say_table(("Genre", "Pieces"), rows)
         else:
-            output.say(f"Accepted {output.counted(accepted, 'suggestion')}")
+            output.say(f"Accepted {counted(accepted, 'suggestion')}")
 
 
 def _summary(preview: "Preview") -> str:
-    causes = {
-        "not sure enough": preview.unsure,
-        'only "Popular"': preview.too_broad,
-        "at odds with their tag": preview.disagreeing,
-        "tagged with a genre the model was not taught": preview.unknown_tag,
-    }
-    left = ", ".join(f"{count:,} {cause}" for cause, count in causes.items() if count)
+    left = ", ".join(left_for_review(preview))
     return (
-        f"{output.counted(preview.count, 'piece')} to accept, of which about"
+        f"{counted(preview.count, 'piece')} to accept, of which about"
         f" {preview.expected_wrong:,.1f} are expected to be wrong."
         + (f" Left for review: {left}." if left else "")
     )

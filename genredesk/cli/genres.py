@@ -19,42 +19,52 @@ def genres_command(context: click.Context, as_json: bool) -> None:
 
     with Library(context.obj, create=False) as library:
         taxonomy, counts = library.taxonomy, browse.genre_counts(library)
-    rows = [
-        (slug, node.name, taxonomy.domain_of(slug), counts.get(slug, 0))
-        for slug, node in taxonomy.nodes.items()
-    ]
+    nodes = taxonomy.nodes.values()
     if as_json:
-        for row in rows:
-            output.say_json(dict(zip(("slug", "name", "domain", "pieces"), row, strict=True)))
+        for slug, name, parent, rank, _ in nodes:
+            output.say_json(
+                {"slug": slug, "name": name, "domain": taxonomy.domain_of(slug)}
+                | {"parent": parent, "rank": rank, "pieces": counts.get(slug, 0)}
+            )
     else:
-        output.say_table(("Slug", "Name", "Domain", "Pieces"), rows)
+        rows = [
+            (slug, name, taxonomy.domain_of(slug), parent or "", counts.get(slug, 0))
+            for slug, name, parent, *_ in nodes
+        ]
+        output.say_table(("Slug", "Name", "Domain", "Under", "Pieces"), rows)
 
 
 @genres_command.command()
 @click.argument("name")
-@click.option("--domain", help="Default: the one that most of its pieces are heard as.")
+@click.option(
+    "--under",
+    "--domain",
+    metavar="PARENT",
+    help="A domain, or a genre of which it is a style. Default: the domain of most of its pieces.",
+)
 @click.pass_obj
-def add(path: Path, name: str, domain: str | None) -> None:
+def add(path: Path, name: str, under: str | None) -> None:
     """Add a genre of your own."""
-    _change(path, "add", name, domain)
+    _change(path, "add", name, under)
 
 
 @genres_command.command()
 @click.argument("genre")
 @click.argument("name")
+@click.option("--merge", "absorb", is_flag=True, help="Merge a genre that has NAME into GENRE.")
 @click.pass_obj
-def rename(path: Path, genre: str, name: str) -> None:
+def rename(path: Path, genre: str, name: str, absorb: bool) -> None:
     """Give GENRE another NAME, to be shown and written to tags."""
-    _change(path, "rename", genre, name)
+    _change(path, "rename", genre, name, absorb)
 
 
 @genres_command.command()
 @click.argument("genre")
-@click.argument("domain")
+@click.argument("parent")
 @click.pass_obj
-def move(path: Path, genre: str, domain: str) -> None:
-    """Put GENRE under DOMAIN."""
-    _change(path, "move", genre, domain)
+def move(path: Path, genre: str, parent: str) -> None:
+    """Put GENRE under PARENT: a domain, or a genre of which it becomes a style."""
+    _change(path, "move", genre, parent)
 
 
 @genres_command.command()
@@ -66,7 +76,7 @@ def merge(path: Path, genre: str, into: str) -> None:
     _change(path, "merge", genre, into)
 
 
-def _change(path: Path, action: str, *arguments: str | None) -> None:
+def _change(path: Path, action: str, *arguments: str | bool | None) -> None:
     from genredesk.library.db import history
     from genredesk.library.db.connection import Library
     from genredesk.library.labels import genres

@@ -16,11 +16,11 @@ def order_review(library: Library) -> None:
         f"SELECT id, {REVIEW_GROUP}, coalesce(shown, own) FROM pieces JOIN predictions USING (id)"
         " WHERE id IN (SELECT id FROM pieces p JOIN suggestions s USING (id)"
         " JOIN decisions d USING (id) WHERE NOT removed AND +s.genre > ''"
-        f" AND {list_condition(SmartList.REVIEW, library.threshold)}"
+        f" AND {list_condition(SmartList.REVIEW, library.threshold, library.taxonomy)}"
         " ORDER BY confidence > 0.6, id * 2654435761 % 4294967296 LIMIT ?)",
         [MOST_QUESTIONS],
     )
-    vocabulary = library.vocabulary
+    vocabulary = library.genre_state
     doubts = [doubt(decode(text, vocabulary).probabilities.values()) for _, _, text in rows]
     order = question_order(doubts, [group for _, group, _ in rows])
     suggestions.set_priorities(

@@ -1,9 +1,9 @@
 """A taxonomy as a library has added to, renamed, moved and merged its nodes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from genredesk.taxonomy.tree import Node, Taxonomy, rank_under
+from genredesk.taxonomy.tree import Node, Rank, Taxonomy, rank_under
 
 
 class GenreEdit(NamedTuple):
@@ -29,26 +29,27 @@ class GenreState(NamedTuple):
         edits = [edit for edit in edits if edit.active or edit.slug not in base]
         if not edits:
             return cls(base, base, {}, base, base)
-        everything = base.with_nodes(
-            base.nodes.get(edit.slug, Node(edit.slug, "", edit.predicted_domain))._replace(
-                name=edit.name
-            )
-            for edit in edits
-        )
+        nodes = dict(base.nodes)
+        for slug, name, _, predicted_domain, *_ in edits:
+            nodes[slug] = nodes.get(slug, Node(slug, name, predicted_domain))._replace(name=name)
         edits = [edit for edit in edits if edit.slug not in base.domains]
-        everything = _moved(everything, edits)
+        for slug, _, parent, *_ in edits:
+            # Moves undone out of order can ask for a node under itself.
+            if parent and parent in nodes and slug not in _lineage(nodes, parent):
+                nodes[slug] = nodes[slug]._replace(parent=parent)
+        nodes = {slug: node._replace(rank=_rank(nodes, slug, base)) for slug, node in nodes.items()}
         steps = {
-            edit.slug: edit.merged_into or everything.lineage(edit.slug)[1]
+            edit.slug: edit.merged_into or _lineage(nodes, edit.slug)[1]
             for edit in edits
             if edit.merged_into or not edit.active
         }
         merged_into = dict(_ends(steps))
-        withdrawn = {edit.slug for edit in edits if not edit.active}
+        withdrawn = {e.slug: merged_into[e.slug] for e in edits if _is_withdrawn(e, merged_into)}
         return cls(
-            _without(everything, merged_into),
-            everything,
+            _without(nodes, merged_into),
+            Taxonomy(nodes.values()),
             merged_into,
-            _without(everything, {s: to for s, to in merged_into.items() if s in withdrawn}),
+            _without(nodes, withdrawn),
             base,
         )
 
@@ -60,43 +61,50 @@ class GenreState(NamedTuple):
         """The library's additions that can be chosen."""
         return [node for slug, node in self.taxonomy.nodes.items() if slug not in self.base]
 
-
-def _moved(taxonomy: Taxonomy, edits: Iterable[GenreEdit]) -> Taxonomy:
-    for slug, _, parent, *_ in edits:
-        # Moves undone out of order can ask for a node under itself.
-        if parent and parent in taxonomy and not taxonomy.is_within(parent, slug):
-            taxonomy = _reparented(taxonomy, slug, parent)
-    return taxonomy
+    def has_bundled_name(self, slug: str) -> bool:
+        return slug in self.base and self.base.name(slug) == self.all.name(slug)
 
 
-def _reparented(taxonomy: Taxonomy, slug: str, parent: str) -> Taxonomy:
-    """A node's rank follows from its new place, and so do those under it."""
-    if taxonomy.nodes[slug].parent == parent:
-        return taxonomy
-    moved = {parent: taxonomy.nodes[parent]}
-    for one in taxonomy.subtree(slug):
-        above = parent if one == slug else taxonomy.lineage(one)[1]
-        moved[one] = taxonomy.nodes[one]._replace(parent=above, rank=rank_under(moved[above].rank))
-    return taxonomy.with_nodes(moved.values())
+def _is_withdrawn(edit: GenreEdit, merged_into: dict[str, str]) -> bool:
+    return not edit.active and edit.slug in merged_into
+
+
+def _lineage(nodes: dict[str, Node], slug: str) -> list[str]:
+    lineage = [slug]
+    while parent := nodes[lineage[-1]].parent:
+        lineage.append(parent)
+    return lineage
+
+
+def _rank(nodes: dict[str, Node], slug: str, base: Taxonomy) -> Rank:
+    """A moved or added node takes the rank of its place, and so do those under it."""
+    lineage = _lineage(nodes, slug)
+    if slug in base and tuple(lineage) == base.lineage(slug):
+        return base.nodes[slug].rank
+    return rank_under(nodes[lineage[1]].rank if lineage[1] in base.domains else Rank.GENRE)
 
 
 def _ends(steps: dict[str, str]) -> Iterator[tuple[str, str]]:
     for slug, end in steps.items():
-        for _ in steps:
-            end = steps.get(end, end)
+        passed = {slug}
+        while end in steps and end not in passed:
+            passed.add(end)
+            end = steps[end]
         # Merges undone out of order can form a ring, whose members then stand for themselves.
         if end not in steps:
             yield slug, end
 
 
-def _without(taxonomy: Taxonomy, merged_into: dict[str, str]) -> Taxonomy:
+def _without(nodes: dict[str, Node], merged_into: dict[str, str]) -> Taxonomy:
     """What was under a merged node goes under the node that stands for it."""
+    nodes = dict(nodes)
+    parents = {node.parent for node in nodes.values()}
     for slug, target in merged_into.items():
-        if taxonomy.is_within(target, slug):
-            taxonomy = _reparented(taxonomy, target, taxonomy.lineage(slug)[1])
-        taxonomy = Taxonomy(
-            node._replace(parent=target) if node.parent == slug else node
-            for node in taxonomy.nodes.values()
-            if node.slug != slug
-        )
-    return taxonomy
+        gone = nodes[slug]
+        if slug in parents:
+            if slug in _lineage(nodes, target):
+                nodes[target] = nodes[target]._replace(parent=gone.parent, rank=gone.rank)
+            parents.add(target)
+            nodes |= {s: n._replace(parent=target) for s, n in nodes.items() if n.parent == slug}
+        del nodes[slug]
+    return Taxonomy(nodes.values())

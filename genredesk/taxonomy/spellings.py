@@ -116,15 +116,20 @@ class _Spellings:
         self._taxonomy = taxonomy
         self._whole = tables.whole
         self._endings = tables.endings
+        bundled = bundled_taxonomy().nodes
+        # A name that the library chose comes last, and wins over a bundled one spelled alike.
+        nodes = sorted(
+            taxonomy.nodes.values(), key=lambda n: n.slug not in bundled or n != bundled[n.slug]
+        )
         self.names = (
             {_key(slug): slug for slug in taxonomy.nodes}
             | {key: slug for key, slug in tables.names.items() if slug in taxonomy}
-            | {_key(node.name): slug for slug, node in taxonomy.nodes.items()}
+            | {_key(node.name): node.slug for node in nodes}
         )
         styles = {k: slug for k, slug in tables.styles.items() if slug in taxonomy or not slug}
         # The user's entries overrule the bundled names, but not the library's own.
-        bundled = {_key(node.name) for node in bundled_taxonomy().nodes.values()}
-        users = {k: s for k, s in tables.users.items() if k in bundled and (s in taxonomy or not s)}
+        keys = {_key(node.name) for node in bundled.values()}
+        users = {k: s for k, s in tables.users.items() if k in keys and (s in taxonomy or not s)}
         self._known = styles | self.names | users
 
     def meant(self, text: str) -> list[str]:

@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QProgressBar, QWidget
 
-from genredesk.library.labels.decisions import Decision, Origin
+from genredesk.library.labels import decisions
+from genredesk.library.labels.decisions import Origin
 from genredesk.library.search import browse
 from genredesk.library.search.browse import Row, Sort
 from genredesk.ui.pane.probabilities import ranked
@@ -127,7 +128,7 @@ class Review(QFrame):
             self._status.setText("")
             self._next.setText("Finish")
             return
-        taxonomy = library.vocabulary.ever
+        taxonomy = library.genre_state.all
         tagged = f"tagged {join_names(piece.file_genres)}" if piece.file_genres else ""
         self._title.setText(piece.title)
         self._credits.setText(joined(piece.artist, piece.album, kind_name(piece), tagged))
@@ -164,7 +165,7 @@ class Review(QFrame):
             (self._album, Origin.SET) if self.whole_album.isChecked() else (self.ids, origin)
         )
         self._ahead = self._ahead[~np.isin(self._ahead, ids)]
-        self._session.decide(ids, Decision(genres), origin=origin)
+        self._session.edit(lambda library: decisions.decide(library, ids, genres, origin=origin))
 
     def _spread_to_album(self, is_checked: bool) -> None:
         if is_checked and self.piece and self.piece.genres:
@@ -175,8 +176,11 @@ class Review(QFrame):
         if self.piece is None:
             self.leave()
             return
-        if self.other.names():
-            self._decide(self.other.names(), Origin.SET)
+        self._session.confirm_genres(self.other.names(), self._decide_and_turn)
+
+    def _decide_and_turn(self, names: list[str]) -> None:
+        if names:
+            self._decide(names, Origin.SET)
         self._turn(1)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

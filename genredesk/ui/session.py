@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import Ids
-from genredesk.library.labels import decisions
+from genredesk.library.labels import decisions, genres
 from genredesk.library.labels.decisions import Decision, Mode, Origin
 from genredesk.library.predictions import suggestions
 from genredesk.ui.counts import Counts, count
@@ -63,6 +63,7 @@ class LibrarySession(QObject):
     counted = Signal()
     jobs_changed = Signal()
     said = Signal(str)
+    new_genres_typed = Signal(list, object)  # the names, and what to call with those agreed on
 
     def __init__(self, library: Library, failed: Failed, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -133,14 +134,37 @@ class LibrarySession(QObject):
         self._edits.run(watched, finish, failed=failed)
 
     def decide(
-        self, ids: Ids, decision: Decision, mode: Mode = Mode.SET, origin: Origin = Origin.SET
+        self,
+        ids: Ids,
+        decision: Decision,
+        mode: Mode = Mode.SET,
+        origin: Origin = Origin.SET,
+        then: Callable[[], object] | None = None,
     ) -> None:
-        genres, tags, note = decision
-        self.edit(
-            lambda library: decisions.decide(
-                library, ids, genres, tags=tags, note=note, mode=mode, origin=origin
+        """A name that is no genre yet takes a confirmation first."""
+        typed, tags, note = decision
+
+        def save(names: Sequence[str] | None) -> None:
+            self.edit(
+                lambda library: decisions.decide(
+                    library, ids, names, tags=tags, note=note, mode=mode, origin=origin
+                )
             )
-        )
+            if then is not None:
+                then()
+
+        if typed and mode != Mode.REMOVE:
+            self.confirm_genres(typed, save)
+        else:
+            save(typed)
+
+    def confirm_genres(self, names: Sequence[str], then: Callable[[list[str]], object]) -> None:
+        """Calls `then` at once if all are genres, else only if the person agrees or corrects."""
+        state = self.library.genre_state
+        if all(genres.find(state, name) for name in names):
+            then(list(names))
+        else:
+            self.new_genres_typed.emit(list(names), then)
 
     def start(
         self,

@@ -111,7 +111,7 @@ class Sidebar(QTreeWidget):
             if item is None:
                 item = _new_item(entry)
                 parent.insertChild(place, item)
-                item.setExpanded(entry.scope.genre is not None)
+                item.setExpanded(entry.scope.genre is not None and item.parent() is None)
             elif item.entry == entry:
                 continue
             item.entry = entry
@@ -139,11 +139,11 @@ def _new_item(entry: Entry) -> _Item:
 
 def _genres(counts: Counts) -> list[Entry]:
     def entry(slug: str) -> Entry:
-        within = filter(counts.genres.get, counts.taxonomy.genres_of(slug))
+        within = filter(counts.genres.get, counts.taxonomy.children(slug))
         scope = Scope(counts.taxonomy.name(slug), genre=slug)
-        return Entry(scope, counts.genres.get(slug, 0), [entry(genre) for genre in within])
+        return Entry(scope, counts.genres.get(slug, 0), [entry(child) for child in within])
 
-    return [entry(domain) for domain in counts.taxonomy.domains]
+    return [entry(domain) for domain in counts.taxonomy.domains if counts.genres.get(domain)]
 
 
 def _folders(counts: Counts, within: Path | None) -> list[Entry]:
@@ -180,7 +180,7 @@ class _EntryDelegate(QStyledItemDelegate):
             picture.paint(
                 painter, QRect(area.left() + INDENT * depth, area.top(), 16, area.height())
             )
-        area.setLeft(area.left() + 23 + (INDENT * depth if scope.folder else 0))
+        area.setLeft(area.left() + 23 + INDENT * max(depth - bool(scope.genre), 0))
         painter.setFont(font_like(option.font, scale=0.9))
         figure = f"{count:,}" if count else ""
         paint_text(painter, area, figure, colours().muted, RIGHT)

@@ -12,6 +12,7 @@ from genredesk.library.db.connection import Library
 from genredesk.library.search.query import SmartList
 from genredesk.paths import RESOURCES, data_folder, default_library, display_path
 from genredesk.ui.dialogs.base import pick_folder
+from genredesk.ui.dialogs.new_genres import NewGenresDialog
 from genredesk.ui.failures import Failures
 from genredesk.ui.menus import Menus
 from genredesk.ui.pane.pane import Pane
@@ -81,6 +82,7 @@ class MainWindow(QMainWindow):
         QApplication.styleHints().colorSchemeChanged.connect(self.follow_appearance)
         FileDrops(self, self.welcome.zone).dropped.connect(self.add_paths)
         self.failures.repeated.connect(self.session.said)
+        self.session.new_genres_typed.connect(self._ask_about_new_genres)
         self.sidebar.chosen.connect(self._show_scope)
         self.browser.listed.connect(self._choose_page)
         self.browser.table.selected.connect(self._show_selection)
@@ -90,6 +92,11 @@ class MainWindow(QMainWindow):
             asker.play_asked.connect(self.pane.listening.play_or_pause)
         self.session.counted.connect(self._choose_page)
         self.session.jobs_changed.connect(self.menus.refresh)
+
+    def _ask_about_new_genres(self, names: list[str], then: Callable[[list[str]], object]) -> None:
+        dialog = NewGenresDialog(self, self.session.library.genre_state, names, then)
+        dialog.rejected.connect(self.session.changed)  # lines show what is saved again
+        dialog.open()
 
     @property
     def is_reviewing(self) -> bool:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from pathlib import Path
 
 from genredesk.audiotags.fingerprint import sound_hash
 from genredesk.features.storage import pack
@@ -36,7 +37,7 @@ def piece(title="", heard=None, *, music=None, kind="recording", **fields):
 
 def put(library, path, *pieces):
     """Stores one file, and gives the ids of its pieces."""
-    if path.is_file() and pieces[0].kind == "recording":  # a write checks this
+    if Path(path).is_file() and pieces[0].kind == "recording":  # a write checks this
         pieces[0].music_hash = bytes.fromhex(sound_hash(path))
     Writer(library).store([FileReading(absolute(path), "stamp", list(pieces))])
     suggestions.settle(library)

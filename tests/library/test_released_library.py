@@ -53,8 +53,12 @@ def test_every_piece_and_decision_is_found_before_and_after_a_scan(path):
 def test_own_renamed_moved_and_merged_genres_are_as_they_were(path):
     genres = {genre["slug"]: genre for genre in lines(path, "genres")}
     for old in ANSWERS["genres"]:
-        if old["slug"] in ("fado", "punk", "ceilidh", "hiphop", "blues"):
+        if old["slug"] in ("ceilidh", "hiphop", "blues"):
             assert old.items() <= genres[old["slug"]].items()
+        if parent := {"fado": "world", "punk": "rock"}.get(old["slug"]):
+            joined = genres[old["slug"]]
+            assert (joined["name"], joined["parent"]) == (old["name"], parent)
+            assert joined["pieces"] == old["pieces"]
     assert not {"skiffle", "country"} & genres.keys()
     assert [row["title"] for row in lines(path, "list", "genre:Céilí", "origin:set")] == [
         row["title"] for row in ANSWERS["list"] if row["genres"] == ["ceilidh"]

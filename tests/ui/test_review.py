@@ -18,7 +18,9 @@ def test_the_doubtful_come_first_and_every_key_does_its_job(stocked, library):
     assert review.piece.title == "Bourrée"
     stocked.press("Left")
     stocked.type("Fado 2")
-    stocked.press("Return", "Esc")
+    stocked.press("Return")
+    stocked.dialog.add.click()
+    stocked.press("Esc")
     assert origins(library) == {
         "Anthem": ("rock", Origin.CONFIRMED),
         "Canto": ("folk", Origin.SET),

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from genredesk.array_types import Floats
-from genredesk.library.db.connection import Vocabulary
 from genredesk.library.predictions.store import in_present_genres
 from genredesk.models.active import ModelChoice
 from genredesk.models.personal.classifier import PersonalClassifier
 from genredesk.models.personal.layer import Layer
 from genredesk.models.personal.learning import Labelled, learn
 from genredesk.models.personal.report import HeldOutResult
+from genredesk.taxonomy.genre_state import GenreState
 from genredesk.workers.pool import Heartbeat
 
 
@@ -33,7 +33,7 @@ class Teaching:
     """Lessons to layers, each measured against the model that is `in_use`."""
 
     in_use: ModelChoice
-    vocabulary: Vocabulary
+    state: GenreState
 
     def __call__(self, lessons: Sequence[Lesson], beat: Heartbeat) -> list[Taught]:
         taught = []
@@ -43,12 +43,12 @@ class Teaching:
         return taught
 
     def _teach(self, lesson: Lesson) -> Taught:
-        taxonomy, labelled = self.vocabulary.taxonomy, lesson.labelled
+        taxonomy, labelled = self.state.taxonomy, lesson.labelled
         landmarks = self.in_use.load().reference_set(lesson.medium)
         layer, held_out, forgotten = learn(landmarks, labelled, taxonomy)
         before, after = (
             [
-                in_present_genres(dict(zip(answers, row, strict=True)), {}, self.vocabulary)
+                in_present_genres(dict(zip(answers, row, strict=True)), {}, self.state)
                 for row in shares.tolist()
             ]
             for answers, shares in (self._before(lesson), (layer.answers, held_out))

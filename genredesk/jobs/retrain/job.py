@@ -79,10 +79,10 @@ def retrain(
     # This draws the portraits anew, if a release has changed the bundled model.
     rescore(library, checkpoint, on_progress, nice=nice, model=in_use)
     tag_mapping.refresh(library)
-    bundled, vocabulary, labels = in_use.load(), library.vocabulary, training_labels.labels(library)
+    bundled, state, labels = in_use.load(), library.genre_state, training_labels.labels(library)
     chosen, heard = _lessons(library, labels, bundled.base_version)
     ProgressReporter(on_progress).report(STAGE, 0, 0)
-    taught = _teach(Teaching(in_use, vocabulary), chosen, checkpoint, nice)
+    taught = _teach(Teaching(in_use, state), chosen, checkpoint, nice)
     checkpoint()
 
     trials = [trial for one in taught.values() for trial in one.trials]
@@ -95,11 +95,7 @@ def retrain(
         encoder_installed(),
         len(trials),
         report.tally(trials).after,
-        [
-            g
-            for slug, g in vocabulary.ever.genres.items()
-            if slug in answers and g != usual.get(slug)
-        ],
+        [g for slug, g in state.all.genres.items() if slug in answers and g != usual.get(slug)],
     )
     titles = {lesson.medium: lesson.titles for lesson in chosen}
     number = model_store.keep(library, PersonalModel(about, layers, titles))
@@ -107,7 +103,7 @@ def retrain(
         number,
         BUNDLED if previous.problem else previous.number,
         trials,
-        vocabulary.ever,
+        state.all,
         from_tags=sum(not labels[trial.id].is_decision for trial in trials),
         unheard=len(labels) - heard,
         spare=heard - len(trials),
@@ -200,13 +196,13 @@ def _changes(library: Library, model: ModelChoice) -> Changes:
         " AND id NOT IN (SELECT id FROM pieces WHERE removed)"
     )
     sample = np.random.default_rng(0).permutation(undecided)[:COUNTED_CHANGES]
-    classifier, vocabulary = model.load(), library.vocabulary
+    classifier, state = model.load(), library.genre_state
     rows = store.portrayed(library, sample, classifier.base_version)
     recalled = classifier.predict_from_embeddings(
         [(Embedding("", medium, packed), {}) for _, medium, packed, _ in rows]
     )
     own = {
-        row[0]: store.in_present_genres(prediction.probabilities, {}, vocabulary)
+        row[0]: store.in_present_genres(prediction.by_node, {}, state)
         for row, prediction in zip(rows, recalled, strict=True)
     }
     changed = suggestions.count_changes(library, own) * len(undecided) / max(len(sample), 1)

@@ -17,12 +17,13 @@ from genredesk.library.catalogue import availability, ingest
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, id_list
-from genredesk.library.labels.accept import TOO_BROAD
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.search import browse
 from genredesk.library.writes import journal
 from genredesk.piece import Kind
+from genredesk.taxonomy.genre_state import GenreState
 from genredesk.taxonomy.spellings import is_junk, slug_named
+from genredesk.taxonomy.tag_meaning import is_present_name
 from genredesk.taxonomy.tree import Taxonomy
 from genredesk.workers.progress import Cancelled, Control, Failure, OnProgress, ProgressReporter
 
@@ -123,8 +124,8 @@ def plan(
         [listed, Kind.RECORDING],
     )
     scores = library.value(f"SELECT count(*) FROM {decided}", [listed]) - len(recordings)
-    taxonomy, reporter = library.vocabulary.ever, ProgressReporter(on_progress)
-    decided_as = cache(partial(_names, options=options, taxonomy=taxonomy))
+    state, reporter = library.genre_state, ProgressReporter(on_progress)
+    decided_as = cache(partial(_names, options=options, taxonomy=state.all))
     entries = []
     for start in range(0, len(recordings), _PAGE):
         for row in browse.rows(library, recordings[start : start + _PAGE]):
@@ -135,7 +136,7 @@ def plan(
                 entry = entry._replace(status=Status.BLOCKED, cause=row.error or "it is unreadable")
             elif preview:
                 music = availability.music_hash(library, row.id)
-                entry = _previewed(entry, music, options, taxonomy, {} if seen is None else seen)
+                entry = _previewed(entry, music, options, state, {} if seen is None else seen)
             entries.append(entry)
             reporter.report("Reading tags", len(entries), len(recordings))
     return Plan(options, entries, scores)
@@ -148,7 +149,7 @@ def write(
     on_progress: OnProgress | None = None,
 ) -> Result:
     """One step of history. A file that changed after the plan is judged again as it is."""
-    options, taxonomy = planned.options, library.vocabulary.ever
+    options, state = planned.options, library.genre_state
     reporter, waiting = ProgressReporter(on_progress), planned.having(Status.WRITE)
     if not planned.entries:
         return Result([], cancelled=False)
@@ -157,10 +158,10 @@ def write(
     with journal.sole_writer(library), history.batch(library, history.WRITE, text) as batch:
         _record_unwritten(library, planned)
         reporter.report("Writing", 0, len(waiting))
-        tasks = _tasks(waiting, options, taxonomy, control)
+        tasks = _tasks(waiting, options, state, control)
         with suppress(Cancelled):
             for entry, outcome in zip(waiting, journal.run(library, batch.id, tasks), strict=True):
-                done[entry.id] = _turned_out(entry, outcome, options, taxonomy)
+                done[entry.id] = _turned_out(entry, outcome, options, state)
                 reporter.report("Writing", len(done), len(waiting))
         batch.count = sum(entry.status == Status.WRITE for entry in done.values())
     entries = [
@@ -178,7 +179,7 @@ def _shared(*texts: str) -> list[str]:
 
 def _names(genres: Sequence[str], options: Options, taxonomy: Taxonomy) -> dict[str, str]:
     domains = map(taxonomy.domain_of, genres) if options.with_domain else ()
-    slugs = [*(domain for domain in domains if domain != TOO_BROAD), *genres]
+    slugs = [*(domain for domain in domains if not taxonomy.nodes[domain].too_broad), *genres]
     return {slug: taxonomy.name(slug) for slug in slugs}
 
 
@@ -191,7 +192,7 @@ def _previewed(
     entry: Entry,
     music_hash: bytes | None,
     options: Options,
-    taxonomy: Taxonomy,
+    state: GenreState,
     seen: dict[int, Seen],
 ) -> Entry:
     found, cause = seen.get(entry.id), None
@@ -206,7 +207,7 @@ def _previewed(
             seen[entry.id] = found
         except UnwritableError as error:
             cause = str(error)
-    status, new = _outcome(found.genres, entry.decided, options, taxonomy)
+    status, new = _outcome(found.genres, entry.decided, options, state)
     entry = entry._replace(status=status, old=found.genres, new=_shared(*new), blocks=found.blocks)
     if cause and status == Status.WRITE:
         return entry._replace(status=Status.BLOCKED, new=entry.old, cause=cause)
@@ -214,19 +215,19 @@ def _previewed(
 
 
 def _turned_out(
-    entry: Entry, outcome: journal.Outcome, options: Options, taxonomy: Taxonomy
+    entry: Entry, outcome: journal.Outcome, options: Options, state: GenreState
 ) -> Entry:
     if not (staged := outcome.staged):
         return entry._replace(status=Status.BLOCKED, new=entry.old, cause=outcome.cause)
     old, new = _shared(*staged.before.genres), _shared(*staged.after.genres)
-    status, _ = _outcome(old, entry.decided, options, taxonomy)
+    status, _ = _outcome(old, entry.decided, options, state)
     if status == Status.WRITE and not staged.copy:
         status = Status.SAME
     return entry._replace(status=status, old=old, new=new, blocks=_shared(*staged.after.blocks))
 
 
 def _outcome(
-    old: list[str], decided: dict[str, str], options: Options, taxonomy: Taxonomy
+    old: list[str], decided: dict[str, str], options: Options, state: GenreState
 ) -> tuple[Status, list[str]]:
     names = list(decided.values())
     if old in readings(names, options.separator):
@@ -234,7 +235,11 @@ def _outcome(
     if options.mode == Mode.REPLACE or (options.mode == Mode.FILL and all(map(is_junk, old))):
         return Status.WRITE, names
     # In capitals no tag is a slug, so "classical" names the domain, as it does in any file.
-    present = {slug_named(text.upper(), taxonomy) for text in old}
+    present = {
+        slug
+        for text in old
+        if (slug := slug_named(text.upper(), state.all)) and is_present_name(text, slug, state)
+    }
     missing = [name for slug, name in decided.items() if slug not in present]
     if not missing:
         return Status.SAME, old
@@ -242,10 +247,10 @@ def _outcome(
 
 
 def _tasks(
-    entries: list[Entry], options: Options, taxonomy: Taxonomy, control: Control | None
+    entries: list[Entry], options: Options, state: GenreState, control: Control | None
 ) -> Iterator[journal.Task]:
     def change(entry: Entry, file: TaggedFile) -> safe_write.Change | None:
-        status, new = _outcome(file.snapshot.genres, entry.decided, options, taxonomy)
+        status, new = _outcome(file.snapshot.genres, entry.decided, options, state)
         values = [options.separator.join(new)] if options.joined else new
         return set_genres(file, values, options.separator) if status == Status.WRITE else None
 

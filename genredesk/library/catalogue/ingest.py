@@ -37,8 +37,8 @@ class Writer:
         waiting = []
         stored: list[int] = []
         with library.transaction():
-            vocabulary = library.vocabulary
-            self._meaning = cache(lambda spelled, ours: meaning(spelled, ours, vocabulary))
+            state = library.genre_state
+            self._meaning = cache(lambda spelled, ours: meaning(spelled, ours, state))
             self._folder_id = cache(lambda folder: folder_id(library, folder))
             for reading in readings:
                 analysed = self._store_file(reading)
@@ -189,7 +189,7 @@ def record_write(
 ) -> None:
     """The file's genre tag now holds `genres`, of which `suggested` are GenreDesk's own opinion."""
     with library.transaction():
-        meant = meaning(genres, suggested, library.vocabulary)._asdict()
+        meant = meaning(genres, suggested, library.genre_state)._asdict()
         _update(library, int(id), _genre_columns(genres, suggested) | meant | {"write_error": None})
         library.execute("INSERT OR IGNORE INTO changed VALUES (?)", [int(id)])
 

@@ -13,5 +13,6 @@ JOURNALLED = {
     "genres": ("name", "domain", "merged_into", "active"),
     "folders": ("is_root",),
     "pieces": ("folder_id", "removed"),
+    "trusted": ("is_trusted",),
     "decisions": ("genres", "tags", "note", "words", "origin"),
 }

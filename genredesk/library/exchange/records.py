@@ -9,7 +9,10 @@ if TYPE_CHECKING:  # `classify` opens no library, and should not wait for one to
     from genredesk.library.search.browse import Row
 
 
-def prediction_fields(prediction: Prediction, suggestion: str | None) -> dict[str, Any]:
+def prediction_fields(
+    prediction: Prediction, suggestion: str | None, style: str | None = None
+) -> dict[str, Any]:
+    """`style` is the prediction's, if it is sure."""
     ranked = sorted(prediction.probabilities.items(), key=lambda pair: -pair[1])
     return {
         "domain": prediction.domain,
@@ -17,6 +20,8 @@ def prediction_fields(prediction: Prediction, suggestion: str | None) -> dict[st
         "genre": prediction.genre,
         "confidence": round(prediction.confidence, 6),
         "suggestion": suggestion,
+        "style": style,
+        "style_confidence": round(prediction.style_confidence, 6) if style else None,
         "probabilities": {slug: round(probability, 9) for slug, probability in ranked},
     }
 

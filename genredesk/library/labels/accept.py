@@ -9,8 +9,6 @@ from genredesk.library.labels.decisions import Origin
 from genredesk.library.predictions import suggestions
 from genredesk.library.search.query import contradicts_tag, disagrees
 
-TOO_BROAD = "popular"  # says nothing as a tag
-
 _ANSWER = "iif(s.confidence >= ?2, s.genre, s.domain)"
 _CONFIDENCE = "iif(s.confidence >= ?2, s.confidence, s.domain_confidence)"
 _UNDECIDED = (
@@ -27,7 +25,7 @@ class Preview:
     by_genre: dict[str, int]
     # Those left for review, by cause:
     unsure: int
-    too_broad: int  # sure only of "Popular"
+    too_broad: int  # sure only of a domain that says too little as a tag
     disagreeing: int
     unknown_tag: int  # the file names a genre that the library does not know
 
@@ -69,12 +67,14 @@ def accept(library: Library, ids: Ids, min_confidence: float | None = None) -> i
 
 
 def _verdict(library: Library) -> str:
-    library.define("domain_of", library.vocabulary.ever.domain_of)
+    everything = library.genre_state.all
+    library.define("domain_of", everything.domain_of)
+    library.define("is_too_broad", lambda slug: everything.nodes[slug].too_broad)
     return f"""CASE
         WHEN s.genre = '' OR {_CONFIDENCE} < ?2 THEN 'unsure'
         WHEN p.tag_unknown THEN 'unknown_tag'
         WHEN {disagrees(library.threshold)} THEN 'disagreeing'
-        WHEN {_ANSWER} = '{TOO_BROAD}' THEN 'too_broad'
+        WHEN is_too_broad({_ANSWER}) THEN 'too_broad'
         WHEN p.tag_slugs > '' AND {contradicts_tag(_ANSWER, "domain_of(" + _ANSWER + ")")}
             THEN 'disagreeing'
         ELSE 'accept' END"""

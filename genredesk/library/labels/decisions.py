@@ -18,7 +18,7 @@ from genredesk.library.db.values import (
     storable,
     text_list,
 )
-from genredesk.library.labels.genres import resolve
+from genredesk.library.labels.genres import resolve_all, split_names
 from genredesk.library.predictions.suggestions import FROM_PEOPLE
 
 
@@ -58,14 +58,20 @@ def decide(
     """Edits pieces in one batch, and counts those that changed. A new name adds a genre."""
     with history.batch(library, "tag", "") as batch:
         if genres is not None:
-            genres = [resolve(library, name, create=mode != Mode.REMOVE) for name in genres]
+            names = [name for text in genres for name in split_names(text) or [text]]
+            genres = [*resolve_all(library, names, create=mode != Mode.REMOVE).values()]
         decision = Decision(genres, _tidy(tags), note)
         batch.text = batch.text or _describe(library, decision, mode)
         return _edit(library, ids, decision, mode, origin)
 
 
 def confirm(library: Library, ids: Ids) -> int:
-    """The person has looked at these pieces, and agrees with each one's best guess."""
+    """The person has looked at these pieces, and agrees with each one's best guess.
+
+    It narrows a decision that is only the guess's domain, and replaces no other.
+    """
+    everything = library.genre_state.all
+    library.define("domain_of", lambda slug: slug and everything.domain_of(slug))
     with history.batch(library, "confirm", "Confirm the best guess"):
         return history.change(
             library,
@@ -73,7 +79,8 @@ def confirm(library: Library, ids: Ids) -> int:
             {"genres": "',' || s.genre || ','", "origin": f"'{Origin.CONFIRMED}'"},
             "decisions t JOIN suggestions s USING (id)"
             " WHERE t.id IN (SELECT value FROM json_each(?1)) AND s.genre > ''"
-            " AND (t.genres = '' OR t.genres = ',' || s.genre || ',' AND t.origin = 'accepted')",
+            " AND (t.genres = '' OR t.genres = ',' || s.genre || ',' AND t.origin = 'accepted'"
+            " OR t.genres = ',' || domain_of(s.genre) || ',' AND s.genre != domain_of(s.genre))",
             [id_list(ids)],
         )
 
@@ -81,11 +88,12 @@ def confirm(library: Library, ids: Ids) -> int:
 def assign(library: Library, decisions: Mapping[int, Decision], origin: Origin, text: str) -> int:
     """Gives each piece its own decision, in one batch, and counts those that changed."""
     with history.batch(library, "import" if origin == Origin.IMPORTED else "tag", text):
-        slug = cache(lambda name: resolve(library, name, create=True))
+        names = (name for decision in decisions.values() for name in decision.genres or ())
+        slugs = resolve_all(library, names, create=True)
         rows = [
             [
                 int(id),
-                None if genres is None else join_slugs(map(slug, genres)),
+                None if genres is None else join_slugs(slugs[name] for name in genres),
                 None if tags is None else text_list(_tidy(tags) or ()),
                 None if note is None else storable(note),
             ]

@@ -23,7 +23,8 @@ REVIEW_GROUP = f"coalesce({_ALBUM}, {_ARTIST}, {_ITSELF})"
 
 _TRUSTED_TAGS = (
     "trusted JOIN pieces USING (id) JOIN decisions d USING (id)"
-    f" WHERE tag_slugs > '' AND NOT removed AND NOT (d.genres > '' AND {FROM_PEOPLE})"
+    f" WHERE is_trusted AND tag_slugs > '' AND NOT removed"
+    f" AND NOT (d.genres > '' AND {FROM_PEOPLE})"
 )
 
 
@@ -67,8 +68,12 @@ def groups_and_titles(library: Library, ids: Ids) -> dict[int, tuple[str, str]]:
 def trust(library: Library, ids: Ids) -> Trusted:
     """Has retraining learn from these pieces' tags. A common tag that is no genre becomes one."""
     listed = id_list(ids)
-    with history.batch(library, "genre", "Add the genres of trusted tags"):
-        library.execute("INSERT OR IGNORE INTO trusted SELECT value FROM json_each(?)", [listed])
+    with history.batch(library, "trust", "Trust genre tags") as batch:
+        library.execute(
+            "INSERT OR IGNORE INTO trusted (id, is_trusted) SELECT value, 0 FROM json_each(?)",
+            [listed],
+        )
+        batch.count = _set_trust(library, listed, is_trusted=True)
         spellings: Counter[str] = Counter()
         for texts, count in library.rows(
             f"SELECT file_genres, count(*) FROM pieces WHERE tag_unknown AND id {IN_IDS}"
@@ -76,20 +81,30 @@ def trust(library: Library, ids: Ids) -> Trusted:
             [listed],
         ):
             spellings.update(dict.fromkeys(json.loads(texts), count))
-        added = [
-            genres.resolve(library, text, create=True)
+        taggable = library.genre_state.taggable
+        unknown = [
+            text
             for text, count in spellings.most_common()
             if count >= LEAST_FOR_A_GENRE
             and len(text) <= genres.LONGEST_NAME
-            and not (is_junk(text) or genres_meant(text, library.vocabulary.spelled))
+            and not (is_junk(text) or genres_meant(text, taggable))
+            and genres.SEPARATOR not in text
         ]
+        added = genres.resolve_all(library, unknown, create=True).values()
     pieces = library.value(f"SELECT count(*) FROM {_TRUSTED_TAGS} AND id {IN_IDS}", [listed])
-    return Trusted(pieces, [library.taxonomy.name(slug) for slug in added])
+    return Trusted(pieces, list(map(library.taxonomy.name, dict.fromkeys(added))))
 
 
 def distrust(library: Library, ids: Ids) -> int:
-    return library.execute(f"DELETE FROM trusted WHERE id {IN_IDS}", [id_list(ids)])
+    with history.batch(library, "trust", "Stop trusting genre tags") as batch:
+        batch.count = _set_trust(library, id_list(ids), is_trusted=False)
+    return batch.count
 
 
 def has_trusted(library: Library) -> bool:
-    return bool(library.value("SELECT 1 FROM trusted LIMIT 1"))
+    return bool(library.value("SELECT 1 FROM trusted WHERE is_trusted LIMIT 1"))
+
+
+def _set_trust(library: Library, listed: str, *, is_trusted: bool) -> int:
+    source = "trusted t WHERE t.id IN (SELECT value FROM json_each(?1))"
+    return history.change(library, "trusted", {"is_trusted": "?2"}, source, [listed, is_trusted])

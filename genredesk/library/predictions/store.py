@@ -8,33 +8,34 @@ from numpy.typing import NDArray
 
 from genredesk.features.versions import current_signatures
 from genredesk.library.catalogue.scan_results import PieceReading
-from genredesk.library.db.connection import Library, Vocabulary
+from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, id_list
 from genredesk.models.prediction import Embedding, Prediction, Vote
+from genredesk.taxonomy.genre_state import GenreState
 
 # A piece's `analysis` is the signature of its stored features.
 CURRENT_FEATURES = f"p.analysis IN {tuple(sorted(current_signatures()))}"
 
 
-def decode(encoded: str | None, vocabulary: Vocabulary) -> Prediction:
+def decode(encoded: str | None, state: GenreState) -> Prediction:
     _, given, votes = json.loads(encoded or "[null, {}, {}]")
-    return in_present_genres(given, votes, vocabulary)
+    return in_present_genres(given, votes, state)
 
 
 def in_present_genres(
-    given: dict[str, float], votes: Mapping[str, tuple[str, float]], vocabulary: Vocabulary
+    given: dict[str, float], votes: Mapping[str, tuple[str, float]], state: GenreState
 ) -> Prediction:
     """The prediction in the library's present genres: merged ones pool their probability."""
-    taxonomy, ever, successors, _ = vocabulary
+    taxonomy = state.taxonomy
     probabilities = given
-    if successors or not given.keys() <= ever.genres.keys() | ever.domains.keys():
+    if not given.keys() <= taxonomy.nodes.keys():
         probabilities = {}
         for slug, probability in given.items():
-            if (answer := successors.get(slug, slug)) in taxonomy:
+            if (answer := state.current(slug)) in taxonomy:
                 probabilities[answer] = probabilities.get(answer, 0) + probability
     if not probabilities:
         return Prediction()
-    cast = {view: Vote(successors.get(slug, slug), p) for view, (slug, p) in votes.items()}
+    cast = {view: Vote(state.current(slug), p) for view, (slug, p) in votes.items()}
     return Prediction.of(probabilities, taxonomy, cast)
 
 

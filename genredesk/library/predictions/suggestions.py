@@ -151,9 +151,9 @@ def _spread(library: Library) -> None:
 
 
 def _own_predictions(library: Library, ids: Ids) -> dict[int, Prediction]:
-    vocabulary = library.vocabulary
+    state = library.genre_state
     sql = "SELECT value, own FROM json_each(?) LEFT JOIN predictions p ON p.id = value"
-    return {id: decode(text, vocabulary) for id, text in library.rows(sql, [id_list(ids)])}
+    return {id: decode(text, state) for id, text in library.rows(sql, [id_list(ids)])}
 
 
 def _weigh(library: Library, listed: str, known: dict[int, Prediction] | None = None) -> None:

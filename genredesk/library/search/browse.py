@@ -138,13 +138,13 @@ def details(library: Library, id: int) -> Details:
     found = library.rows(
         "SELECT coalesce(shown, own), own FROM predictions WHERE id = ?", [int(id)]
     )
-    vocabulary = library.vocabulary
+    vocabulary = library.genre_state
     return Details(*(decode(text, vocabulary) for text in (found[0] if found else (None, None))))
 
 
 def shown_predictions(library: Library, ids: Ids) -> dict[int, Prediction]:
     """By id, for those of the pieces that have been analysed."""
-    vocabulary = library.vocabulary
+    vocabulary = library.genre_state
     sql = f"SELECT id, coalesce(shown, own) FROM predictions WHERE id {IN_IDS}"
     return {id: decode(text, vocabulary) for id, text in library.rows(sql, [id_list(ids)])}
 
@@ -159,9 +159,9 @@ def album_of(library: Library, id: int) -> NDArray[np.int64]:
 
 
 def shelf_counts(library: Library) -> dict[SmartList, int]:
-    threshold = library.threshold
+    threshold, taxonomy = library.threshold, library.taxonomy
     counts = (
-        f"count(*) FILTER (WHERE {list_condition(smart_list, threshold)})"
+        f"count(*) FILTER (WHERE {list_condition(smart_list, threshold, taxonomy)})"
         for smart_list in SmartList
     )
     return dict(
@@ -170,17 +170,19 @@ def shelf_counts(library: Library) -> dict[SmartList, int]:
 
 
 def genre_counts(library: Library) -> dict[str, int]:
-    """Pieces by decided genre, else by best guess. A domain counts those of its genres too."""
+    """Pieces by node, as `genre:` finds them. A node counts those under it too."""
     taxonomy = library.taxonomy
     # Counted by SQLite: Python would be quicker, but would hold up the window meanwhile.
     found = library.rows(
-        "SELECT iif(d.genres = '', ',' || s.genre || ',', d.genres), count(*)"
+        "SELECT d.genres, s.genre, count(*)"
         " FROM suggestions s CROSS JOIN decisions d ON d.id = s.id"
-        " WHERE s.id NOT IN (SELECT id FROM pieces WHERE removed) GROUP BY 1"
+        " WHERE s.id NOT IN (SELECT id FROM pieces WHERE removed) GROUP BY 1, 2"
     )
     counts: Counter[str] = Counter()
-    for genres, count in found:
+    for genres, guess, count in found:
         slugs = {slug for slug in split_slugs(genres) if slug in taxonomy}
+        if guess in taxonomy and genres in ("", f",{taxonomy.domain_of(guess)},"):
+            slugs.add(guess)
         counts.update(
             dict.fromkeys({one for slug in slugs for one in taxonomy.lineage(slug)}, count)
         )

@@ -15,7 +15,7 @@ from genredesk.library.db.connection import Library
 from genredesk.library.db.values import fold
 from genredesk.stored_paths import absolute, span, split_path
 from genredesk.taxonomy.spellings import slug_named
-from genredesk.taxonomy.tree import bundled_taxonomy
+from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
 
 MOST_TERMS = 100
 
@@ -31,6 +31,7 @@ class SmartList(StrEnum):
     REVIEW = "review"
     DISAGREES = "disagrees"
     DECIDED = "confirmed"
+    BROAD = "broad"
     UNWRITTEN = "unwritten"
     UNREADABLE = "unreadable"
     OFFLINE = "offline"
@@ -45,6 +46,7 @@ _LABELS = {
     SmartList.REVIEW: "Needs review",
     SmartList.DISAGREES: "Disagrees with tag",
     SmartList.DECIDED: "Confirmed",
+    SmartList.BROAD: "Could be narrower",
     SmartList.UNWRITTEN: "Not yet written",
     SmartList.UNREADABLE: "Unreadable",
     SmartList.OFFLINE: "Offline",
@@ -68,15 +70,17 @@ def disagrees(threshold: float) -> str:
     )
 
 
-def list_condition(smart_list: SmartList, threshold: float) -> str:
+def list_condition(smart_list: SmartList, threshold: float, taxonomy: Taxonomy) -> str:
+    domains = ", ".join(f"',{slug},'" for slug in taxonomy.domains)
     return {
         SmartList.ALL: "1",
         SmartList.REVIEW: "+d.genres = '' AND p.error ISNULL AND NOT p.offline AND p.analysis > ''",
         SmartList.DISAGREES: f"{disagrees(threshold)} AND +d.genres = ''",
         SmartList.DECIDED: "+d.genres > ''",
+        SmartList.BROAD: f"+d.genres IN ({domains})",
         SmartList.UNWRITTEN: "+p.kind = 'recording' AND +d.genres > ''"
-        " AND NOT instr(p.file_slugs, d.genres) AND (length(p.file_slugs) < length(d.genres)"
-        " OR d.genres NOT GLOB ',*,*,' OR NOT covers(p.file_slugs, d.genres))",
+        " AND NOT instr(p.written_slugs, d.genres) AND (length(p.written_slugs) < length(d.genres)"
+        " OR d.genres NOT GLOB ',*,*,' OR NOT covers(p.written_slugs, d.genres))",
         SmartList.UNREADABLE: "p.error NOTNULL",
         SmartList.OFFLINE: "p.offline",
     }[smart_list]
@@ -199,7 +203,10 @@ class Filter:
         slugs = self._slugs(name)
         if guess == "s.domain" and fold(name) == "classical":
             slugs = self._slugs("academic")
-        return f"iif(d.genres = '', {self._among(guess, slugs)}, {self._names('d.genres', slugs)})"
+        # A piece that is decided only as far as its domain keeps its best guess within it.
+        domain = self._bind(f",{self._taxonomy.domain_of(slugs[0])}," if slugs else "")
+        guessed = f"d.genres IN ('', {domain}) AND {self._among(guess, slugs)}"
+        return f"{guessed} OR {self._names('d.genres', slugs)}"
 
     def _file_genre(self, name: str) -> str:
         meant = self._names("p.file_slugs", self._slugs(name))
@@ -228,7 +235,8 @@ class Filter:
 
     def _shelf(self, text: str) -> str:
         conditions = {
-            str(smart_list): list_condition(smart_list, self._threshold) for smart_list in SmartList
+            str(smart_list): list_condition(smart_list, self._threshold, self._taxonomy)
+            for smart_list in SmartList
         }
         more = {"sure": "+s.suggestion > ''", "unsure": "+s.suggestion = ''"}
         return _one_of("list", text, conditions | more | {"waiting": "p.analysis = ''"})

@@ -53,7 +53,7 @@ class AcceptDialog(Dialog):
             self.outcome.setText("There is nothing to accept")
             advice = "Lower the confidence, or review the pieces one by one."
             self._wrong.setText(advice if preview.left else "These all have a genre of yours.")
-        taxonomy, most = self._session.library.vocabulary.ever, max([1, *preview.by_genre.values()])
+        taxonomy, most = self._session.library.genre_state.all, max([1, *preview.by_genre.values()])
         self._genres.show_bars(
             [
                 Bar(taxonomy.name(slug), count / most, f"{count:,}", taxonomy.domain_of(slug))

@@ -18,7 +18,7 @@ class GenresDialog(Dialog):
         super().__init__(parent, "Genres")
         self._session = session
         self.genres: Grid[Node] = Grid(
-            "Genres", {"Genre": 0, "Domain": 14, "Pieces": 10}, self._cells
+            "Genres", {"Genre": 0, "Under": 16, "Pieces": 10}, self._cells
         )
         self.add = button("&Add…", lambda: GenreDialog(self, session, None).open())
         self.change = button("&Rename or move…", lambda: self._open(GenreDialog))
@@ -33,10 +33,8 @@ class GenresDialog(Dialog):
         self.genres.setFocus()
 
     def _refresh(self) -> None:
-        taxonomy = self._session.library.taxonomy
-        listed = sorted(
-            taxonomy.genres.values(), key=lambda genre: (genre.parent, genre.name.casefold())
-        )
+        self._taxonomy = self._session.library.taxonomy
+        listed = [node for node in self._taxonomy.nodes.values() if node.parent]
         chosen = self.genres.current
         self.genres.show_records(listed)
         slugs = [genre.slug for genre in listed]
@@ -48,7 +46,7 @@ class GenresDialog(Dialog):
         count = counts.genres.get(genre.slug, 0) if counts else 0
         return (
             genre.name,
-            self._session.library.taxonomy.name(genre.parent or genre.slug),
+            self._taxonomy.name(genre.parent or genre.slug),
             f"{count:,}",
         )
 
@@ -58,38 +56,43 @@ class GenresDialog(Dialog):
 
 
 class GenreDialog(Dialog):
-    """A genre's name and domain. It stays open until the library has taken them."""
+    """A genre's name and place. It stays open until the library has taken them."""
 
     def __init__(self, parent: QWidget, session: LibrarySession, genre: Node | None) -> None:
         super().__init__(parent, *(("Change genre", "Change") if genre else ("Add genre", "Add")))
         self._session, self._genre = session, genre
-        self.name, self.domain = QLineEdit(genre.name if genre else ""), QComboBox()
+        self.name, self.under = QLineEdit(genre.name if genre else ""), QComboBox()
         self.name.setAccessibleName("Name")
-        self.domain.setAccessibleName("Domain")
+        self.under.setAccessibleName("Under")
         if genre is None:
-            self.domain.addItem("Wherever its pieces are heard to belong", None)
-        for slug, node in session.library.taxonomy.domains.items():
-            self.domain.addItem(node.name, slug)
-        self.domain.setCurrentIndex(self.domain.findData(genre.parent) if genre else 0)
+            self.under.addItem("The domain that its pieces seem to belong to", None)
+        taxonomy = session.library.taxonomy
+        for slug, node in taxonomy.nodes.items():
+            if not (genre and taxonomy.is_within(slug, genre.slug)):
+                self.under.addItem("    " * len(taxonomy.lineage(slug)[1:]) + node.name, slug)
+        self.under.setCurrentIndex(self.under.findData(genre.parent) if genre else 0)
         self.refusal = Label(role="warning")
         form = QFormLayout()
         form.addRow("&Name", self.name)
-        form.addRow("&Domain", self.domain)
+        form.addRow("&Under", self.under)
         self.set_body(form, self.refusal)
         self.name.setFocus()
         self.name.selectAll()
 
     def accept(self) -> None:
-        genre, name, domain = self._genre, self.name.text(), self.domain.currentData()
+        genre, name, parent = self._genre, self.name.text(), self.under.currentData()
+
+        # By name, since "classical" as a parent is the domain.
+        under = parent and self._session.library.taxonomy.name(parent)
 
         def change(library: Library) -> None:
             if genre is None:
-                genres.add(library, name, domain)
+                genres.add(library, name, under)
                 return
             if name != genre.name:
                 genres.rename(library, genre.slug, name)
-            if domain != genre.parent:
-                genres.move(library, genre.slug, domain)
+            if parent != genre.parent:
+                genres.move(library, genre.slug, under)
 
         self.setEnabled(False)
         self._session.edit(
@@ -112,7 +115,7 @@ class MergeDialog(Dialog):
         self._session, self._genre = session, genre
         self.target = QComboBox()
         self.target.setAccessibleName("Genre to merge into")
-        for other in sorted(session.library.taxonomy.genres.values(), key=lambda other: other.name):
+        for other in sorted(session.library.taxonomy.nodes.values(), key=lambda other: other.name):
             if other.slug != genre.slug:
                 self.target.addItem(other.name, other.slug)
         words = f"Every decision and suggestion of {genre.name} becomes:"

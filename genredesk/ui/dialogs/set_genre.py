@@ -31,14 +31,17 @@ class SetGenreDialog(Dialog):
         form.addRow("&Genres", self.genres)
         form.addRow("&Tags", self.tags)
         form.addRow("&How", self.mode)
-        hint = "An empty line changes nothing. A name that is new becomes a genre of your own."
+        hint = "An empty line changes nothing."
         self.set_body(Label(f"For {which}."), form, Label(hint, "hint"))
         for line in (self.genres, self.tags):
             line.entered.connect(self.accept)
-        self.accepted.connect(self._apply)
         self.genres.setFocus()
 
-    def _apply(self) -> None:
+    def accept(self) -> None:
+        """It stays open if a new genre is declined, so that the slip can be mended."""
         decision = Decision(self.genres.names() or None, self.tags.names() or None)
         if any(decision):
-            self._session.decide(self._ids, decision, MODES[self.mode.currentText()])
+            mode = MODES[self.mode.currentText()]
+            self._session.decide(self._ids, decision, mode, then=super().accept)
+        else:
+            super().accept()

@@ -117,7 +117,7 @@ class Pane(QWidget):
 
     def _show_piece(self, piece: Row) -> None:
         library = self._session.library
-        taxonomy, details = library.vocabulary.ever, browse.details(library, piece.id)
+        taxonomy, details = library.genre_state.all, browse.details(library, piece.id)
         self.title.setText(piece.title)
         self._credits.setText(joined(piece.artist, piece.album, kind_name(piece)))
         headline, caveat = verdict(piece, taxonomy)
@@ -151,11 +151,11 @@ class Pane(QWidget):
 
     def _show_reasons(self, inspection: Inspection | None) -> None:
         self._unread.say("")
-        vocabulary = self._session.library.vocabulary
-        genre = inspection and vocabulary.successors.get(inspection.genre or "", inspection.genre)
-        if inspection and inspection.reasons and genre and genre in vocabulary.ever:
-            self._why.say(f"For and against {vocabulary.ever.name(genre)}")
-            self.reasons.show_reasons(inspection.reasons, vocabulary.ever.domain_of(genre))
+        state = self._session.library.genre_state
+        genre = inspection and state.current(inspection.genre or "")
+        if inspection and inspection.reasons and genre and genre in state.all:
+            self._why.say(f"For and against {state.all.name(genre)}")
+            self.reasons.show_reasons(inspection.reasons, state.all.domain_of(genre))
         else:
             self._why.say("")
             self.reasons.show_reasons([], None)

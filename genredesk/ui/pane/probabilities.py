@@ -15,17 +15,22 @@ def ranked(prediction: Prediction) -> list[tuple[str, float]]:
 
 def probability_bars(prediction: Prediction, taxonomy: Taxonomy) -> list[Bar]:
     answers = [(slug, share) for slug, share in ranked(prediction) if slug in taxonomy]
-    totals = dict.fromkeys(taxonomy.domains, 0.0)
-    for slug, share in answers:
-        totals[taxonomy.domain_of(slug)] += share
+    totals = taxonomy.totals({s: p for s, p in prediction.by_node.items() if s in taxonomy})
+    shown = {slug for slug, share in answers[:MOST_GENRES] if share >= LEAST_SHOWN}
+    domains = sorted(totals.keys() & taxonomy.domains.keys(), key=lambda slug: -totals[slug])
     bars: list[Bar] = []
-    for domain, total in sorted(totals.items() if answers else (), key=lambda item: -item[1]):
+    for domain in domains:
+        if totals[domain] < LEAST_SHOWN:
+            break
+        total = totals[domain]
         bars.append(Bar(taxonomy.name(domain), total, percent(total), domain, bold=True))
-        bars += [
-            Bar(taxonomy.name(slug), share, percent(share), domain, indented=True)
-            for slug, share in answers[:MOST_GENRES]
-            if slug != domain and taxonomy.domain_of(slug) == domain and share >= LEAST_SHOWN
-        ]
+        for slug, share in answers:
+            if slug in shown and slug != domain and taxonomy.domain_of(slug) == domain:
+                bars.append(Bar(taxonomy.name(slug), share, percent(share), domain, indented=True))
+                style, likely = prediction.style, prediction.style_confidence
+                if slug == prediction.genre and style and style in taxonomy and likely >= share / 2:
+                    name = f"{taxonomy.name(slug)}: {taxonomy.name(style)}"
+                    bars.append(Bar(name, likely, percent(likely), domain, indented=True))
     return bars
 
 

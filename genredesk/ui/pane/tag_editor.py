@@ -45,7 +45,7 @@ class TagEditor(QWidget):
             self.genres.setPlaceholderText(f"Set for all {len(ids):,}")
             self.tags.setPlaceholderText(f"Add tags to all {len(ids):,}")
             return
-        taxonomy = self._session.library.vocabulary.ever
+        taxonomy = self._session.library.genre_state.all
         self.genres.setPlaceholderText(f"{taxonomy.name(only.genre)}?" if only.genre else "")
         self.tags.setPlaceholderText("Tags")
         for line, text in (
@@ -90,4 +90,6 @@ class TagEditor(QWidget):
 
 
 def _can_confirm(piece: Row) -> bool:
-    return not piece.genres or (piece.origin == Origin.ACCEPTED and piece.genres == (piece.genre,))
+    if piece.genres == (piece.genre,):
+        return piece.origin == Origin.ACCEPTED
+    return piece.genres in ((), (piece.domain,))

@@ -17,8 +17,7 @@ def genre_names(slugs: Iterable[str], taxonomy: Taxonomy) -> list[str]:
 
 
 def known_genres(library: Library) -> list[str]:
-    taxonomy = library.taxonomy
-    return genre_names([*taxonomy.genres, *taxonomy.domains], taxonomy)
+    return [node.name for node in library.taxonomy.nodes.values()]
 
 
 def kind_name(row: Row) -> str:

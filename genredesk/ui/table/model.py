@@ -29,7 +29,7 @@ class PieceModel(QAbstractTableModel):
         self._library = library
         self._pages: dict[int, list[Row]] = {}
         self.ids = NO_IDS
-        self.taxonomy = library.vocabulary.ever
+        self.taxonomy = library.genre_state.all
 
     def row_at(self, place: int) -> Row:
         page, offset = divmod(place, PAGE)
@@ -43,7 +43,7 @@ class PieceModel(QAbstractTableModel):
     def show_ids(self, ids: IdArray) -> None:
         """Rows come and go at the end, and the rest change: a reset would end an edit."""
         old, new = len(self.ids), len(ids)
-        self.taxonomy = self._library.vocabulary.ever
+        self.taxonomy = self._library.genre_state.all
         if new < old:
             self.beginRemoveRows(ROOT, new, old - 1)
             self._keep(self.ids[:new])

@@ -6,18 +6,12 @@ from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QCompleter, QLineEdit, QWidget
 
+from genredesk.library.labels.genres import SEPARATOR, split_names
 from genredesk.ui.widgets.plain import ENTER
-
-# Not a comma, slash or ampersand: real genres have those in their names.
-SEPARATOR = ";"
 
 
 def join_names(names: Iterable[str]) -> str:
     return f"{SEPARATOR} ".join(names)
-
-
-def split_names(text: str) -> list[str]:
-    return list(dict.fromkeys(name for part in text.split(SEPARATOR) if (name := part.strip())))
 
 
 class NamesEdit(QLineEdit):
