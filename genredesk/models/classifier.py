@@ -42,12 +42,7 @@ class Classifier:
     @cached_property
     def base_version(self) -> str:
         """Names the model files, without any personal model over them."""
-        paths = [
-            self._files[name]
-            for name in ("score", "sound", "encoder", "lyrics")
-            if name in self._files
-        ]
-        return f"{self.method}-{fingerprint(paths)}"
+        return f"{self.method}-{fingerprint(list(self._files.values()))}"
 
     def ensemble(self, medium: str) -> Ensemble:
         """The medium's model under the `best` method."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from genredesk.array_types import Floats
+from genredesk.errors import GenreDeskError
 
 _LIMIT = 3.0  # standard deviations
 
@@ -33,3 +34,14 @@ def exponential_kernel(squared: Floats) -> Floats:
     """exp(-distance), the Matérn 1/2 kernel, from squared distances, which it overwrites."""
     np.sqrt(np.abs(squared, out=squared), out=squared)  # rounding can fall below zero
     return np.exp(np.negative(squared, out=squared), out=squared)
+
+
+def cholesky(matrix: Floats) -> Floats:
+    """The lower factor of a symmetric matrix, whose upper triangle is read and overwritten."""
+    from scipy import linalg
+
+    try:
+        # The transpose is in LAPACK's order, so nothing is copied.
+        return linalg.cho_factor(matrix.T, lower=True, overwrite_a=True, check_finite=False)[0]
+    except linalg.LinAlgError as error:
+        raise GenreDeskError(f"These examples give no solvable model ({error})") from error

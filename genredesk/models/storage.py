@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from genredesk.errors import GenreDeskError
 from genredesk.features.storage import FEATURES_VERSION
-from genredesk.paths import display_path
+from genredesk.paths import display_path, replacing
 
 FORMAT_VERSION = 1
 
@@ -36,11 +36,9 @@ def medium_file(folder: Path, method: str, name: str) -> Path:
 
 def save_state(state: State, path: Path) -> None:
     """The same state gives the same bytes, and the file is replaced whole or not at all."""
-    draft = path.with_suffix(".draft")
     versions = {"versions": np.array([FORMAT_VERSION, FEATURES_VERSION])}
-    with draft.open("wb") as file:
+    with replacing(path) as draft, draft.open("wb") as file:
         np.savez_compressed(file, allow_pickle=False, **versions, **state)
-    draft.replace(path)
 
 
 def load_state(path: Path, only: str = "") -> State:

@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from genredesk.array_types import Floats
-from genredesk.models.examples import Example
-from genredesk.models.members import Lesson
-from genredesk.models.members.ridge import fit_ridge
+from genredesk.models.members.exact_ridge import fit_exact_ridge
+from genredesk.models.numeric import exponential_kernel, squared_distances
 from genredesk.models.reference_set import Embeddings, ReferenceSet
 
 _NOISE = 0.3
@@ -40,12 +39,7 @@ class Regression(NamedTuple):
 
 
 def similarity(places: Floats, others: Floats) -> Floats:
-    matrix: Floats = places @ (-2 * others.T)
-    matrix += np.vecdot(others, others)
-    matrix += np.vecdot(places, places)[:, None]
-    np.sqrt(np.maximum(matrix, 0, out=matrix), out=matrix)
-    np.exp(np.negative(matrix, out=matrix), out=matrix)
-    return matrix
+    return exponential_kernel(squared_distances(places, others))
 
 
 def support(landmarks: ReferenceSet, embeddings: Embeddings) -> Floats:
@@ -60,7 +54,8 @@ def regress(landmarks: ReferenceSet, decided: Decided) -> Regression:
     said = np.pad(said, ((count, 0), (0, 0)))
     groups = [*map(str, landmarks.groups), *(f"/{group}" for group in decided.groups)]
     weights = np.concatenate([np.ones(count), decided.weights], dtype=np.float32)
-    lesson = Lesson([Example({}, "", group) for group in groups], said, weights)
-    coefficients, held_out = fit_ridge(similarity(places, places), lesson, _NOISE, _GROUP_NOISE)
+    coefficients, held_out = fit_exact_ridge(
+        similarity(places, places), said, weights, groups, _NOISE, _GROUP_NOISE
+    )
     mean = np.average(said, axis=0, weights=weights)
     return Regression(coefficients, mean, held_out + mean)
