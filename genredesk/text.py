@@ -2,20 +2,60 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
+from typing import NamedTuple
 
-# Short texts fit many code pages equally well, and the detector then takes the first by name. So
-# that cp1252 wins such ties, cp1250 and cp1251 are stood in for by near twins that sort after it.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "iso8859_2", "kz1048", "koi8_r"]
-_ENCODINGS += ["cp932", "gb18030", "big5", "cp949"]
-_MOST_MESS = 1.0  # notation is full of signs that would be a mess in prose
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32")
+CODE_PAGES = {
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp874": "Thai",
+    "cp932": "Japanese",
+    "gb18030": "Simplified Chinese",
+    "big5hkscs": "Traditional Chinese",
+    "cp949": "Korean",
+    "koi8-r": "Cyrillic, Unix",
+    "iso8859-2": "Central European, Unix",
+    "mac-roman": "Western European, Mac",
+}
 _UNSEEN = re.compile(r"\x1b\[[\d;]{0,20}m|[\0-\x08\x0e-\x1f\x7f\ufeff]")
+
+
+class EncodingGuess(NamedTuple):
+    encoding: str  # a Python codec
+    confidence: float  # comparable only with those of the other guesses at the same bytes
+
+    @property
+    def is_unicode(self) -> bool:
+        return self.encoding in _UNICODE
+
+
+def guess_encodings(data: bytes, code_pages: Collection[str] = CODE_PAGES) -> list[EncodingGuess]:
+    """The likeliest first; none where the bytes are no text at all."""
+    if data.isascii() and b"\0" not in data:  # nearly all MIDI text, for which no model is loaded
+        return [EncodingGuess("ascii", 1)]
+    import chardet
+
+    guesses = chardet.detect_all(
+        data,
+        ignore_threshold=True,
+        max_bytes=len(data) + 1,
+        compat_names=False,
+        include_encodings=[*_UNICODE, *code_pages],
+    )
+    return [EncodingGuess(one["encoding"], one["confidence"]) for one in guesses if one["encoding"]]
 
 
 def decode_text(data: bytes) -> str:
     """Gives "" where the bytes are no text at all."""
-    from charset_normalizer import from_bytes  # slow to import, and most files hold no text
-
-    return str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=_MOST_MESS).best() or "")
+    guesses = guess_encodings(data)
+    return data.decode(guesses[0].encoding, "replace") if guesses else ""
 
 
 def plain_text(text: str) -> str:

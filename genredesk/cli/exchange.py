@@ -5,25 +5,32 @@ from pathlib import Path
 import click
 
 from genredesk.cli import output
+from genredesk.errors import GenreDeskError
 from genredesk.paths import display_path
 from genredesk.wording import counted
 
 
 @click.command("import")
 @click.argument("file", type=click.Path(readable=False, path_type=Path))
+@click.option("--encoding", help="Such as utf-8 or cp1252. Default: found from the text.")
 @output.json_option
 @click.pass_obj
-def import_command(path: Path, file: Path, as_json: bool) -> None:
+def import_command(path: Path, file: Path, encoding: str | None, as_json: bool) -> None:
     """Take decisions from a CSV file.
 
     It needs a genre column, and a path column (with piece, for a book of tunes) or artist and
     title columns. Several genres are separated by ";". An empty cell changes nothing.
     """
     from genredesk.library.db.connection import Library
+    from genredesk.library.exchange.encodings import EncodingDoubtError
     from genredesk.library.exchange.importing import import_csv
 
     with Library(path, create=False) as library:
-        report = import_csv(library, file)
+        try:
+            report = import_csv(library, file, encoding)
+        except EncodingDoubtError as doubt:
+            advice = f"Name the right one, as in --encoding {doubt.encodings[0]}"
+            raise GenreDeskError(output.plain(f"{display_path(file)}: {doubt}. {advice}")) from None
     for line, cause in report.problems:
         output.tell(f"{display_path(file)}, line {line}: {cause}")
     if report.new_genres:
@@ -59,8 +66,12 @@ def export_command(path: Path, file: Path, query: str, as_json: bool) -> None:
     with Library(path, create=False) as library:
         suggestions.settle(library)
         ids = browse.find(library, query, sort=browse.Sort.PATH)
-        export(library, ids, file)
+        kept = export(library, ids, file)
+    if kept:
+        output.tell(f"What {display_path(file)} held before is kept as {display_path(kept)}")
     if as_json:
-        output.say_json({"path": display_path(file), "pieces": len(ids)})
+        output.say_json(
+            {"path": display_path(file), "pieces": len(ids), "backup": kept and display_path(kept)}
+        )
     else:
         output.say(f"Exported {counted(len(ids), 'piece')} to {display_path(file)}")

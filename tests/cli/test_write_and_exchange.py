@@ -19,7 +19,7 @@ def genredesk(tmp_path):
 
 
 def test_import_preview_write_export_and_undo(genredesk, tmp_path):
-    (tmp_path / "in.csv").write_text("path,genre\na.mp3,classical\nb.flac,Soul\nc.mp3,Pop")
+    (tmp_path / "in.csv").write_text("path,genre\na.mp3,Classical period\nb.flac,Soul\nc.mp3,Pop")
     result = genredesk("import", tmp_path / "in.csv")
     assert result.exit_code == 1 and "line 4: c.mp3 is not in the library" in result.stderr
 
@@ -39,3 +39,11 @@ def test_import_preview_write_export_and_undo(genredesk, tmp_path):
 
     assert genredesk("undo").exit_code == 0
     assert genres_in(tmp_path / "a.mp3") == []
+
+
+def test_a_doubtful_encoding_is_shown_and_settled_by_an_option(genredesk, tmp_path):
+    (tmp_path / "in.csv").write_bytes("path,genre,note\na.mp3,Pop,très bon".encode("cp1252"))
+    result = genredesk("import", tmp_path / "in.csv")
+    assert result.exit_code == 1 and '"très bon" in cp1252' in result.stderr
+    assert genredesk("import", tmp_path / "in.csv", "--encoding", "cp1252").exit_code == 0
+    assert json.loads(genredesk("list", "--json", "has:note").stdout)["note"] == "très bon"

@@ -1,59 +1,77 @@
 """Writes pieces to a file whose format follows its extension."""
 
 import csv
+import hashlib
 import io
 import json
 import os
 import re
-import shutil
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import BinaryIO
 
 from genredesk.errors import GenreDeskError
 from genredesk.library.catalogue import folders
-from genredesk.library.db.connection import Library
+from genredesk.library.db.connection import Library, LibraryError
 from genredesk.library.db.values import Ids
-from genredesk.library.exchange.cells import guard, join_list
+from genredesk.library.exchange.cells import decision_cells, guard, join_list
 from genredesk.library.exchange.records import piece_fields
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.search import browse
 from genredesk.library.search.browse import Row
-from genredesk.paths import display_path
+from genredesk.paths import display_path, replacing
 from genredesk.piece import Kind
 
 _PAGE = 2000
 _COLUMNS = (
     *("kind", "path", "piece", "title", "artist", "album", "genre", "tags", "note"),
-    *("file_genre", "suggestion", "confidence", "accepted"),
+    *("file_genre", "suggestion", "confidence", "accepted", "offline"),
 )
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _MARC_NAMESPACE = b"loc.gov/MARC21"
 
 
-def export(library: Library, ids: Ids, file: Path) -> None:
-    """The file is replaced whole or not at all."""
+def export(library: Library, ids: Ids, file: Path) -> Path | None:
+    """Replaces the file whole or not at all.
+
+    What it held is kept under another name, which is given back, unless it was this library's
+    last export to that file and has not been edited since.
+    """
+    if not library.path.exists():
+        raise GenreDeskError(f"There is no library at {display_path(library.path)} to export")
     if not (write := FORMATS.get(file.suffix.lower())):
         raise GenreDeskError(f"{display_path(file)}: the name must end in {', '.join(FORMATS)}")
     target = Path(os.path.realpath(file))
-    draft = target.with_name(f".genredesk-{os.urandom(6).hex()}.tmp")
+    memory, kept = f"exported to {display_path(target)}", None
     try:
         if target.exists() and (cause := _not_to_replace(library, file, target)):
             raise GenreDeskError(f"{display_path(file)} {cause}, and was left as it is")
-        with draft.open("xb") as out:
-            if target.exists():
-                shutil.copymode(target, draft)
-            write(library, ids, out)
-            out.flush()
-            os.fsync(out.fileno())
-        draft.replace(target)
+        with replacing(target) as draft:
+            with draft.open("wb") as out:
+                write(library, ids, out)
+            digest = _digest(draft)
+            has_content = target.exists() and target.stat().st_size
+            if has_content and _digest(target) not in (library.setting(memory), digest):
+                kept = target.rename(_backup_name(target))
     except OSError as error:
         raise GenreDeskError(f"{display_path(file)}: {error.strerror or error}") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+    with suppress(LibraryError):  # a read-only library can be exported all the same
+        library.set_setting(memory, digest)
+    return kept
+
+
+def _digest(file: Path) -> str:
+    with file.open("rb") as source:
+        return hashlib.file_digest(source, "sha256").hexdigest()
+
+
+def _backup_name(file: Path) -> Path:
+    stem = f"{file.stem}.backup-{time.strftime('%Y-%m-%d')}"
+    names = (file.with_stem(stem if n == 1 else f"{stem}-{n}") for n in count(1))
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def _not_to_replace(library: Library, file: Path, target: Path) -> str | None:
@@ -86,19 +104,20 @@ def _rows(library: Library, ids: Ids) -> Iterator[Row]:
 
 
 def _write_csv(library: Library, ids: Ids, out: BinaryIO) -> None:
-    name = library.vocabulary.ever.name
+    name = library.genre_state.all.name
     # Excel needs the byte order mark. It clings to the first heading, so that is one no one needs.
     text = io.TextIOWrapper(out, "utf-8-sig", newline="")
     writer = csv.writer(text)
     writer.writerow(_COLUMNS)
     for row in _rows(library, ids):
-        genre = join_list(map(name, row.genres))
+        decided = decision_cells(map(name, row.genres), row.tags, row.note)
         suggestion, confidence = "", ""
         if row.suggestion:
             suggestion, confidence = name(row.suggestion), f"{row.suggestion_confidence:.3f}"
         cells = [row.kind, display_path(row.path), str(row.number), row.title, row.artist]
-        cells += [row.album, genre, join_list(row.tags), row.note, join_list(row.file_genres)]
-        cells += [suggestion, confidence, genre if row.origin == Origin.ACCEPTED else ""]
+        cells += [row.album, *decided.values(), join_list(row.file_genres)]
+        cells += [suggestion, confidence, decided["genre"] * (row.origin == Origin.ACCEPTED)]
+        cells += ["yes" * row.offline]
         writer.writerow(map(guard, cells))
     text.detach()
 
@@ -126,7 +145,7 @@ def _write_playlist(library: Library, ids: Ids, out: BinaryIO) -> None:
 def _write_marcxml(library: Library, ids: Ids, out: BinaryIO) -> None:
     from pymarc import Field, Indicators, Record, Subfield, XMLWriter
 
-    name = library.vocabulary.ever.name
+    name = library.genre_state.all.name
     writer = XMLWriter(out)
     for row in _rows(library, ids):
         if row.error:

@@ -3,13 +3,13 @@
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
 
 from genredesk.errors import UnreadableError
 from genredesk.library.db.values import fold
 from genredesk.library.exchange.cells import unguard
-from genredesk.text import decode_text
 
 HEADER_ROWS = 100  # how far down the header may be
 
@@ -20,36 +20,46 @@ _HEADINGS = {
     "path": ("path", "filepath", "fullpath", "location", "file", "filename"),
     "piece": ("piece", "piecenumber", "pieceno"),
     "genre": ("genre", "genres"),
-    "artist": ("artist", "artistname", "artists", "composer", "performer"),
+    "artist": ("artist", "artistname", "artists", "performer"),
+    "composer": ("composer", "composers"),
     "title": ("title", "tracktitle", "trackname", "songtitle", "song", "name"),
     "album": ("album", "albumtitle", "albumname"),
     "tags": ("tags",),
     "note": ("note", "notes"),
     "accepted": ("accepted",),
+    "offline": ("offline",),
 }
 
 
-class Line(NamedTuple):
+class TableRow(NamedTuple):
     number: int
     cells: dict[str, str]  # by column, without the empty ones
-    overflows: bool  # it has more cells than the header
+    fault: str  # why its cells cannot be trusted; empty if they can
 
 
-def read_table(data: bytes) -> Iterator[Line]:
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise UnreadableError("this is a workbook; save it as CSV first")
-    text = decode_text(data).lstrip("\ufeff")
-    for separator in _SEPARATORS:
-        rows = _rows(text, separator)
-        try:
-            header = next((row for _, row in islice(rows, HEADER_ROWS) if _is_header(row)), None)
-        except UnreadableError:
-            continue  # quotes make no sense with the wrong separator
-        if header:
-            return _lines(rows, header)
+def read_table(text: str) -> Iterator[TableRow]:
+    separator = max(_SEPARATORS, key=lambda separator: _fit(text, separator))
+    rows = _rows(text, separator)
+    if _fit(text, separator) and (header := _header(rows)):
+        return _table_rows(rows, header)
     raise UnreadableError(
         "found no header row that names a genre column, and a path or artist and title columns"
     )
+
+
+def _header(rows: Iterator[tuple[int, list[str]]]) -> list[str] | None:
+    return next((row for _, row in islice(rows, HEADER_ROWS) if _is_header(row)), None)
+
+
+def _fit(text: str, separator: str) -> int:
+    """How many rows a separator splits, from its header on: a note may look like a header too."""
+    rows, count = _rows(text, separator), 0
+    with suppress(UnreadableError):  # quotes make no sense with the wrong separator
+        if _header(rows):
+            count = 1
+            for _, row in islice(rows, HEADER_ROWS):
+                count += len(row) > 1
+    return count
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -85,7 +95,7 @@ def _is_header(row: list[str]) -> bool:
     return "genre" in columns and ("path" in columns or "title" in columns)
 
 
-def _lines(rows: Iterator[tuple[int, list[str]]], header: list[str]) -> Iterator[Line]:
+def _table_rows(rows: Iterator[tuple[int, list[str]]], header: list[str]) -> Iterator[TableRow]:
     columns = _columns(header)
     for column, places in columns.items():
         if len(places) > 1 and column not in ("genre", "tags"):
@@ -98,4 +108,13 @@ def _lines(rows: Iterator[tuple[int, list[str]]], header: list[str]) -> Iterator
             texts = [unguard(row[place]) for place in places if place < len(row)]
             if text := "\n".join(text for text in texts if text.strip()):
                 cells[column] = text if column == "note" else text.strip()
-        yield Line(number, cells, any(cell.strip() for cell in row[len(header) :]))
+        yield TableRow(number, cells, _fault(row, len(header)))
+
+
+def _fault(row: list[str], width: int) -> str:
+    if any(cell.strip() for cell in row[width:]):
+        return "it has more cells than the header; is a quote missing?"
+    is_one_cell = not any(cell.strip() for cell in row[1:])
+    if is_one_cell and any(row[0].count(separator) == width - 1 for separator in _SEPARATORS):
+        return "its cells are not separated as the header's are"
+    return ""

@@ -1,5 +1,6 @@
 """Importing decisions and exporting pieces."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,10 +10,10 @@ from genredesk.paths import display_path
 from genredesk.ui.dialogs.base import pick_file, pick_new_file, tell
 from genredesk.ui.session import Job
 from genredesk.ui.window import MainWindow
-from genredesk.wording import counted
+from genredesk.wording import counted, joined
 
 if TYPE_CHECKING:
-    from genredesk.library.exchange.importing import Report
+    from genredesk.library.exchange.importing import ImportReport
 
 EXPORTS = (
     ("Spreadsheet", "csv"),
@@ -31,18 +32,32 @@ def add_commands(window: MainWindow) -> None:
 
 
 def _import(window: MainWindow) -> None:
-    from genredesk.library.exchange.importing import import_csv
-
     kinds = "Spreadsheets (*.csv *.tsv *.txt);;All files (*)"
     if file := pick_file(window, "Import decisions", kinds):
-        window.session.start(
-            Job("Importing", can_stop=False),
-            lambda library: import_csv(library, file),
-            lambda report: _tell_import(window, file, report),
-        )
+        _start_import(window, file, None)
 
 
-def _tell_import(window: MainWindow, file: Path, report: "Report") -> None:
+def _start_import(window: MainWindow, file: Path, encoding: str | None) -> None:
+    from genredesk.library.exchange.encodings import EncodingDoubtError
+    from genredesk.library.exchange.importing import import_csv
+    from genredesk.ui.dialogs.encoding import EncodingDialog
+
+    def work(library: Library) -> "ImportReport | EncodingDoubtError":
+        try:
+            return import_csv(library, file, encoding)
+        except EncodingDoubtError as doubt:
+            return doubt
+
+    def done(outcome: "ImportReport | EncodingDoubtError") -> None:
+        if isinstance(outcome, EncodingDoubtError):
+            EncodingDialog(window, file, outcome, partial(_start_import, window, file)).open()
+        else:
+            _tell_import(window, file, outcome)
+
+    window.session.start(Job("Importing", can_stop=False), work, done)
+
+
+def _tell_import(window: MainWindow, file: Path, report: "ImportReport") -> None:
     words = f"{counted(report.matched, 'piece')} matched, and {report.changed:,} changed."
     if report.new_genres:
         words += f" New genres: {', '.join(report.new_genres[:20])}."
@@ -60,11 +75,13 @@ def _export(window: MainWindow) -> None:
     if file is None:
         return
 
-    def work(library: Library) -> None:
+    def work(library: Library) -> Path | None:
         suggestions.settle(library)
-        export(library, ids, file)
+        return export(library, ids, file)
 
-    words = f"Exported {counted(len(ids), 'piece')} to {display_path(file)}"
-    window.session.start(
-        Job("Exporting", can_stop=False), work, lambda _: window.session.said.emit(words)
-    )
+    def done(kept: Path | None) -> None:
+        words = f"Exported {counted(len(ids), 'piece')} to {display_path(file)}"
+        backup = f"What it held before is kept as {display_path(kept.name)}" if kept else ""
+        window.session.said.emit(joined(words, backup))
+
+    window.session.start(Job("Exporting", can_stop=False), work, done)

@@ -12,6 +12,7 @@ from genredesk.errors import GenreDeskError
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.exchange import cells
+from genredesk.library.exchange.encodings import EncodingDoubtError
 from genredesk.library.exchange.exporting import export
 from genredesk.library.exchange.importing import import_csv
 from genredesk.library.labels import decisions
@@ -83,7 +84,9 @@ def test_imports_a_table_however_it_was_saved(library, text, encoding):
         ('"Rock, Pop"', ("rock", "pop")),
         ("Hip-Hop/Rap", ("hiphop",)),
         ("Cello/Piano", ("cello-piano",)),
-        ("classical", ("classical",)),
+        ("classical", ("academic",)),
+        ("CLASSICAL", ("academic",)),
+        ("Classical period", ("classical",)),
         ("Classical", ("academic",)),
         ("Unknown", None),
     ],
@@ -107,7 +110,12 @@ def test_finds_tunes_of_a_book_and_tracks_of_an_album(library):
         (f",,Björk,{MARKUP},Pop", "2 pieces are"),
         ("book.abc,2,,,Pop", "has no piece 2"),
         ("book.abc,first,,,Pop", "not a number"),
-        ("book.abc,0,,Jig,Pop", "is Reel"),
+        ("book.abc,0,,Jig,Pop", "is piece 1"),
+        ("book.abc,0,,Polka,Pop", "no longer has that piece"),
+        ("live/two.mp3,,,Other song,Pop", "the title at that path is"),
+        ("live/two.mp3,,Someone Else,,Pop", 'the artist at that path is "Björk"'),
+        ("book.abc,0,,,Unknown", "is no genre"),
+        ("book.abc;0;;;Pop", "not separated as"),
         ("book.abc,0,,,Pop,Rock", "more cells than the header"),
         ("book.abc,0,,,#N/A", "not a genre"),
     ],
@@ -208,3 +216,107 @@ def test_an_export_that_fails_leaves_the_earlier_one(library, monkeypatch):
         exported(library, "a.csv")
     assert library.path.with_name("a.csv").read_bytes() == earlier
     assert not list(library.path.parent.glob(".*"))
+
+
+def notes(library):
+    return {row.id: row.note for row in browse.rows(library, browse.find(library)) if row.note}
+
+
+@pytest.mark.parametrize(
+    ("note", "encoding"),
+    [
+        ("très bon", "cp1252"),
+        ("£5", "cp1252"),
+        ("Variété", "mac-roman"),
+        ("Pieśń ludowa", "cp1250"),
+        ("Türk halk müziği", "cp1254"),
+        ("歌謡曲", "cp932"),
+    ],
+)
+def test_a_doubtful_encoding_stops_the_import_until_it_is_named(library, note, encoding):
+    with pytest.raises(EncodingDoubtError, match="Line 2 has") as stopped:
+        imported(library, f"path;genre;note\none.mp3;Bop;{note}", encoding)
+    assert not history.batches(library)
+    assert stopped.value.samples[2].decode(encoding) == note
+    import_csv(library, library.path.with_name("in.csv"), encoding)
+    assert notes(library) == {1: note}
+
+
+@pytest.mark.parametrize(
+    ("path", "note", "encoding"),
+    [
+        ("one.mp3", "Народная песня, записанная в деревне под Рязанью", "cp1251"),
+        ("Café/one.mp3", "Variété", "cp1252"),  # the library's own path vouches for the letter
+        ("one.mp3", "Ã© £5 B♭7 CΔ", "utf-8"),
+    ],
+)
+def test_letters_that_are_beyond_doubt_need_no_question(library, path, note, encoding):
+    imported(library, f"path;genre;note\n{path};Bop;{note}", encoding)
+    assert notes(library) == {1: note}
+
+
+def test_a_stray_byte_does_not_garble_the_rest_of_a_utf8_file(library):
+    file = library.path.with_name("in.csv")
+    rows = "path;genre;note\none.mp3;Bop;" + "déjà vu, très bon à écouter, " * 9
+    file.write_bytes(rows.encode() + b"\nbook.abc;Folk;\xe9t\xe9")
+    with pytest.raises(GenreDeskError):
+        import_csv(library, file)
+    for encoding, cause in ("utf-8", "line 3 is not utf-8"), ("klingon", "no encoding is called"):
+        with pytest.raises(GenreDeskError, match=cause):
+            import_csv(library, file, encoding)
+
+
+def test_a_note_or_title_that_reads_like_a_header_is_not_taken_for_it(library):
+    rows = "path;genre;note\none.mp3;Bop;check artist, title, genre\nlive/two.mp3;Pop;"
+    assert imported(library, f"path, genre\n{rows}") == (2, 2, [], [])
+
+
+def test_a_row_for_another_album_is_not_given_to_its_namesake(library):
+    stock.add(library, "Layla", artist="Clapton", album="Studio")
+    rows = "path,artist,title,album,genre\n/x/y.mp3,Clapton,Layla,Unplugged,Blues"
+    [problem] = imported(library, rows).problems
+    assert "on Studio, not on Unplugged" in problem.cause and not genres(library)
+
+
+@pytest.mark.parametrize(
+    ("title", "is_taken"),
+    [("Sonata no 1 (live)", True), ("Sonatta No. 01", True), ("Sonata No. 2", False)],
+)
+def test_a_title_may_be_spelled_otherwise_but_not_be_another(library, tmp_path, title, is_taken):
+    stock.put(library, tmp_path / "01.mp3", stock.piece("Sonata No. 1", artist="J. S. Bach"))
+    rows = f"path;artist;title;genre\n01.mp3;Bach, Johann Sebastian;{title};Baroque"
+    assert imported(library, rows).changed == is_taken
+
+
+@pytest.mark.parametrize("neighbour", ["Jig", "Reel"])
+def test_the_row_of_a_deleted_tune_stays_with_it(library, tmp_path, neighbour):
+    def tune(title, music):
+        return stock.piece(title, music=music, kind="score")
+
+    gone, _ = stock.put(library, tmp_path / "b.abc", tune("Reel", "x"), tune(neighbour, "y"))
+    decisions.decide(library, [gone], ["ragtime"], note="  gone")
+    stock.put(library, tmp_path / "b.abc", tune(neighbour, "y"))
+    assert import_csv(library, exported(library, "out.csv")) == (1, 0, [], [])
+
+
+def test_an_export_saved_again_in_a_code_page_keeps_the_letters_it_lost(library):
+    decisions.decide(library, [1], ["bop"], note="très 民歌")
+    file = exported(library, "out.csv")
+    file.write_bytes(file.read_text("utf-8-sig").encode("cp1252", "replace"))
+    assert import_csv(library, file) == (1, 0, [], [])
+
+
+def test_an_export_keeps_any_file_but_its_own_unedited_one(library):
+    file = library.path.with_name("mine.csv")
+    file.write_text("my only record")
+    assert export(library, [1], file).read_text() == "my only record"
+    assert export(library, [1, 2], file) is None
+    file.write_bytes(edited := file.read_bytes() + b"an afternoon's work")
+    assert export(library, [1], file).read_bytes() == edited
+    assert len(list(file.parent.glob("mine.backup-*.csv"))) == 2
+
+
+def test_a_missing_library_is_not_exported(tmp_path):
+    with Library(tmp_path / "no.db", create=False) as library, pytest.raises(GenreDeskError):
+        export(library, [], tmp_path / "out.csv")
+    assert not list(tmp_path.iterdir())
