@@ -44,7 +44,7 @@ def fit_exact_ridge(
 
     held_out = np.empty_like(coefficients)
     for rows in members.values():
-        block = lower_inverse[np.ix_(rows, rows)]
+        block = np.tril(lower_inverse[np.ix_(rows, rows)])
         block = block + block.T - np.diag(block.diagonal())
         held_out[rows] = centred[rows] - np.linalg.solve(block, coefficients[rows])
     return coefficients, held_out
