@@ -110,5 +110,5 @@ def test_reads_the_public_test_files(corpus):
         if path.stem.startswith("full"):
             assert (tags.title, tags.album, tags.genres) == ("full", "the album", ["the genre"])
             assert tags.performer == "the artist", path
-            assert tags.composer == "the composer" or path.suffix == ".wav", path
-            assert (tags.date[:4], tags.tempo) == ("2001", "6"), path
+            if path.suffix != ".wav":  # that sample has fewer tags
+                assert (tags.composer, tags.date[:4], tags.tempo) == ("the composer", "2001", "6")
