@@ -1,4 +1,4 @@
-"""Small array tools that the features share.
+"""Small array tools that the analysis and the features share.
 
 A piece's arrays are short and meet some hundreds of operations, so several of these stand in for a
 numpy function that is slow to call or slow for each element.
@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating]
-Integers = NDArray[np.integer]
+from genredesk.array_types import Floats, Integers
 
 _PITCH_CLASSES = np.arange(22 * 12) % 12
 
@@ -20,8 +19,11 @@ def pitch_classes(pitches: Integers) -> NDArray[np.int64]:
     return _PITCH_CLASSES.take(pitches)
 
 
-def best_path(scores: Floats, moves: Floats) -> Integers:
-    """Viterbi's path through scores[step, state], where moves[to, from] scores each move."""
+def viterbi(scores: Floats, moves: Floats) -> Integers:
+    """The best sequence of states, of shape (steps,) (Viterbi, 1967).
+
+    scores[step, state] and moves[to, from] are log scores, which add up along a path.
+    """
     options = np.empty_like(moves)
     rows = np.arange(0, moves.size, len(moves))
     sources = np.zeros(scores.shape, dtype=np.intp)
@@ -52,17 +54,17 @@ def spans(starts: NDArray[Any], end: float) -> NDArray[Any]:
     return lengths
 
 
-def steps(values: NDArray[Any]) -> NDArray[Any]:
+def diff(values: NDArray[Any]) -> NDArray[Any]:
     """As np.diff."""
     return values[1:] - values[:-1]
 
 
-def average(values: NDArray[Any]) -> Any:
+def mean(values: NDArray[Any]) -> Any:
     """As np.mean."""
     return np.add.reduce(values) / len(values)
 
 
-def stable_order(keys: Integers) -> NDArray[np.int64]:
+def stable_argsort(keys: Integers) -> NDArray[np.int64]:
     """As a stable argsort, for keys that leave room in 63 bits for their own number."""
     bits = len(keys).bit_length()
     numbered = keys << bits | np.arange(len(keys))
@@ -70,12 +72,12 @@ def stable_order(keys: Integers) -> NDArray[np.int64]:
     return numbered & (1 << bits) - 1
 
 
-def in_force(starts: Floats, beats: Floats) -> NDArray[np.int64]:
+def segment_indices(starts: Floats, beats: Floats) -> NDArray[np.int64]:
     """For each beat, the last start that is not after it, or else the first."""
     # Unlike searchsorted, interp looks first where it found the beat before.
     return np.interp(beats, starts, np.arange(float(len(starts)))).astype(np.int64)
 
 
-def tally(bins: Integers, weights: Floats, count: int) -> NDArray[np.float64]:
+def weighted_counts(bins: Integers, weights: Floats, count: int) -> NDArray[np.float64]:
     """The sum of the weights in each bin."""
     return np.bincount(bins, weights, count).astype(np.float64, copy=False)

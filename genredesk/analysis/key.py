@@ -1,22 +1,25 @@
-"""Finding the key from notes and chords: first where the scale changes, then each stretch's key."""
+"""Key finding: first where the scale changes, then the key of each stretch.
+
+Scales are matched to pitch-class profiles as in Krumhansl and Schmuckler's method, with a penalty
+for each change (Temperley, 1999). A network then names the key.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from genredesk.analysis.arrays import (
-    Floats,
-    Integers,
-    average,
-    best_path,
+    mean,
     pitch_classes,
     run_starts,
     spans,
-    tally,
+    viterbi,
+    weighted_counts,
 )
 from genredesk.analysis.chords.recognition import CHORD_TONES, NO_ROOT, Progression
 from genredesk.analysis.networks import rotating_network
-from genredesk.analysis.notes import Notes
+from genredesk.analysis.notes import VoiceNotes
+from genredesk.array_types import Floats, Integers
 from genredesk.piece import Key
 
 KEY_PROFILES = 24
@@ -37,62 +40,67 @@ _FAMILIES = np.select(
 )
 
 
-class Tones(NamedTuple):
+class PitchEvents(NamedTuple):
     """Pitch classes in time, each with a weight."""
 
     beats: Floats
     classes: Integers
     weights: Floats
 
-    def between(self, start: float, end: float) -> "Tones":
+    def between(self, start: float, end: float) -> "PitchEvents":
+        """Those from `start` to just before `end`."""
         inside = (self.beats >= start) & (self.beats < end)
-        return Tones(self.beats[inside], self.classes[inside], self.weights[inside])
+        return PitchEvents(self.beats[inside], self.classes[inside], self.weights[inside])
 
     def profile(self, chosen: slice = slice(None)) -> Floats:
-        return tally(self.classes[chosen], self.weights[chosen], 12)
+        """The summed weight of each pitch class, of shape (12,)."""
+        return weighted_counts(self.classes[chosen], self.weights[chosen], 12)
 
 
-class Evidence(NamedTuple):
-    everything: Tones  # the notes, and the notes of written chords
-    melody: Tones  # weighed by the time to the next note
-    bass: Tones
-    chords: Tones  # classes are family * 12 + root
+class KeyEvidence(NamedTuple):
+    """What speaks for a key, with times in musical beats."""
 
-    def between(self, start: float, end: float) -> "Evidence":
-        return Evidence(*(tones.between(start, end) for tones in self))
+    everything: PitchEvents  # the notes, and the notes of written chords
+    melody: PitchEvents  # weighed by the time to the next note
+    bass: PitchEvents
+    chords: PitchEvents  # classes are family * 12 + root
+
+    def between(self, start: float, end: float) -> "KeyEvidence":
+        return KeyEvidence(*(tones.between(start, end) for tones in self))
 
 
 def gather_evidence(
-    notes: Notes,
+    notes: VoiceNotes,
     lines: tuple[Integers | None, Integers | None],
     progression: Progression,
     length: float,
     *,
     written: bool,
-) -> Evidence:
-    """`lines` are the notes of the melody and of the bass."""
+) -> KeyEvidence:
+    """Weighs notes and chords by their length. `lines` index the melody and the bass."""
     rooted = progression.roots != NO_ROOT
     lasting = _times_to_next(progression.beats, length, 8)[rooted]
     beats, roots, qualities = (column[rooted] for column in progression[:3])
     classes = pitch_classes(notes.pitches)
-    everything = Tones(notes.onsets, classes, np.minimum(notes.durations + 0.1, 2))
+    everything = PitchEvents(notes.onsets, classes, np.minimum(notes.durations + 0.1, 2))
     if written:
         chord, interval = CHORD_TONES[qualities].nonzero()
         spelled = beats[chord], (roots[chord] + interval) % 12, lasting[chord]
-        everything = Tones._make(map(np.concatenate, zip(everything, spelled, strict=True)))
+        everything = PitchEvents._make(map(np.concatenate, zip(everything, spelled, strict=True)))
     melody, bass = (
-        Tones(onsets := notes.onsets[line], classes[line], _times_to_next(onsets, length, 4))
+        PitchEvents(onsets := notes.onsets[line], classes[line], _times_to_next(onsets, length, 4))
         for line in (roots[:0] if line is None else line for line in lines)
     )
-    chords = Tones(beats, _FAMILIES[qualities] * 12 + roots, lasting)
-    return Evidence(everything, melody, bass, chords)
+    chords = PitchEvents(beats, _FAMILIES[qualities] * 12 + roots, lasting)
+    return KeyEvidence(everything, melody, bass, chords)
 
 
 def _times_to_next(beats: Floats, length: float, longest: float) -> Floats:
     return np.minimum(np.maximum(spans(beats, length), 0.1), longest)
 
 
-def find_keys(evidence: Evidence, length: float) -> list[tuple[float, Key]]:
+def find_keys(evidence: KeyEvidence, length: float) -> list[tuple[float, Key]]:
+    """Each key with the beat from which it holds. The first is at 0; with no notes, C major."""
     if not len(evidence.everything.beats):
         return [(0.0, Key(0))]
     starts = scale_changes(evidence, length)
@@ -105,15 +113,15 @@ def find_keys(evidence: Evidence, length: float) -> list[tuple[float, Key]]:
     return [(start, key) for start, key, before in changes if key != before]
 
 
-def _keys_of(evidence: Evidence, starts: list[float]) -> list[Key]:
+def _keys_of(evidence: KeyEvidence, starts: list[float]) -> list[Key]:
     stretches = [evidence]
     if len(starts) > 1:
         stretches = list(map(evidence.between, starts, [*starts[1:], np.inf]))
-    scores = rotating_network("key", KEY_PROFILES)(np.array([key_traits(s) for s in stretches]))
+    scores = rotating_network("key", KEY_PROFILES)(np.array([key_features(s) for s in stretches]))
     return [Key(label // 2, bool(label % 2)) for label in scores.argmax(axis=1).tolist()]
 
 
-def scale_changes(evidence: Evidence, length: float) -> list[float]:
+def scale_changes(evidence: KeyEvidence, length: float) -> list[float]:
     """The beats from which a new scale holds for a good while. The first is 0."""
     tones = evidence.everything
     begin = tones.beats.min()
@@ -124,13 +132,13 @@ def scale_changes(evidence: Evidence, length: float) -> list[float]:
         return [0.0]
     profiles = np.bincount(blocks * 12 + tones.classes, tones.weights, count * 12).reshape(-1, 12)
     totals = profiles.sum(axis=1, keepdims=True)
-    fits = profiles / (totals + 0.1 * average(totals)) @ _SCALES
+    fits = profiles / (totals + 0.1 * mean(totals)) @ _SCALES
     # A change has to win back its cost, which is rarely possible at all.
     best = int(fits.sum(axis=0).argmax())
     leads = (fits - fits[:, best, None]).cumsum(axis=0)
     if (leads - np.minimum(np.minimum.accumulate(leads), 0)).max() < _CHANGE_COST:
         return [0.0]
-    path = best_path(fits, _SCALE_MOVES)
+    path = viterbi(fits, _SCALE_MOVES)
     starts = [0.0]
     last = 0
     for change in run_starts(path)[1:].tolist():
@@ -142,7 +150,7 @@ def scale_changes(evidence: Evidence, length: float) -> list[float]:
     return starts
 
 
-def _turning_point(gains: Tones, about: float, reach: float) -> float:
+def _turning_point(gains: PitchEvents, about: float, reach: float) -> float:
     """The whole beat near `about` after which the new scale gains most."""
     near = gains.between(about - reach + 1, about + reach - 1)
     first = int(about - reach + 1)
@@ -151,8 +159,11 @@ def _turning_point(gains: Tones, about: float, reach: float) -> float:
     return float(first + len(before) - 1 - before[::-1].argmin())
 
 
-def key_traits(evidence: Evidence) -> Floats:
-    """Pitch-class profiles of a stretch as a whole, of its cadences, and of its two ends."""
+def key_features(evidence: KeyEvidence) -> Floats:
+    """The key network's inputs: profiles of a stretch as a whole, its cadences and its ends.
+
+    Of shape (12 * KEY_PROFILES + 2,).
+    """
     everything, melody, bass, chords = evidence
     families, roots = np.divmod(chords.classes, 12)
     minor = families % 2
@@ -178,7 +189,7 @@ def key_traits(evidence: Evidence) -> Floats:
     )
     note_profiles = note_profiles / (note_profiles.sum(axis=1, keepdims=True) + 1e-6)
     by_family = np.bincount(chords.classes, chords.weights, 60)
-    shares = [
+    fractions = [
         note_profiles.ravel(),
         by_family / (by_family.sum() + 1e-6),
         both_modes(slice(1, None), cadences * chords.weights[1:]),
@@ -186,9 +197,9 @@ def key_traits(evidence: Evidence) -> Floats:
         both_modes(slice(-1, None), 2 * chords.weights[-1:]),
         both_modes(slice(None), chords.weights**2 / np.sqrt(np.arange(len(roots)) + 1)),
     ]
-    profiles = np.sqrt(np.concatenate(shares))
+    profiles = np.sqrt(np.concatenate(fractions))
     # A minor key and its relative major differ by little, so that little is magnified.
-    overall, long_notes = profiles[:12], profiles[24:36]
+    overall, _, long_notes, *_ = profiles.reshape(-1, 12)
     lead = overall + overall[_FIFTH_UP]
     lead = 8 * (lead - lead[_THIRD_UP])
     both = lead + 2 * (long_notes - long_notes[_THIRD_UP])

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genredesk.analysis.arrays import Floats, Integers, average
+from genredesk.analysis.arrays import mean
 from genredesk.analysis.networks import network
-from genredesk.analysis.notes import Notes
+from genredesk.analysis.notes import VoiceNotes
+from genredesk.array_types import Floats, Integers
 
 _TOGETHER = 0.07  # beats within which notes count as struck together
 _INDEX_BITS = 24
@@ -20,21 +21,23 @@ _STRETCHES = 64
 _INTERVAL_CLASSES = np.array([0, 1, 2, 3, 3, 4, 5, 4, 5, 5, 6, 6, 7, 6])
 _GAP_CLASSES = np.array([0, 0, 1, 2, 3, 3, 4, 4, 5, 5, *[6] * 5, *[7] * 13, *[8] * 12, 9])
 _FAMILIES = np.eye(16)
-_COMPARED = 8  # the first traits are also given as distances from the highest among the voices
+_COMPARED = 8  # the first features are also given as distances from the highest among the voices
 
 
-class Strikes(NamedTuple):
+class OnsetGroups(NamedTuple):
     """The groups of notes that a voice strikes together."""
 
     firsts: Integers  # the first note of each
     tops: Integers  # its highest note
-    voice_bounds: Integers  # the first strike of each voice, then their number
+    voice_bounds: Integers  # the first group of each voice, then their number
 
     def of(self, voice: int) -> slice:
+        """The groups of one voice."""
         return slice(self.voice_bounds[voice], self.voice_bounds[voice + 1])
 
 
-def find_strikes(notes: Notes) -> Strikes:
+def find_onset_groups(notes: VoiceNotes) -> OnsetGroups:
+    """Groups each voice's notes that begin within 0.07 beats of the one before."""
     new = np.ones(len(notes), dtype=bool)
     np.greater(notes.onsets[1:] - notes.onsets[:-1], _TOGETHER, out=new[1:])
     voice_starts = notes.voices.searchsorted(np.arange(len(notes.sources) + 1))
@@ -42,22 +45,26 @@ def find_strikes(notes: Notes) -> Strikes:
     firsts = new.nonzero()[0]
     ranked = notes.pitches << _INDEX_BITS | np.arange(len(notes))
     tops = np.maximum.reduceat(ranked, firsts) & (1 << _INDEX_BITS) - 1
-    return Strikes(firsts, tops, firsts.searchsorted(voice_starts))
+    return OnsetGroups(firsts, tops, firsts.searchsorted(voice_starts))
 
 
-def find_melody(notes: Notes, strikes: Strikes) -> Integers:
-    """The melody's notes: the top line of the voice that sounds most like a tune."""
+def find_melody(notes: VoiceNotes, groups: OnsetGroups) -> Integers:
+    """The indices of the melody's notes: the top line of the voice most like a tune.
+
+    A classifier picks the voice, as in Rizo and others (2006), and the skyline of Uitdenbogerd
+    and Zobel (1998) thins it.
+    """
     voice = 0
     if len(notes.sources) > 1:
-        voice = int(network("melody")(voice_traits(notes, strikes)).argmax())
-    tops = strikes.tops[strikes.of(voice)]
+        voice = int(network("melody")(voice_features(notes, groups)).argmax())
+    tops = groups.tops[groups.of(voice)]
     return _outer_line(notes, tops, notes.pitches[tops])
 
 
-def find_bass(notes: Notes, strikes: Strikes, melody: Integers) -> Integers | None:
-    """The bottom line of the lowest voice that plays much, unless that is just the melody."""
-    bounds = np.append(strikes.firsts[strikes.voice_bounds[:-1]], len(notes))
-    counts = strikes.voice_bounds[1:] - strikes.voice_bounds[:-1]
+def find_bass(notes: VoiceNotes, groups: OnsetGroups, melody: Integers) -> Integers | None:
+    """The indices of the bottom line of the lowest busy voice; None if that is the melody."""
+    bounds = np.append(groups.firsts[groups.voice_bounds[:-1]], len(notes))
+    counts = groups.voice_bounds[1:] - groups.voice_bounds[:-1]
     heights = np.add.reduceat(notes.pitches, bounds[:-1]) / (bounds[1:] - bounds[:-1])
     is_bass = np.array([source.program in _BASS_PROGRAMS for source in notes.sources])
     scarcity = np.maximum(np.log2(counts.max() / counts) - 2, 0)
@@ -66,12 +73,12 @@ def find_bass(notes: Notes, strikes: Strikes, melody: Integers) -> Integers | No
     if voice == notes.voices[melody[0]] and len(melody) > 0.8 * (stop - start):
         return None
     ranked = notes.pitches[start:stop] << _INDEX_BITS | np.arange(start, stop)
-    lowest = np.minimum.reduceat(ranked, strikes.firsts[strikes.of(voice)] - start)
+    lowest = np.minimum.reduceat(ranked, groups.firsts[groups.of(voice)] - start)
     bottoms = lowest & (1 << _INDEX_BITS) - 1
     return _outer_line(notes, bottoms, -notes.pitches[bottoms])
 
 
-def _outer_line(notes: Notes, chosen: Integers, outwards: Integers) -> Integers:
+def _outer_line(notes: VoiceNotes, chosen: Integers, outwards: Integers) -> Integers:
     """Drops the notes that belong to an inner voice: those under a held note, or far inside."""
     onsets = notes.onsets[chosen]
     held_until = onsets + notes.durations[chosen] - _HELD_OVER
@@ -86,18 +93,21 @@ def _outer_line(notes: Notes, chosen: Integers, outwards: Integers) -> Integers:
     return chosen[~(covered | (around > outwards + 12))]
 
 
-def voice_traits(notes: Notes, strikes: Strikes) -> Floats:
-    """A row for each voice. Pitch and loudness are relative to the piece; names play no part."""
-    starts, lasts = strikes.voice_bounds[:-1], strikes.voice_bounds[1:] - 1
+def voice_features(notes: VoiceNotes, groups: OnsetGroups) -> Floats:
+    """The melody network's inputs, of shape (voices, features).
+
+    Pitch and loudness are relative to the piece, and names play no part.
+    """
+    starts, lasts = groups.voice_bounds[:-1], groups.voice_bounds[1:] - 1
     counts = lasts + 1 - starts
-    tops = strikes.tops
+    tops = groups.tops
     voices, onsets, durations = notes.voices[tops], notes.onsets[tops], notes.durations[tops]
     keys = notes.pitches[tops]
-    pitches = keys - average(notes.pitches)
+    pitches = keys - mean(notes.pitches)
     octaves = pitches / 12
     gaps = np.empty(len(tops))
     sizes, leaps = np.empty((2, len(tops)), np.intp)
-    sizes[:-1], sizes[-1] = strikes.firsts[1:] - strikes.firsts[:-1], 1
+    sizes[:-1], sizes[-1] = groups.firsts[1:] - groups.firsts[:-1], 1
     gaps[:-1], leaps[:-1] = onsets[1:] - onsets[:-1], abs(keys[1:] - keys[:-1])
     gaps[lasts], leaps[lasts] = 8, 0
     repeats = np.zeros((3, len(tops)), dtype=bool)
@@ -118,19 +128,21 @@ def voice_traits(notes: Notes, strikes: Strikes) -> Floats:
     ]
     means = np.add.reduceat(np.array(columns), starts, axis=1) / counts
     means[4] = np.sqrt(np.maximum(means[4] - means[0] ** 2, 0))
-    means[2] -= average(means[2])
+    means[2] -= mean(means[2])
 
-    def shares(classes: Integers, width: int) -> Floats:
+    def histograms(classes: Integers, width: int) -> Floats:
         found = np.bincount(voices * width + classes, minlength=len(starts) * width)
         return found.reshape(-1, width).T / counts
 
     begin = onsets.min()
     span = onsets.max() - begin + 1
-    plays = shares(((onsets - begin) * (_STRETCHES / span)).astype(np.intp), _STRETCHES) > 0
+    plays = histograms(((onsets - begin) * (_STRETCHES / span)).astype(np.intp), _STRETCHES) > 0
     coverage = plays.sum(axis=0) / _STRETCHES
-    used = shares(keys, 128)
-    intervals = np.sqrt(shares(_INTERVAL_CLASSES.take(leaps, mode="clip"), 8))
-    rhythm = np.sqrt(shares(_GAP_CLASSES.take((gaps * 8 + 0.45).astype(np.intp), mode="clip"), 10))
+    used = histograms(keys, 128)
+    intervals = np.sqrt(histograms(_INTERVAL_CLASSES.take(leaps, mode="clip"), 8))
+    rhythm = np.sqrt(
+        histograms(_GAP_CLASSES.take((gaps * 8 + 0.45).astype(np.intp), mode="clip"), 10)
+    )
     overall = [
         np.log(counts) / 2,
         coverage,
@@ -143,8 +155,8 @@ def voice_traits(notes: Notes, strikes: Strikes) -> Floats:
         np.sqrt((onsets[starts] - begin) / span),
         np.sqrt(1 - (onsets[lasts] - begin) / span),
     ]
-    traits = np.concatenate([overall, means, presence, intervals, rhythm]).T
-    compared = traits[:, :_COMPARED]
+    features = np.concatenate([overall, means, presence, intervals, rhythm]).T
+    compared = features[:, :_COMPARED]
     families = _FAMILIES.take([(source.program or 0) // 8 % 16 for source in notes.sources], 0)
     crowd = [[math.log(len(starts))]] * len(starts)
-    return np.concatenate([traits, compared - compared.max(axis=0), families, crowd], axis=1)
+    return np.concatenate([features, compared - compared.max(axis=0), families, crowd], axis=1)

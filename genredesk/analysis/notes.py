@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from genredesk.analysis.arrays import Floats, Integers
+from genredesk.array_types import Floats, Integers
 from genredesk.piece import Part
 
 _LOW_QUANTILE = 0.08
@@ -13,7 +13,7 @@ _ON_THE_KEYBOARD = np.arange(128)
 
 
 @dataclass
-class Notes:
+class VoiceNotes:
     """Sorted by voice, then onset. A voice is a part, or a MIDI channel through its programs."""
 
     onsets: Floats
@@ -41,7 +41,8 @@ class Notes:
         return source.playing(onsets, durations, self.pitches[chosen], self.velocities[chosen])
 
 
-def gather(parts: list[Part]) -> Notes:
+def gather(parts: list[Part]) -> VoiceNotes:
+    """The notes of these parts, which are not empty, with times in the file's beats."""
     sources: list[Part] = []
     voices = []
     for part in parts:
@@ -53,7 +54,7 @@ def gather(parts: list[Part]) -> Notes:
         voices.append(len(sources) - 1)
     times, numbers = [np.zeros(0)], [np.zeros(0, dtype=np.int64)]
     pitches = np.concatenate(numbers + [part.pitches for part in parts])
-    notes = Notes(
+    notes = VoiceNotes(
         np.concatenate(times + [part.onsets for part in parts]),
         np.concatenate(times + [part.durations for part in parts]),
         _ON_THE_KEYBOARD.take(pitches, mode="clip"),

@@ -59,21 +59,23 @@ def _pieces(path: Path) -> Iterator[dict[str, Any]]:
 def _fields(piece: "Piece") -> dict[str, Any]:
     import numpy as np
 
-    from genredesk.analysis.pipeline import hear
+    from genredesk.analysis.pipeline import analyse
     from genredesk.features.score.words import melody_word_name, melody_words
 
-    hearing = hear(piece)
-    melody = hearing.melody
-    keys = hearing.keys if melody or hearing.chords else []
-    key_beats = hearing.file_beats(np.array([beat for beat, _ in keys])).round(4).tolist()
+    analysis = analyse(piece)
+    melody = analysis.melody
+    keys = analysis.keys if melody or analysis.chords else []
+    key_beats = analysis.file_beats(np.array([beat for beat, _ in keys])).round(4).tolist()
     return {
         "title": piece.title,
-        "key": str(hearing.key) if keys else None,
+        "key": str(analysis.key) if keys else None,
         "keys": [{"beat": b, "key": str(key)} for b, (_, key) in zip(key_beats, keys, strict=True)],
-        "metre": f"{hearing.metre.numerator}/{hearing.metre.denominator}" if piece.timed else None,
-        "tempo": hearing.tempo and round(hearing.tempo, 1),
-        "chords": _chords(hearing),
-        "chords_written": hearing.chords_written,
+        "metre": f"{analysis.metre.numerator}/{analysis.metre.denominator}"
+        if piece.timed
+        else None,
+        "tempo": analysis.tempo and round(analysis.tempo, 1),
+        "chords": _chords(analysis),
+        "chords_written": analysis.chords_written,
         "melody_track": melody.track if melody else None,
         "melody_channel": melody.channel if melody else None,
         "melody_words": list(map(melody_word_name, melody_words(melody))) if melody else [],
@@ -83,23 +85,23 @@ def _fields(piece: "Piece") -> dict[str, Any]:
     }
 
 
-def _chords(hearing: "ScoreAnalysis") -> list[dict[str, Any]]:
+def _chords(analysis: "ScoreAnalysis") -> list[dict[str, Any]]:
     import numpy as np
 
     from genredesk.features.score.words import chord_name, chord_word_name, chord_words
 
-    chords = [chord for chord in hearing.chords if chord.root is not None]
-    beats = hearing.file_beats(np.array([chord.beat for chord in chords])).round(4).tolist()
+    chords = [chord for chord in analysis.chords if chord.root is not None]
+    beats = analysis.file_beats(np.array([chord.beat for chord in chords])).round(4).tolist()
     return [
         {
             "beat": beat,
-            "name": chord_name(chord, hearing.key_at(chord.beat)),
+            "name": chord_name(chord, analysis.key_at(chord.beat)),
             "root": chord.root,
             "quality": chord.quality,
             "bass": chord.bass,
             "word": chord_word_name(code),
         }
-        for beat, chord, code in zip(beats, chords, chord_words(hearing), strict=True)
+        for beat, chord, code in zip(beats, chords, chord_words(analysis), strict=True)
     ]
 
 

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genredesk.analysis.pipeline import hear
-from genredesk.analysis.stepping import finish
+from genredesk.analysis.pipeline import analyse
 from genredesk.errors import GenreDeskError, UnreadableError
 from genredesk.features.extract import extract
-from genredesk.features.score.extract import heard_features, score_features
+from genredesk.features.score.extract import score_features
 from genredesk.features.storage import Features
 from genredesk.models.examples import Example
 from genredesk.piece import Kind
@@ -92,7 +91,7 @@ class _Reading:
         if piece.kind == Kind.LYRICS or not self.for_training:
             return [extract(piece)]
         # A score's lyrics are left out: the lyrics model learns from a corpus of its own.
-        hearing = hear(piece)
+        analysis = analyse(piece)
         random = np.random.default_rng(zlib.crc32(f"{entry.group}/{entry.path.name}".encode()))
-        derived = map(score_features, augmented(piece, hearing, random))
-        return [finish(heard_features(hearing, timed=piece.timed)), *filter(None, derived)]
+        derived = map(score_features, augmented(piece, analysis, random))
+        return [score_features(piece, analysis), *filter(None, derived)]

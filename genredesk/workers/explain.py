@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from genredesk.analysis.pipeline import ScoreAnalysis, hear
+from genredesk.analysis.pipeline import ScoreAnalysis
 from genredesk.errors import UnreadableError
-from genredesk.features.extract import extract
+from genredesk.features.extract import Extraction
 from genredesk.models.active import ModelChoice
 from genredesk.models.classifier import Classifier
 from genredesk.models.media import MEDIA
@@ -21,7 +21,7 @@ _REASONS_AGAINST = 3
 @dataclass(frozen=True)
 class Insight:
     piece: Piece
-    hearing: ScoreAnalysis | None  # None for recordings and lyrics
+    analysis: ScoreAnalysis | None  # None for recordings and lyrics
     prediction: Prediction
     reasons: list[Reason]  # the strongest for the genre first, then those against it
 
@@ -37,8 +37,8 @@ def explain_piece(path: Path, index: int, model: ModelChoice) -> Insight:
 
 def explain(piece: Piece, classifier: Classifier) -> Insight:
     """The paper's methods give votes, but no reasons."""
-    hearing = hear(piece) if piece.parts or piece.chords else None
-    features = extract(piece)
+    extraction = Extraction(piece).run()
+    features, analysis = extraction.features, extraction.analysis
     [prediction] = classifier.predict([features])
     reasons: list[Reason] = []
     if prediction.genre is not None and classifier.method == "best":
@@ -50,7 +50,7 @@ def explain(piece: Piece, classifier: Classifier) -> Insight:
             if answer := _nearest_answer(prediction, forebear, ensemble.classes):
                 reasons += _strongest(MEDIA[name].code().reasons(ensemble, features, answer, piece))
     reasons.sort(key=lambda reason: (reason.weight < 0, -abs(reason.weight)))
-    return Insight(piece, hearing, prediction, reasons)
+    return Insight(piece, analysis, prediction, reasons)
 
 
 def _nearest_answer(prediction: Prediction, forebear: str | None, answers: list[str]) -> str | None:

@@ -1,10 +1,10 @@
 """From a worker's batch of files to their pieces and features. One bad file costs only itself."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
-from genredesk.analysis.stepping import Steps, in_step
 from genredesk.errors import GenreDeskError, NotMusicError, UnreadableError
 from genredesk.readers import read_pieces
 from genredesk.stored_paths import to_path
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 RECORDING = "recording"
 
 _READING_SECONDS = 0.025
-# Of the pieces that are heard in step; their working arrays are all in memory at once.
+# Of the pieces that are analysed together; their working arrays are all in memory at once.
 _MOST_PIECES, _MOST_BEATS_AND_NOTES = 48, 200_000
 
 
@@ -34,15 +34,11 @@ def extracted(
     waiting = in_time(sources)
     while files := _read_a_few(waiting, heartbeat, sound):
         pieces = [(i, piece) for i, found in files if isinstance(found, list) for piece in found]
-        features = (
-            result
-            for group in _groups(pieces)
-            for result in in_step(_features(*one, heartbeat, sound) for one in group)
-        )
+        features = (one for group in _groups(pieces) for one in _features(group, heartbeat, sound))
         for index, found in files:
-            heard = list(zip(found, features, strict=False)) if isinstance(found, list) else found
+            pairs = list(zip(found, features, strict=False)) if isinstance(found, list) else found
             heartbeat(index)
-            yield sources[index], heard
+            yield sources[index], pairs
 
 
 def _read_a_few(
@@ -78,23 +74,40 @@ def _groups(pieces: "list[tuple[int, Piece]]") -> Iterator["list[tuple[int, Piec
             start, size = end, 0
 
 
-def _features(index: int, piece: "Piece", heartbeat: Heartbeat, sound: bool) -> Steps["Features"]:
-    """Where they cannot be had, there are none, and the piece has its `error` set."""
-    if piece.error or (piece.kind == RECORDING and not sound):
-        return {}
-    from genredesk.features.extract import extraction_steps
+def _features(
+    group: "list[tuple[int, Piece]]", heartbeat: Heartbeat, sound: bool
+) -> "list[Features]":
+    """Where they cannot be had, there are none, and the piece has its `error` set.
 
-    steps = extraction_steps(piece)
+    All the pieces go through a stage before any goes on. A piece takes some thousand small numpy
+    calls, whose code does not fit in the processor's caches, so that order is a tenth quicker.
+    """
+    from genredesk.features.extract import Extraction
+
+    works = {
+        place: Extraction(piece)
+        for place, (_, piece) in enumerate(group)
+        if sound or piece.kind != RECORDING
+    }
+    for stages in zip_longest(*(work.stages for work in works.values())):
+        for place, stage in zip(works, stages, strict=True):
+            index, piece = group[place]
+            if stage and not piece.error:
+                heartbeat(index)
+                piece.error = _error_of(stage)
+    return [
+        works[place].features if place in works and not piece.error else {}
+        for place, (_, piece) in enumerate(group)
+    ]
+
+
+def _error_of(stage: Callable[[], None]) -> str | None:
     try:
-        while True:
-            heartbeat(index)
-            yield next(steps)
-    except StopIteration as end:
-        return end.value
+        stage()
     except UnreadableError as error:
-        piece.error = str(error)
+        return str(error)
     except GenreDeskError:
         raise
     except Exception as error:
-        piece.error = fault(error)
-    return {}
+        return fault(error)
+    return None

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from genredesk.analysis.arrays import best_path, in_force, pitch_classes, spans, stable_order
+from genredesk.analysis.arrays import pitch_classes, segment_indices, spans, stable_argsort, viterbi
 
 sixteenths = st.lists(st.integers(0, 400), min_size=1).map(lambda some: np.array(some) / 4)
 small_scores = st.integers(-9, 9).map(float)
@@ -21,13 +21,13 @@ def test_pitch_classes_of_every_pitch_and_interval():
 @given(st.lists(st.integers(-(1 << 41), 1 << 41) | st.integers(0, 3)))
 def test_stable_order(keys):
     keys = np.array(keys, np.int64)
-    assert (stable_order(keys) == keys.argsort(kind="stable")).all()
+    assert (stable_argsort(keys) == keys.argsort(kind="stable")).all()
 
 
 @given(sixteenths.map(np.sort), sixteenths)
 def test_the_start_in_force(starts, beats):
     expected = np.maximum(starts.searchsorted(beats, "right") - 1, 0)
-    assert (in_force(starts, beats) == expected).all()
+    assert (segment_indices(starts, beats) == expected).all()
 
 
 @given(st.lists(st.integers(0, 99)))
@@ -41,4 +41,4 @@ def test_no_path_is_better_than_the_best(scores, moves):
     def worth(path):
         return scores[range(4), path].sum() + sum(moves[to, at] for at, to in pairwise(path))
 
-    assert worth(best_path(scores, moves)) == max(map(worth, product(range(3), repeat=4)))
+    assert worth(viterbi(scores, moves)) == max(map(worth, product(range(3), repeat=4)))

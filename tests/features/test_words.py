@@ -5,16 +5,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genredesk.analysis.chords.recognition import as_progression
-from genredesk.analysis.pipeline import hear
+from genredesk.analysis.pipeline import analyse
 from genredesk.features.score import words
 from genredesk.piece import QUALITIES, Chord, Key, Kind, Piece
 from tests.features.little_band import part
 
 
 def chord_words(chords, key):
-    hearing = hear(Piece(Kind.CHART))
-    hearing.progression, hearing.keys = as_progression(chords), [(0, key)]
-    return [words.chord_word_name(code) for code in words.chord_words(hearing)]
+    analysis = analyse(Piece(Kind.CHART))
+    analysis.progression, analysis.keys = as_progression(chords), [(0, key)]
+    return [words.chord_word_name(code) for code in words.chord_words(analysis)]
 
 
 def melody_words(notes):

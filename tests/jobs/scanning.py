@@ -55,9 +55,8 @@ class InlinePool:
         return [Done(work, priority, item, work([item], lambda _: None)[0])]
 
 
-def no_features(piece):
-    yield
-    return {}
+def no_stages(extraction, piece):
+    extraction.features, extraction.stages, extraction._score = {}, [], None
 
 
 class Scanner:
@@ -74,7 +73,7 @@ class Scanner:
             return read_pieces(path, sound=False, named=named)
 
         monkeypatch.setattr(extraction, "read_pieces", spy)
-        monkeypatch.setattr("genredesk.features.extract.extraction_steps", no_features)
+        monkeypatch.setattr("genredesk.features.extract.Extraction.__init__", no_stages)
         for module in scan, rescore:
             monkeypatch.setattr(module, "Pool", InlinePool)
             monkeypatch.setattr(module, "active_model", lambda _: self.model)

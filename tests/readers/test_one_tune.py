@@ -2,7 +2,7 @@
 
 import pytest
 
-from genredesk.analysis.pipeline import hear
+from genredesk.analysis.pipeline import analyse
 from genredesk.features.extract import extract
 from genredesk.features.score.words import chord_word_name, chord_words, melody_words
 from genredesk.models.active import ModelChoice
@@ -45,12 +45,12 @@ def test_the_notes_time_and_lyrics_are_read(pieces, name):
 
 
 def test_the_chord_words_are_the_same(pieces):
-    words = {" ".join(map(chord_word_name, chord_words(hear(each)))) for each in pieces.values()}
+    words = {" ".join(map(chord_word_name, chord_words(analyse(each)))) for each in pieces.values()}
     assert words == {"I VIm7 IV V7 I VIm7 IV II7 V7 I"}
 
 
 def test_the_melody_words_are_the_same(pieces):
-    (words,) = {tuple(melody_words(hear(pieces[name]).melody)) for name in (*SCORES, "tune.mid")}
+    (words,) = {tuple(melody_words(analyse(pieces[name]).melody)) for name in (*SCORES, "tune.mid")}
     assert len(words) == len(one_tune.played_notes()) - 1
 
 

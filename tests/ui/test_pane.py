@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtMultimedia import QMediaDevices
 
-from genredesk.analysis.pipeline import hear
+from genredesk.analysis.pipeline import analyse
 from genredesk.library.db import history
 from genredesk.library.labels import decisions
 from genredesk.paths import RESOURCES
@@ -63,18 +63,18 @@ def test_many_pieces_get_a_genre_and_keep_their_own_tags(stocked, library):
 
 
 def sample(name):
-    return hear(read_pieces(RESOURCES / "samples" / name)[0])
+    return analyse(read_pieces(RESOURCES / "samples" / name)[0])
 
 
 def test_the_roll_goes_from_one_marked_passage_to_the_next(qtbot):
-    roll, hearing = PianoRoll(), sample("Overdue Notice.mxl")
+    roll, analysis = PianoRoll(), sample("Overdue Notice.mxl")
     qtbot.addWidget(roll)
-    roll.show_hearing(hearing)
+    roll.show_analysis(analysis)
     plain = roll.grab().toImage()
     spans = ((2, 6), (64, 72))
     for beat in (2, 64, 2):
         roll.mark(spans)
-        assert 0 <= roll.x_of(beat * synth.beat_seconds(hearing)) < roll.width() / 4
+        assert 0 <= roll.x_of(beat * synth.beat_seconds(analysis)) < roll.width() / 4
     assert roll.grab().toImage() != plain
 
 
@@ -84,8 +84,8 @@ def loudest_frequency(samples):
 
 def test_the_synthesiser_plays_the_notes_in_time():
     part = Part(np.arange(8.0), np.ones(8), np.array([69, 81] * 4), np.full(8, 80))
-    hearing = hear(Piece(Kind.SCORE, parts=[part], length=8))
-    samples, beat = synth.render(hearing), int(synth.beat_seconds(hearing) * synth.RATE)
+    analysis = analyse(Piece(Kind.SCORE, parts=[part], length=8))
+    samples, beat = synth.render(analysis), int(synth.beat_seconds(analysis) * synth.RATE)
     assert loudest_frequency(samples[:beat]) == pytest.approx(440, abs=3)
     assert loudest_frequency(samples[beat : 2 * beat]) == pytest.approx(880, abs=3)
     assert 0.5 < np.abs(samples).max() <= 1
@@ -93,7 +93,7 @@ def test_the_synthesiser_plays_the_notes_in_time():
 
 def test_a_chart_without_notes_still_sounds():
     chords = [Chord(4.0 * bar, root) for bar, root in enumerate([0, 5, None, 7])]
-    assert np.abs(synth.render(hear(Piece(Kind.CHART, chords=chords, length=16)))).max() > 0.5
+    assert np.abs(synth.render(analyse(Piece(Kind.CHART, chords=chords, length=16)))).max() > 0.5
 
 
 def test_without_a_sound_output_playing_says_so(qtbot, qapp, monkeypatch):

@@ -66,8 +66,8 @@ def random_style(domain: str, random: Random) -> Style:
     voicing, bass = random.choice(voicings), random.choice(basses)
     if bass == "none" and voicing in ("close", "drop 2", "shell", "rootless"):
         voicing = "root position"
-    chances = [random.random() < chance for chance in (0.8, 0.3, 0.25, 0.3)]
-    return Style(voicing, random.choice(rhythms), bass, *chances)
+    probabilities = [random.random() < chance for chance in (0.8, 0.3, 0.25, 0.3)]
+    return Style(voicing, random.choice(rhythms), bass, *probabilities)
 
 
 def arrange(chart: Piece, style: Style, random: Random) -> Song:

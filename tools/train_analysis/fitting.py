@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.analysis.arrays import Floats, Integers
 from genredesk.analysis.networks import Network
+from genredesk.array_types import Floats, Integers
 
 
-class Lessons(NamedTuple):
+class Examples(NamedTuple):
     inputs: Floats  # lessons by options by inputs; with rotations, lessons by inputs
     right: NDArray[np.bool_]  # lessons by answers: any of them will do
     weights: Floats
@@ -17,7 +17,7 @@ class Lessons(NamedTuple):
 
 
 def fit(
-    lessons: Lessons,
+    examples: Examples,
     *,
     units: int,
     steps: int,
@@ -28,13 +28,13 @@ def fit(
 ) -> Network:
     """Every option is scored by the same weights. Rotations make twelve options of each lesson."""
     random = np.random.default_rng(0)
-    flat = lessons.inputs.reshape(-1, lessons.inputs.shape[-1])
+    flat = examples.inputs.reshape(-1, examples.inputs.shape[-1])
     mean, spread = flat.mean(axis=0), flat.std(axis=0) + 0.05
     if rotations is not None:
         mean, spread = mean[rotations].mean(axis=0), spread[rotations].mean(axis=0)
-    inputs = ((lessons.inputs - mean) / spread).astype(np.float32)
+    inputs = ((examples.inputs - mean) / spread).astype(np.float32)
     options = inputs.shape[1] if rotations is None else len(rotations)
-    scores = lessons.right.shape[1] // options
+    scores = examples.right.shape[1] // options
     start = [
         random.normal(0, 0.5 / len(mean) ** 0.5, (len(mean), units)),
         np.zeros(units),
@@ -43,15 +43,15 @@ def fit(
     ]
     net = Network(*(array.astype(np.float32) for array in start))
     momenta, squares = ([np.zeros_like(array) for array in net] for _ in range(2))
-    draws = random.choice(len(inputs), (steps, batch), p=lessons.weights / lessons.weights.sum())
+    draws = random.choice(len(inputs), (steps, batch), p=examples.weights / examples.weights.sum())
     for step, chosen in enumerate(draws):
         shown = inputs[chosen]
         if noise:
             shown += noise * random.standard_normal(shown.shape, dtype=np.float32)
         if rotations is not None:
             shown = shown.take(rotations, axis=1)
-        offered = True if lessons.offered is None else lessons.offered[chosen]
-        slopes = _gradients(net, shown.reshape(-1, len(mean)), lessons.right[chosen], offered)
+        offered = True if examples.offered is None else examples.offered[chosen]
+        slopes = _gradients(net, shown.reshape(-1, len(mean)), examples.right[chosen], offered)
         rate = 0.01 * min(step / 50, 1 - step / steps)
         for array, slope, momentum, square in zip(net, slopes, momenta, squares, strict=True):
             momentum += 0.1 * (slope - momentum)

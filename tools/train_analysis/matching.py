@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from genredesk.analysis.arrays import Floats
+from genredesk.analysis import pipeline
 from genredesk.analysis.chords.recognition import CHORD_TONES, QUALITY_NAMES, merge_repeats
-from genredesk.analysis.pipeline import find_texture
-from genredesk.analysis.stepping import finish
+from genredesk.array_types import Floats
 from genredesk.piece import Chord, Piece
 from tools.train_analysis.truth import Listed, Song, chords_at, simplified
 
@@ -30,28 +30,34 @@ def matched_songs(midi: list[Listed], sheets: list[Listed]) -> Iterator[tuple[st
             yield row["domain"], Song(piece, chords, [])
 
 
+def with_chroma(piece: Piece) -> pipeline.AnalysisState:
+    """The analysis up to the chroma, as if the piece had no chord symbols."""
+    stages = pipeline.place_notes, pipeline.pick_melody, pipeline.measure_chroma
+    return pipeline.run_stages(replace(piece, chords=[]), *stages)
+
+
 def _plain(title: str) -> str:
     return re.sub(r"\b(the|a|and)\b|\(.*\)|\W", "", title.lower())
 
 
 def _match(piece: Piece, charts: list[Piece]) -> list[Chord]:
     """Plain templates do the matching, so the labels owe nothing to the chord networks."""
-    texture = finish(find_texture(piece))
-    chroma = texture.chroma()
-    if chroma is None or texture.grid.tracked or chroma.bass.shape[1] < _WINDOW:
+    state = with_chroma(piece)
+    chroma = state.chroma
+    if chroma is None or state.grid.tracked or chroma.bass.shape[1] < _WINDOW:
         return []
     played = _standard((chroma.sounding + chroma.bass).T)
     best: tuple[float, list[Chord]] = (0, [])
     for chart in charts:
         for speed in _SPEEDS:
-            step = speed * texture.pulse
+            step = speed * state.pulse
             written = chords_at(
                 chart.chords, np.arange(chart.pickup, chart.length, step) + step / 2
             )
             if len(written) >= _WINDOW:
                 best = max(best, _fit(played, written), key=lambda fit: fit[0])
-    grid = texture.grid
-    beats = np.interp(np.arange(len(best[1])) * texture.pulse, grid.heard, grid.file).tolist()
+    grid = state.grid
+    beats = np.interp(np.arange(len(best[1])) * state.pulse, grid.heard, grid.file).tolist()
     return merge_repeats([c._replace(beat=beat) for c, beat in zip(best[1], beats, strict=True)])
 
 

@@ -1,4 +1,4 @@
-"""Makes resources/hearing/networks.npz from the tuning half of the corpora, the same each time.
+"""Makes resources/analysis/networks.npz from the tuning half of the corpora, the same each time.
 
 python -m tools.train_analysis.train CORPORA
 """
@@ -14,17 +14,16 @@ from random import Random
 import numpy as np
 
 from genredesk.analysis import key, melody, networks, pipeline
-from genredesk.analysis.arrays import Floats, Integers
 from genredesk.analysis.beats import grid as beats
 from genredesk.analysis.beats import tracking
 from genredesk.analysis.chords import changes, recognition
 from genredesk.analysis.chords.chroma import Chroma
 from genredesk.analysis.networks import Network
-from genredesk.analysis.stepping import finish
+from genredesk.array_types import Floats, Integers
 from genredesk.piece import Key, Kind, Piece
 from tools.train_analysis.arranging import arrange, random_style
-from tools.train_analysis.fitting import Lessons, fit
-from tools.train_analysis.matching import matched_songs
+from tools.train_analysis.fitting import Examples, fit
+from tools.train_analysis.matching import matched_songs, with_chroma
 from tools.train_analysis.truth import (
     KEYED_SOURCES,
     Half,
@@ -44,7 +43,7 @@ _SUNG = re.compile(r"(?i)melod|vocal|\bvoice\b|\bvox\b|canto|gesang|\bvoz\b|sing
 _BACKING = re.compile(r"(?i)back|harm|choir|chor|counter|bg|bk|[2-9]|ii|ooh|aah|synth|echo")
 
 
-class Teacher:
+class Trainer:
     """Each method named in STAGES fits the network of that name, using those before it."""
 
     def __init__(self, half: Half) -> None:
@@ -81,10 +80,10 @@ class Teacher:
         songs += [(song, 1.0) for _, song in self.arrangements]
         found = []
         for song, weight in songs:
-            texture = finish(pipeline.find_texture(song.piece))
-            if chroma := texture.chroma():
-                heard = (np.arange(chroma.bass.shape[1] * _SAMPLES) + 0.5) / _SAMPLES
-                times = np.interp(heard * texture.pulse, texture.grid.heard, texture.grid.file)
+            state = with_chroma(song.piece)
+            if chroma := state.chroma:
+                musical = (np.arange(chroma.bass.shape[1] * _SAMPLES) + 0.5) / _SAMPLES
+                times = np.interp(musical * state.pulse, state.grid.musical, state.grid.file)
                 labels = [_label(c.root, c.quality) for c in chords_at(song.chords, times)]
                 found.append((chroma, np.reshape(labels, (-1, _SAMPLES)), weight))
         return found
@@ -106,25 +105,25 @@ class Teacher:
                 accents, _, seconds = beats.accents_in_seconds(
                     live, *pipeline.notes_and_drums(live)
                 )
-                periodicity = tracking.find_periodicity(accents, seconds[-1])
-                inputs.append(tracking.tempo_traits(periodicity, accents))
+                tempogram = tracking.find_tempogram(accents, seconds[-1])
+                inputs.append(tracking.tempo_features(tempogram, accents))
                 right.append(near)
-        lessons = Lessons(np.array(inputs), np.array(right), np.ones(len(right)))
-        return fit(lessons, units=24, steps=1500, batch=32, noise=0.1)
+        examples = Examples(np.array(inputs), np.array(right), np.ones(len(right)))
+        return fit(examples, units=24, steps=1500, batch=32, noise=0.1)
 
     def melody(self) -> Network:
         inputs, right, offered, weights = [], [], [], []
         for piece, place, weight in self._melodies():
-            _, notes = pipeline.notes_on_grid(piece)
+            notes = pipeline.run_stages(piece, pipeline.place_notes).notes
             places = [(source.track, source.channel) for source in notes.sources]
             if place in places and 1 < len(places) <= _MOST_VOICES:
-                traits = melody.voice_traits(notes, melody.find_strikes(notes))
-                inputs.append(traits[np.arange(_MOST_VOICES) % len(places)])
+                features = melody.voice_features(notes, melody.find_onset_groups(notes))
+                inputs.append(features[np.arange(_MOST_VOICES) % len(places)])
                 right.append(np.arange(_MOST_VOICES) == places.index(place))
                 offered.append(np.arange(_MOST_VOICES) < len(places))
                 weights.append(weight)
-        lessons = Lessons(np.array(inputs), np.array(right), np.array(weights), np.array(offered))
-        return fit(lessons, units=64, steps=2500, batch=128, decay=0.5, noise=0.35)
+        examples = Examples(np.array(inputs), np.array(right), np.array(weights), np.array(offered))
+        return fit(examples, units=64, steps=2500, batch=128, decay=0.5, noise=0.35)
 
     def _melodies(self) -> Iterator[tuple[Piece, tuple[int | None, int | None], float]]:
         """The marked melodies; parts sung, by their words or name; concert music's top part."""
@@ -157,22 +156,22 @@ class Teacher:
         return self._fit_changes([changes.novelty(c) for c, _, _ in self.pulses], 32)
 
     def change_in_context(self) -> Network:
-        looks = (changes.first_look(chroma) for chroma, _, _ in self.pulses)
+        looks = (changes.local_probabilities(chroma) for chroma, _, _ in self.pulses)
         return self._fit_changes([changes.change_context(look) for look in looks], 16)
 
     def _fit_changes(self, inputs: list[Floats], units: int) -> Network:
         changed = np.concatenate([np.diff(t[:, 2], prepend=-1) != 0 for _, t, _ in self.pulses])
         weights = np.concatenate([(t[:, 2] >= 0) * weight for _, t, weight in self.pulses])
         right = np.column_stack([~changed, changed])
-        lessons = Lessons(np.concatenate(inputs)[:, None], right, weights)
-        return fit(lessons, units=units, steps=4000, batch=512, decay=0.02)
+        examples = Examples(np.concatenate(inputs)[:, None], right, weights)
+        return fit(examples, units=units, steps=4000, batch=512, decay=0.02)
 
     def chord(self) -> Network:
         inputs, labels, weights = [], [], []
         for chroma, truth, weight in self.pulses:
-            starts, _ = recognition.segment_starts(chroma, changes.change_chances(chroma))
-            traits = recognition.segment_traits(chroma, starts)
-            for row, segment in zip(traits, np.split(truth + 1, starts[1:]), strict=True):
+            starts, _ = recognition.segment_starts(chroma, changes.change_probabilities(chroma))
+            features = recognition.segment_features(chroma, starts)
+            for row, segment in zip(features, np.split(truth + 1, starts[1:]), strict=True):
                 times = np.bincount(segment.ravel())
                 if label := times.argmax():
                     inputs.append(row)
@@ -180,22 +179,22 @@ class Teacher:
                     weights.append(weight * min(times[label], 4 * _SAMPLES))
         right = np.eye(12 * len(recognition.RECOGNISED), dtype=bool)[labels]
         rotations = networks.rotations(recognition.SEGMENT_PROFILES, len(inputs[0]))
-        lessons = Lessons(np.array(inputs), right, np.array(weights))
-        return fit(lessons, units=48, steps=20000, rotations=rotations, decay=0.03)
+        examples = Examples(np.array(inputs), right, np.array(weights))
+        return fit(examples, units=48, steps=20000, rotations=rotations, decay=0.03)
 
     def key(self) -> Network:
         inputs, right, weights = [], [], []
         for piece, end, answers, weight in self._keys():
-            harmony = finish(pipeline.find_harmony(piece, finish(pipeline.find_texture(piece))))
-            evidence = harmony.key_evidence
+            state = pipeline.run_stages(piece, *pipeline.STAGES[1:-1])
+            evidence = state.key_evidence
             if len(evidence.everything.beats):
-                starts = key.scale_changes(evidence, harmony.grid.heard[-1])
-                inputs.append(key.key_traits(evidence.between(0, min([end, *starts[1:]]))))
+                starts = key.scale_changes(evidence, state.grid.musical[-1])
+                inputs.append(key.key_features(evidence.between(0, min([end, *starts[1:]]))))
                 right.append(np.isin(np.arange(24), [2 * k.tonic + k.minor for k in answers]))
                 weights.append(weight)
         rotations = networks.rotations(key.KEY_PROFILES, len(inputs[0]))
-        lessons = Lessons(np.array(inputs), np.array(right), np.array(weights))
-        return fit(lessons, units=32, steps=3000, rotations=rotations, decay=1.3, noise=0.8)
+        examples = Examples(np.array(inputs), np.array(right), np.array(weights))
+        return fit(examples, units=32, steps=3000, rotations=rotations, decay=1.3, noise=0.8)
 
     def _keys(self) -> Iterator[tuple[Piece, float, list[Key], float]]:
         """A piece, the beat up to which its key holds, the keys that would be right, a weight."""
@@ -243,7 +242,7 @@ def save(name: str, net: Network) -> None:
 
 
 if __name__ == "__main__":
-    teacher = Teacher(Half(Path(sys.argv[1]), tuning=True))
+    trainer = Trainer(Half(Path(sys.argv[1]), tuning=True))
     for stage in STAGES:
-        save(stage, getattr(teacher, stage)())
+        save(stage, getattr(trainer, stage)())
         print(stage)

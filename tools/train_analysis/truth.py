@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genredesk.analysis.arrays import Floats
+from genredesk.array_types import Floats
 from genredesk.errors import UnreadableError
 from genredesk.piece import QUALITIES, Chord, Key, Part, Piece, Tempo
 from genredesk.readers import read_pieces

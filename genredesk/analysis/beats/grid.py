@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genredesk.analysis.arrays import Floats, Integers
 from genredesk.analysis.beats.tracking import Accents, track_beats
 from genredesk.analysis.chords.changes import phase_means
-from genredesk.analysis.notes import Notes
+from genredesk.analysis.notes import VoiceNotes
+from genredesk.array_types import Floats, Integers
 from genredesk.piece import Kind, Metre, Piece, Tempo
 
 COMMON_TIME = Metre(0.0, 4, 4)
@@ -25,30 +25,31 @@ _DRUM_ACCENTS[[35, 36, 37, 38, 39, 40]] = 1.2, 1.2, 0.6, 1, 0.8, 1
 _HEIGHT_ACCENTS = 0.35 + np.exp(np.arange(128) / -8)
 
 
-class Grid(NamedTuple):
-    """Points at which the file's beats and the heard ones meet, with straight lines between."""
+class BeatGrid(NamedTuple):
+    """Points at which the file's beats and the musical ones meet, with straight lines between."""
 
     file: Floats
-    heard: Floats
+    musical: Floats
     metre: Metre
     tempo: float | None
     tracked: bool = False
 
     def place(self, onsets: Floats, durations: Floats) -> tuple[Floats, Floats]:
+        """Onsets and durations in the file's beats, as musical beats."""
         if len(self.file) == 2 and not self.tracked:
-            return onsets + self.heard[0], durations
-        heard = np.interp(onsets, self.file, self.heard)
+            return onsets + self.musical[0], durations
+        musical = np.interp(onsets, self.file, self.musical)
         if self.tracked:
-            durations = np.interp(onsets + durations, self.file, self.heard) - heard
-        return heard, durations
+            durations = np.interp(onsets + durations, self.file, self.musical) - musical
+        return musical, durations
 
 
 def pulse_of(metre: Metre) -> float:
-    """The beats in a felt pulse: a dotted quarter in 6/8 and its kin, else a quarter."""
+    """The beats in a felt pulse: a dotted quarter in compound metres, else a quarter."""
     return 1.5 if metre.denominator == 8 and metre.numerator % 3 == 0 else 1.0
 
 
-def find_grid(piece: Piece, notes: Notes, drums: Notes, length: float) -> Grid:
+def find_grid(piece: Piece, notes: VoiceNotes, drums: VoiceNotes, length: float) -> BeatGrid:
     """The beats. Where the bar lines of a MIDI file fall is settled later, from its chords."""
     grid = written_grid(piece, length)
     if piece.kind != Kind.MIDI or len(notes) + len(drums) < _FEWEST_NOTES:
@@ -62,17 +63,21 @@ def find_grid(piece: Piece, notes: Notes, drums: Notes, length: float) -> Grid:
     if around[0] > 0.5 * around.max():
         return grid
     shift = -int(around.argmax()) % _PHASES / _PHASES * pulse_of(grid.metre)
-    return grid._replace(heard=grid.heard + shift)
+    return grid._replace(musical=grid.musical + shift)
 
 
-def phases_of(onsets: Floats, grid: Grid) -> Integers:
+def phases_of(onsets: Floats, grid: BeatGrid) -> Integers:
+    """Where each onset, in file beats, falls within the pulse: a whole number of 48ths."""
     steps = grid.place(onsets, onsets)[0] * (_PHASES / pulse_of(grid.metre))
     nearest = (steps + 0.5).astype(np.intp)
     return nearest - nearest // _PHASES * _PHASES  # quicker than %
 
 
 def is_on_grid(onsets: Floats, phases: Integers) -> bool:
-    """Whether onsets gather on a part of the pulse, without drifting through the piece."""
+    """Whether onsets gather on a subdivision of the pulse, without drifting through the piece.
+
+    The measure is the vector strength of their phases, overall and within each stretch.
+    """
     stretches = (onsets * (_STRETCHES / (onsets.max() + 1))).astype(np.intp)
     found = np.bincount(stretches * _PHASES + phases, minlength=_STRETCHES * _PHASES)
     waves = found.reshape(_STRETCHES, _PHASES) @ _SUBDIVISION_WAVES
@@ -80,13 +85,13 @@ def is_on_grid(onsets: Floats, phases: Integers) -> bool:
     return bool(overall >= max(_ON_GRID * len(phases), _STEADY * locally))
 
 
-def _weights(notes: Notes, drums: Notes, lengths: Floats) -> Floats:
+def _weights(notes: VoiceNotes, drums: VoiceNotes, lengths: Floats) -> Floats:
     """How strongly each note marks a beat: long and low ones do, and kick and snare drums."""
     pitched = np.minimum(lengths + 0.1, 2) * _HEIGHT_ACCENTS.take(notes.heights)
     return np.concatenate([pitched, _DRUM_ACCENTS.take(drums.pitches)])
 
 
-def written_grid(piece: Piece, length: float) -> Grid:
+def written_grid(piece: Piece, length: float) -> BeatGrid:
     """The file's beats, with silence let in after odd bars to keep the main metre's in step."""
     sections = [COMMON_TIME]
     for metre in piece.metres:
@@ -110,8 +115,8 @@ def written_grid(piece: Piece, length: float) -> Grid:
             elif gap:
                 points += [(metre.beat, metre.beat + shift), (metre.beat, metre.beat + shift + gap)]
                 shift += gap
-    file, heard = np.array([*points, (length, length + shift)]).T
-    return Grid(file, heard, main, _main_tempo(piece, length))
+    file, musical = np.array([*points, (length, length + shift)]).T
+    return BeatGrid(file, musical, main, _main_tempo(piece, length))
 
 
 def _tempo_map(piece: Piece, length: float) -> tuple[Floats, Floats]:
@@ -132,9 +137,9 @@ def _main_tempo(piece: Piece, length: float) -> float | None:
 
 
 def accents_in_seconds(
-    piece: Piece, notes: Notes, drums: Notes, length: float
+    piece: Piece, notes: VoiceNotes, drums: VoiceNotes, length: float
 ) -> tuple[Accents, Floats, Floats]:
-    """Also the tempo map, as beats and the seconds at which they fall."""
+    """The onsets in seconds with their salience, and the tempo map as (beats, seconds)."""
     beats, tempos = _tempo_map(piece, length)
     seconds = np.append(0, (np.diff(beats) * 60 / tempos).cumsum())
     times = np.interp(np.concatenate([notes.onsets, drums.onsets]), beats, seconds)
@@ -144,20 +149,24 @@ def accents_in_seconds(
     return Accents(times, weights), beats, seconds
 
 
-def _tracked_grid(piece: Piece, notes: Notes, drums: Notes, length: float) -> Grid | None:
+def _tracked_grid(
+    piece: Piece, notes: VoiceNotes, drums: VoiceNotes, length: float
+) -> BeatGrid | None:
     accents, beats, seconds = accents_in_seconds(piece, notes, drums, length)
     found = track_beats(accents, seconds[-1])
     if found is None:
         return None
-    times, heard = found
-    tempo = float(np.median(np.diff(heard) / np.diff(times)) * 60)
-    return Grid(np.interp(times, seconds, beats), heard, COMMON_TIME, tempo, tracked=True)
+    times, musical = found
+    tempo = float(np.median(np.diff(musical) / np.diff(times)) * 60)
+    file = np.interp(times, seconds, beats)
+    return BeatGrid(file, musical, COMMON_TIME, tempo, tracked=True)
 
 
-def find_bars(grid: Grid, stresses: Floats) -> tuple[Metre, float]:
+def find_bars(grid: BeatGrid, stresses: Floats) -> tuple[Metre, float]:
     """The metre, and the beats to add so that bars begin on its stressed pulses.
 
-    What a file states stands unless the music clearly says otherwise.
+    `stresses` has a value for each pulse. What a file states stands unless the music clearly says
+    otherwise.
     """
     metre, pulse = grid.metre, pulse_of(grid.metre)
     if len(stresses) < 4 * _SETTLED_BARS or metre.bar_beats % pulse:

@@ -1,11 +1,16 @@
-"""Following the beat of a performance whose notes miss the file's grid. Times are seconds."""
+"""Beat tracking for a performance whose notes miss the file's grid. Times are seconds.
+
+A network picks the main tempo from a tempogram (Müller, "Fundamentals of Music Processing",
+2015, chapter 6). Two Viterbi passes then follow its drift and its phase.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from genredesk.analysis.arrays import Floats, best_path
+from genredesk.analysis.arrays import viterbi
 from genredesk.analysis.networks import network
+from genredesk.array_types import Floats
 
 _RATE = 50  # frames a second
 _WINDOW, _HOP = 384, 128
@@ -29,24 +34,26 @@ _BEAT_SHAPE = np.array([1, 0.65, 0.15, 0, 0, 0.05, 0.15, 0.1, 0.15, 0.05, 0.05, 
 
 
 class Accents(NamedTuple):
+    """Onsets, and how strongly each marks a beat. Both are of shape (notes,)."""
+
     times: Floats
     weights: Floats
 
 
-class Periodicity(NamedTuple):
-    """Each is windows by periods."""
+class Tempogram(NamedTuple):
+    """Each is of shape (windows, periods), with periods on a logarithmic scale."""
 
-    echoes: Floats  # autocorrelation
-    waves: Floats  # Fourier magnitude
+    autocorrelation: Floats
+    fourier: Floats  # magnitudes
 
 
 def track_beats(accents: Accents, seconds: float) -> tuple[Floats, Floats] | None:
     """Rising times from 0 to `seconds`, and the beat at each. None with too little to go on."""
     if not _SHORTEST < seconds < min(_LONGEST, len(accents.times) / _FEWEST_NOTES_A_SECOND):
         return None
-    periodicity = find_periodicity(accents, seconds)
-    main = _CANDIDATES[network("tempo")(tempo_traits(periodicity, accents)).argmax()]
-    periods = _local_periods(periodicity, main)
+    tempogram = find_tempogram(accents, seconds)
+    main = _CANDIDATES[network("tempo")(tempo_features(tempogram, accents)).argmax()]
+    periods = _local_periods(tempogram, main)
     times = np.arange(len(periods) + 1) * (_HOP / _RATE)
     counted = np.append(0, (_HOP / _RATE / periods).cumsum())
     places, lags = _lags(np.interp(accents.times, times, counted), accents.weights)
@@ -57,8 +64,8 @@ def track_beats(accents: Accents, seconds: float) -> tuple[Floats, Floats] | Non
     return knots, beats - np.floor(beats[0])
 
 
-def find_periodicity(accents: Accents, seconds: float) -> Periodicity:
-    """Window n is centred on the nth hop."""
+def find_tempogram(accents: Accents, seconds: float) -> Tempogram:
+    """The tempograms of the onset envelope. Window n is centred on the nth hop of 2.56 s."""
     windows = int(seconds * _RATE / _HOP) + 1
     margin = (_WINDOW - _HOP) // 2
     frames = (accents.times * _RATE + margin + 0.5).astype(np.intp)
@@ -66,10 +73,10 @@ def find_periodicity(accents: Accents, seconds: float) -> Periodicity:
     envelope = np.sqrt(np.convolve(envelope, [0.5, 1, 0.5], "same"), dtype=np.float32)
     pieces = np.lib.stride_tricks.sliding_window_view(envelope, _WINDOW)[::_HOP][:windows]
     spectra = abs(np.fft.rfft(pieces - pieces.mean(axis=1, keepdims=True), 2 * _WINDOW))
-    echoes = np.fft.irfft(spectra**2)
-    energy = echoes[:, :1] + 0.1 * echoes[:, 0].mean() + 1e-6
-    return Periodicity(
-        _columns_at(echoes, _PERIODS * _RATE) / energy,
+    autocorrelation = np.fft.irfft(spectra**2)
+    energy = autocorrelation[:, :1] + 0.1 * autocorrelation[:, 0].mean() + 1e-6
+    return Tempogram(
+        _columns_at(autocorrelation, _PERIODS * _RATE) / energy,
         _columns_at(spectra, 2 * _WINDOW / (_PERIODS * _RATE)) / np.sqrt(energy),
     )
 
@@ -80,27 +87,30 @@ def _columns_at(table: Floats, places: Floats) -> Floats:
     return table[:, left] * (1 - beyond) + table[:, left + 1] * beyond
 
 
-def tempo_traits(periodicity: Periodicity, accents: Accents) -> Floats:
-    """A row for each of BEAT_PERIODS: how the music repeats at its multiples and fractions."""
+def tempo_features(tempogram: Tempogram, accents: Accents) -> Floats:
+    """The tempo network's inputs: how the music repeats at a period's multiples and fractions.
+
+    Of shape (len(BEAT_PERIODS), features).
+    """
     related = _CANDIDATES[:, None] + _MULTIPLE_STEPS
-    echoes, waves = (table.mean(axis=0) for table in periodicity)
+    autocorrelation, fourier = (table.mean(axis=0) for table in tempogram)
     gaps = np.diff(np.sort(accents.times))
     usual_gaps = np.quantile(np.append(gaps[gaps > 0.05], 0.25), [0.2, 0.5, 0.8])
     return np.column_stack(
         [
-            echoes[related] / (abs(echoes).max() + 1e-6),
-            waves[related] / (waves.max() + 1e-6),
+            autocorrelation[related] / (abs(autocorrelation).max() + 1e-6),
+            fourier[related] / (fourier.max() + 1e-6),
             np.log(BEAT_PERIODS[:, None] / [0.5, *usual_gaps]),
-            np.full(len(related), echoes.max()),
+            np.full(len(related), autocorrelation.max()),
         ]
     )
 
 
-def _local_periods(periodicity: Periodicity, main: int) -> Floats:
+def _local_periods(tempogram: Tempogram, main: int) -> Floats:
     related = np.minimum(main + _DRIFT[:, None] + _MULTIPLE_STEPS, len(_PERIODS) - 1).clip(0)
-    support = periodicity.echoes[:, related] @ _COMB
+    support = tempogram.autocorrelation[:, related] @ _COMB
     support /= support.std() * 3 + 1e-6
-    path = best_path(support - 0.1 * (_DRIFT / _DRIFT[-1]) ** 2, _DRIFT_MOVES)
+    path = viterbi(support - 0.1 * (_DRIFT / _DRIFT[-1]) ** 2, _DRIFT_MOVES)
     periods: Floats = _PERIODS[main + _DRIFT[path]]
     return periods
 
@@ -112,7 +122,7 @@ def _lags(beats: Floats, weights: Floats) -> tuple[Floats, Floats]:
     count = int(blocks.max()) + 1
     found = np.bincount(blocks * _PHASES + steps % _PHASES, weights, count * _PHASES)
     support = found.reshape(count, _PHASES) ** 0.7 @ _BEAT_SHAPE
-    path = best_path(support / (support.max(axis=1).mean() + 1e-6), _PHASE_MOVES)
+    path = viterbi(support / (support.max(axis=1).mean() + 1e-6), _PHASE_MOVES)
     lags = np.unwrap(path / _PHASES, period=1)
     smooth = np.convolve(np.pad(lags, 1, mode="edge"), [0.2, 0.6, 0.2], "valid")
     return (np.arange(count) + 0.5) * _BLOCK - 0.5, smooth

@@ -1,16 +1,17 @@
-"""How likely the chord is to change on each pulse. Bar lines are not trusted, only periodicity."""
+"""Harmonic change detection. Bar lines are not trusted, only periodicity."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from genredesk.analysis.arrays import Floats, average
+from genredesk.analysis.arrays import mean
 from genredesk.analysis.chords.chroma import Chroma
 from genredesk.analysis.networks import network
+from genredesk.array_types import Floats
 from genredesk.piece import QUALITIES
 
-_NEAR, _FAR = 2, 8  # pulses on each side that the first and the second look take in
+_NEAR, _FAR = 2, 8  # pulses on each side that the first and the second network see
 _PERIODS = (2, 3, 4)
 _TINY = np.float32(1e-3)
 _TEMPLATES = np.array(
@@ -23,21 +24,27 @@ _TEMPLATES = np.array(
 )
 
 
-def change_chances(chroma: Chroma) -> Floats:
-    return _chances("change_in_context", change_context(first_look(chroma)))
+def change_probabilities(chroma: Chroma) -> Floats:
+    """The probability that a new chord begins on each pulse, of shape (pulses,)."""
+    return _probabilities("change_in_context", change_context(local_probabilities(chroma)))
 
 
-def first_look(chroma: Chroma) -> Floats:
-    return _chances("change", novelty(chroma))
+def local_probabilities(chroma: Chroma) -> Floats:
+    """As `change_probabilities`, from the nearest pulses alone."""
+    return _probabilities("change", novelty(chroma))
 
 
-def _chances(name: str, inputs: Floats) -> Floats:
+def _probabilities(name: str, inputs: Floats) -> Floats:
     scores = network(name)(inputs)
     return 0.5 + 0.5 * np.tanh((scores[:, 1] - scores[:, 0]) / 2)
 
 
 def novelty(chroma: Chroma) -> Floats:
-    """A row for each pulse: how much changes there, and on its neighbours."""
+    """How much the chroma changes on each pulse and its neighbours, of shape (pulses, features).
+
+    It compares the windows before and after a pulse, as Foote's novelty measure (2000) does, and
+    asks whether chord templates fit them better apart or together.
+    """
     pulses = chroma.bass.shape[1]
     # Sums over windows of 1, 2 and 4 pulses; column t + 4 is the window that begins on pulse t.
     windows = np.zeros((3, 12, pulses + 8), dtype=np.float32)
@@ -52,7 +59,7 @@ def novelty(chroma: Chroma) -> Floats:
     def at(shift: int) -> slice:
         return slice(4 + shift, 4 + shift + pulses)
 
-    def likeness(before: int, after: int) -> Floats:
+    def cosine(before: int, after: int) -> Floats:
         left, right = at(-(1 << before)), at(0)
         product = _dot(windows[before, :, left], windows[after, :, right])
         return product / (sizes[before, left] * sizes[after, right])
@@ -61,10 +68,10 @@ def novelty(chroma: Chroma) -> Floats:
     bass_before[:, 1:] = chroma.bass[:, :-1]
     struck = chroma.struck.sum(axis=0)
     rows = [
-        likeness(0, 0),
-        likeness(1, 0),
-        likeness(1, 1),
-        likeness(2, 2),
+        cosine(0, 0),
+        cosine(1, 0),
+        cosine(1, 1),
+        cosine(2, 2),
         fits[0, at(-1)] + fits[0, at(0)] - fits[1, at(-1)],
         fits[1, at(-2)] + fits[1, at(0)] - fits[2, at(-2)],
         fits[0, at(0)],
@@ -75,21 +82,24 @@ def novelty(chroma: Chroma) -> Floats:
         _dot(chroma.struck_bass, windows[1, :, at(-2)]),
         _dot(chroma.struck, windows[1, :, at(-2)]) / (struck + _TINY),
         chroma.struck_bass.sum(axis=0),
-        struck / (average(struck) + _TINY),
-        loudness / (average(loudness) + _TINY),
+        struck / (mean(struck) + _TINY),
+        loudness / (mean(loudness) + _TINY),
     ]
     return _with_neighbours(np.array(rows), _NEAR).T
 
 
-def change_context(chances: Floats) -> Floats:
-    """A row for each pulse: the chances around it, and at its place in bars of each length."""
-    rows = np.empty((len(_PERIODS) + 2, len(chances)), np.float32)
-    for row, means in enumerate(phase_means(chances, _PERIODS)):
-        for phase, mean in enumerate(means):
-            rows[row, phase :: len(means)] = mean
-    rows[-2] = average(chances)
-    rows[-1] = np.log((chances + _TINY) / (1 + _TINY - chances))
-    return np.concatenate([_with_neighbours(chances[None], _FAR), rows]).T
+def change_context(probabilities: Floats) -> Floats:
+    """The probabilities around each pulse, and at its place in bars of each length.
+
+    Of shape (pulses, features).
+    """
+    rows = np.empty((len(_PERIODS) + 2, len(probabilities)), np.float32)
+    for row, means in enumerate(phase_means(probabilities, _PERIODS)):
+        for phase, value in enumerate(means):
+            rows[row, phase :: len(means)] = value
+    rows[-2] = mean(probabilities)
+    rows[-1] = np.log((probabilities + _TINY) / (1 + _TINY - probabilities))
+    return np.concatenate([_with_neighbours(probabilities[None], _FAR), rows]).T
 
 
 def phase_means(values: Floats, periods: Sequence[int]) -> list[list[float]]:
@@ -109,6 +119,4 @@ def _with_neighbours(rows: Floats, reach: int) -> Floats:
     pulses = rows.shape[1]
     padded = np.zeros((len(rows), pulses + 2 * reach), dtype=np.float32)
     padded[:, reach:-reach] = rows
-    down, along = padded.strides
-    shape = 2 * reach + 1, len(rows), pulses
-    return np.ndarray(shape, np.float32, padded, 0, (along, down, along)).reshape(-1, pulses)
+    return np.concatenate([padded[:, shift : shift + pulses] for shift in range(2 * reach + 1)])

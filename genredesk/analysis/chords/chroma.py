@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genredesk.analysis.arrays import Floats, Integers, pitch_classes, tally
-from genredesk.analysis.notes import Notes
+from genredesk.analysis.arrays import pitch_classes, weighted_counts
+from genredesk.analysis.notes import VoiceNotes
+from genredesk.array_types import Floats, Integers
 
 _SHORTEST, _LONGEST = 0.3, 16  # pulses for which a note is taken to ring
 _ON_THE_PULSE = 0.15
@@ -15,7 +16,7 @@ _FAINT_BASS = _LOWNESS[14]
 
 
 class Chroma(NamedTuple):
-    """Each is twelve pitch classes by pulses."""
+    """Pitch-class profiles (Fujishima, 1999). Each is of shape (12, pulses), with C first."""
 
     harmony: Floats  # all but the melody
     melody: Floats
@@ -25,7 +26,11 @@ class Chroma(NamedTuple):
     sounding: Floats  # the harmony, with the melody counting less
 
 
-def find_chroma(notes: Notes, melody: Integers, pulse: float) -> Chroma:
+def find_chroma(notes: VoiceNotes, melody: Integers, pulse: float) -> Chroma:
+    """The chroma in frames of `pulse` beats, each note counting by the time that it sounds.
+
+    `melody` holds the indices of the melody's notes.
+    """
     onsets = notes.onsets / pulse
     ends = onsets + np.minimum(np.maximum(notes.durations / pulse, _SHORTEST), _LONGEST)
     pulses = int(ends.max()) + 2
@@ -40,13 +45,15 @@ def find_chroma(notes: Notes, melody: Integers, pulse: float) -> Chroma:
     late, beyond = onsets - first, ends - last
     first += rows
     last += rows
-    running = (tally(first, lowness, size) - tally(last, lowness, size)).cumsum()
-    running += tally(last, beyond * lowness, size)
-    sums[2] = running - tally(first, late * lowness, size)
+    running = (
+        weighted_counts(first, lowness, size) - weighted_counts(last, lowness, size)
+    ).cumsum()
+    running += weighted_counts(last, beyond * lowness, size)
+    sums[2] = running - weighted_counts(first, late * lowness, size)
     first[melody] += size
     last[melody] += size
     counts = np.bincount(first, None, 2 * size) - np.bincount(last, None, 2 * size)
-    parts = tally(last, beyond, 2 * size) - tally(first, late, 2 * size)
+    parts = weighted_counts(last, beyond, 2 * size) - weighted_counts(first, late, 2 * size)
     sums[:2] = (parts + counts.cumsum()).reshape(2, size)
 
     nearest = np.rint(onsets)

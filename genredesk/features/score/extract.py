@@ -1,14 +1,20 @@
 """The features of MIDI files, scores and charts."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
 
-from genredesk.analysis.arrays import pitch_classes, steps
-from genredesk.analysis.pipeline import ScoreAnalysis, hearing_steps
-from genredesk.analysis.stepping import Steps, finish
+from genredesk.analysis import pipeline
+from genredesk.analysis.arrays import diff, pitch_classes
+from genredesk.analysis.pipeline import AnalysisState, ScoreAnalysis
+from genredesk.array_types import Integers
 from genredesk.features.score import patterns
-from genredesk.features.score.note_grid import TICKS, Ints, NoteGrid, Notes
-from genredesk.features.score.traits import measure_traits
-from genredesk.features.score.words import melody_words
+from genredesk.features.score.note_grid import TICKS, GridNotes, NoteGrid
+from genredesk.features.score.traits import COLUMNS, PHRASES, quantised
+from genredesk.features.score.traits.table import TraitGroup
+from genredesk.features.score.words import CHORD_DETAIL, melody_words
 from genredesk.features.storage import Features
 from genredesk.piece import Piece
 
@@ -23,82 +29,125 @@ _FEWEST_UNTIMED_CHORDS = 8
 _FEWEST_NOTES = 20
 
 
-def score_features(piece: Piece) -> Features:
-    return finish(score_steps(piece))
+class ScoreState(AnalysisState):
+    """An analysis under way, and then the features that are counted from it."""
+
+    note_grid: NoteGrid | None = None  # stays None if there is too little music to judge
+
+    def __init__(self, piece: Piece, features: Features) -> None:
+        super().__init__(piece)
+        self.features = features
+        self.traits = np.zeros(len(PHRASES))
 
 
-def score_steps(piece: Piece) -> Steps[Features]:
-    hearing = yield from hearing_steps(piece)
-    yield
-    return (yield from heard_features(hearing, timed=piece.timed))
+def score_features(piece: Piece, analysis: ScoreAnalysis | None = None) -> Features:
+    """The piece's traits, words and patterns; empty if there is too little music to judge.
+
+    Give its `analysis` if that is at hand, and it is not made again.
+    """
+    state = ScoreState(piece, {})
+    if analysis:
+        state.analysis = analysis
+    for stage in _COUNTING if analysis else STAGES:
+        stage(state)
+    return state.features
 
 
-def heard_features(hearing: ScoreAnalysis, *, timed: bool) -> Steps[Features]:
-    """Empty if there is too little music to judge."""
-    layers = NoteGrid(hearing, timed=timed)
-    if not _enough_music(layers):
-        return {}
-    features: Features = {"traits": (yield from measure_traits(layers))}
-    yield
-    if layers.chord_count:
-        features["chords"] = layers.chord_words[:MOST_CHORDS].astype(np.int16)
-        features["chord_details"] = _chord_details(layers)[:MOST_CHORDS].astype(np.uint8)
-    if hearing.melody is not None and len(hearing.melody) > _FEWEST_WORDS:
-        features["melody"] = melody_words(hearing.melody)[: MOST_MELODY_NOTES - 1]
-        features["melody_degrees"] = layers.melody_degrees[:MOST_MELODY_NOTES].astype(np.uint8)
-        features["melody_places"] = _places(layers.melody)[:MOST_MELODY_NOTES].astype(np.uint8)
-    if len(layers.bass) > _FEWEST_WORDS and layers.chord_count:
+def _lay_out(state: ScoreState) -> None:
+    grid = NoteGrid(state.analysis, timed=state.piece.timed)
+    if _enough_music(grid):
+        state.note_grid = grid
+
+
+def _measure(group: TraitGroup[Any], state: ScoreState) -> None:
+    if state.note_grid:
+        group.measure(state.note_grid, state.traits[COLUMNS[group]])
+
+
+def _store_traits(state: ScoreState) -> None:
+    if state.note_grid:
+        state.features["traits"] = quantised(state.traits)
+
+
+def _store_words(state: ScoreState) -> None:
+    if not (grid := state.note_grid):
+        return
+    features, melody = state.features, state.analysis.melody
+    if grid.chord_count:
+        features["chords"] = grid.chord_words[:MOST_CHORDS].astype(np.int16)
+        features["chord_details"] = _chord_details(grid)[:MOST_CHORDS].astype(np.uint8)
+    if melody is not None and len(melody) > _FEWEST_WORDS:
+        features["melody"] = melody_words(melody)[: MOST_MELODY_NOTES - 1]
+        features["melody_degrees"] = grid.melody_degrees[:MOST_MELODY_NOTES].astype(np.uint8)
+        features["melody_places"] = _places(grid.melody)[:MOST_MELODY_NOTES].astype(np.uint8)
+    if len(grid.bass) > _FEWEST_WORDS and grid.chord_count:
         # From the middle, since an introduction seldom has the groove.
-        start = max(len(layers.bass) - MOST_BASS_NOTES, 0) // 2
+        start = max(len(grid.bass) - MOST_BASS_NOTES, 0) // 2
         middle = slice(start, start + MOST_BASS_NOTES)
-        features["bass_tones"] = layers.above_root(layers.bass)[middle].astype(np.uint8)
-        features["bass_places"] = _places(layers.bass)[middle].astype(np.uint8)
-    yield
-    if len(layers.drums):
-        features["drum_bars"] = patterns.drum_bars(layers).astype(np.int32)
-    if len(layers.pitched):
-        features["programs"] = layers.programs.astype(np.uint8)
-        features["part_bars"] = patterns.part_bars(layers).astype(np.int32)
-        features["figures"] = patterns.part_figures(layers).astype(np.int32)
-        features["sonorities"] = patterns.sonorities(layers).astype(np.int16)
-    return features
+        features["bass_tones"] = grid.above_root(grid.bass)[middle].astype(np.uint8)
+        features["bass_places"] = _places(grid.bass)[middle].astype(np.uint8)
 
 
-def _chord_details(layers: NoteGrid) -> Ints:
-    """Length in half bars (0 to 7) << 5 | has tensions << 4 | the bass above the root."""
-    halves = np.rint(layers.chord_lengths * 2 * TICKS / layers.bar_ticks - 0.01).astype(np.int64)
-    lengths = np.minimum(halves, 7) if layers.timed else 0
-    return lengths << 5 | layers.chord_is_tense << 4 | layers.chord_inversions
+def _store_patterns(state: ScoreState) -> None:
+    if not (grid := state.note_grid):
+        return
+    features = state.features
+    if len(grid.drums):
+        features["drum_bars"] = patterns.drum_bars(grid).astype(np.int32)
+    if len(grid.pitched):
+        features["programs"] = grid.programs.astype(np.uint8)
+        features["part_bars"] = patterns.part_bars(grid).astype(np.int32)
+        features["figures"] = patterns.part_figures(grid).astype(np.int32)
+        features["sonorities"] = patterns.sonorities(grid).astype(np.int16)
 
 
-def _places(line: Notes) -> Ints:
+_COUNTING: tuple[Callable[[ScoreState], None], ...] = (
+    _lay_out,
+    *(partial(_measure, group) for group in COLUMNS),
+    _store_traits,
+    _store_words,
+    _store_patterns,
+)
+STAGES = (*pipeline.STAGES, *_COUNTING)
+
+
+def _chord_details(grid: NoteGrid) -> Integers:
+    halves = np.rint(grid.chord_lengths * 2 * TICKS / grid.bar_ticks - 0.01).astype(np.int64)
+    return CHORD_DETAIL.pack(
+        half_bars=np.minimum(halves, 7) if grid.timed else 0,
+        has_tensions=grid.chord_is_tense,
+        bass_above_root=grid.chord_inversions,
+    )
+
+
+def _places(line: GridNotes) -> Integers:
     return line.places % (8 * TICKS)
 
 
-def _enough_music(layers: NoteGrid) -> bool:
+def _enough_music(grid: NoteGrid) -> bool:
     """False for a few bars, a click track, a drone or a scale."""
-    if not layers.timed:
-        return layers.chord_count >= _FEWEST_UNTIMED_CHORDS
-    notes = layers.pitched
-    if layers.hearing.chords_written and layers.chord_count > 1:
-        beats = layers.hearing.length - layers.chord_beats[0]
-        if beats * TICKS >= _FEWEST_BARS * layers.bar_ticks:
+    if not grid.timed:
+        return grid.chord_count >= _FEWEST_UNTIMED_CHORDS
+    notes = grid.pitched
+    if grid.analysis.chords_written and grid.chord_count > 1:
+        beats = grid.analysis.length - grid.chord_beats[0]
+        if beats * TICKS >= _FEWEST_BARS * grid.bar_ticks:
             return True
     if len(notes) < _FEWEST_NOTES or notes.bars_played < _FEWEST_BARS:
         return False
     used = int(np.count_nonzero(np.bincount(pitch_classes(notes.pitches))))
-    return used > 2 and not _is_exercise(layers)
+    return used > 2 and not _is_exercise(grid)
 
 
-def _is_exercise(layers: NoteGrid) -> bool:
+def _is_exercise(grid: NoteGrid) -> bool:
     """Whether every part only runs up and down by step, or repeats a note, in even notes."""
-    notes, strikes = layers.pitched, layers.strikes
-    same_part = steps(layers.strike_parts) == 0
-    leaps = steps(notes.pitches[strikes])[same_part]
+    notes, groups = grid.pitched, grid.groups
+    same_part = diff(grid.group_parts) == 0
+    leaps = diff(notes.pitches[groups])[same_part]
     moves = leaps[leaps != 0]
     if np.count_nonzero(np.abs(moves) > 3) > 0.15 * len(moves):
         return False
-    gaps = steps(notes.ticks[strikes])[same_part]
+    gaps = diff(notes.ticks[groups])[same_part]
     turns = np.count_nonzero((moves[1:] * moves[:-1] < 0) & (np.abs(moves[1:]) <= 3))
     uneven = np.count_nonzero(gaps[1:] != gaps[:-1])
     return bool(turns <= 0.18 * len(moves) and uneven <= 0.2 * len(gaps))

@@ -1,23 +1,27 @@
-"""A hearing laid out as flat arrays, which the words and the traits of a score are counted from."""
+"""An analysis as flat arrays, from which the words and the traits of a score are counted."""
 
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from genredesk.analysis.arrays import in_force, pitch_classes, run_starts, spans, stable_order
+from genredesk.analysis.arrays import (
+    pitch_classes,
+    run_starts,
+    segment_indices,
+    spans,
+    stable_argsort,
+)
 from genredesk.analysis.chords.recognition import NO_ROOT
 from genredesk.analysis.pipeline import ScoreAnalysis
+from genredesk.array_types import Floats, Integers
+from genredesk.features.score.bit_fields import BitFields
 from genredesk.features.score.words import chord_words
 from genredesk.piece import Part, joined
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-
 TICKS = 12  # to a beat: holds both sixteenths and triplets
-_TICK_BITS = 24  # more than the longest piece needs
+_NOTE_ORDER = BitFields(part=24, tick=24, pitch=7)
 _EARLY = 0.05  # beats by which a note may anticipate its chord or key
 DEFAULT_TEMPO = 120.0  # what a score without one gets when it is saved as MIDI
 DRUMS = {
@@ -46,19 +50,19 @@ for _drum, _keys in enumerate(DRUMS.values()):
 
 
 @dataclass
-class Notes:
+class GridNotes:
     """Sorted by part, then onset on the grid, then pitch."""
 
     onsets: Floats
     durations: Floats
-    pitches: Ints  # for drums, the place in DRUMS
-    velocities: Ints
-    parts: Ints
-    ticks: Ints  # onsets on the grid
-    bars: Ints
-    places: Ints  # ticks into the bar
-    off_beats: Ints  # ticks into the beat
-    sixteenths: Ints  # the nearest in a bar of four beats; a swung eighth counts as the 'a'
+    pitches: Integers  # for drums, the place in DRUMS
+    velocities: Integers
+    parts: Integers
+    ticks: Integers  # onsets on the grid
+    bars: Integers
+    places: Integers  # ticks into the bar
+    off_beats: Integers  # ticks into the beat
+    sixteenths: Integers  # the nearest in a bar of four beats; a swung eighth counts as the 'a'
 
     def __post_init__(self) -> None:
         self.in_bar = np.bincount(self.bars)  # how many notes each bar has
@@ -69,14 +73,14 @@ class Notes:
         return len(self.onsets)
 
 
-def _laid_out(groups: list[list[Part]], bar_ticks: int) -> list[Notes]:
+def _laid_out(groups: list[list[Part]], bar_ticks: int) -> list[GridNotes]:
     """The notes of each group of parts. All are worked on at once, and then cut apart."""
     every = [part for group in groups for part in group]
     notes = joined(every)
     parts = np.arange(len(every)).repeat([len(part) for part in every])
     ticks = np.maximum((notes.onsets * TICKS + 0.5).astype(np.int64), 0)
     pitches = notes.pitches & 127
-    order = stable_order((parts << _TICK_BITS | ticks) << 7 | pitches)
+    order = stable_argsort(_NOTE_ORDER.pack(part=parts, tick=ticks, pitch=pitches))
     ticks = ticks.take(order)
     bars = ticks // bar_ticks
     places = ticks - bars * bar_ticks
@@ -85,52 +89,59 @@ def _laid_out(groups: list[list[Part]], bar_ticks: int) -> list[Notes]:
     numbers = pitches.take(order), notes.velocities.take(order), parts, ticks, bars, places
     whole: tuple[Any, ...] = *times, *numbers, off_beats, sixteenths
     ends = accumulate((sum(map(len, group)) for group in groups), initial=0)
-    return [Notes(*[column[start:end] for column in whole]) for start, end in pairwise(ends)]
+    return [GridNotes(*[column[start:end] for column in whole]) for start, end in pairwise(ends)]
 
 
 class NoteGrid:
-    def __init__(self, hearing: ScoreAnalysis, *, timed: bool) -> None:
-        self.hearing = hearing
+    """Notes quantised to TICKS a beat, with the key and the chord in force at each."""
+
+    def __init__(self, analysis: ScoreAnalysis, *, timed: bool) -> None:
+        self.analysis = analysis
         self.timed = timed
-        self.tempo = hearing.tempo or DEFAULT_TEMPO
-        self.bar_ticks = max(round(hearing.metre.bar_beats * TICKS), 1)
-        pitched = [part for part in hearing.parts if len(part) and not part.is_drum]
+        self.tempo = analysis.tempo or DEFAULT_TEMPO
+        self.bar_ticks = max(round(analysis.metre.bar_beats * TICKS), 1)
+        pitched = [part for part in analysis.parts if len(part) and not part.is_drum]
         self.programs = np.array([part.program or 0 for part in pitched], dtype=np.int64)
-        drums = [part for part in hearing.parts if part.is_drum]
-        groups = [pitched, drums, [hearing.melody or _SILENCE], [hearing.bass or _SILENCE]]
+        drums = [part for part in analysis.parts if part.is_drum]
+        groups = [pitched, drums, [analysis.melody or _SILENCE], [analysis.bass or _SILENCE]]
         self.pitched, self.drums, self.melody, self.bass = _laid_out(groups, self.bar_ticks)
         self.drums.pitches = _DRUM_OF_KEY.take(self.drums.pitches)
-        # Where a part strikes a note or a chord: the index of its lowest note, and how many.
-        self.strikes = run_starts(self.pitched.parts << _TICK_BITS | self.pitched.ticks)
-        self.strike_sizes = spans(self.strikes, len(self.pitched))
-        self.strike_parts = self.pitched.parts.take(self.strikes)
-        self.strike_tops = self.pitched.pitches.take(self.strikes + self.strike_sizes - 1)
+        # Onset groups, where a part strikes a note or a chord: the index of the lowest note.
+        self.groups = run_starts(_NOTE_ORDER.pack(part=self.pitched.parts, tick=self.pitched.ticks))
+        self.group_sizes = spans(self.groups, len(self.pitched))
+        self.group_parts = self.pitched.parts.take(self.groups)
+        self.group_tops = self.pitched.pitches.take(self.groups + self.group_sizes - 1)
 
-        self._key_beats = np.array([beat for beat, _ in hearing.keys])
-        self._tonics = np.array([key.relative_major for _, key in hearing.keys])
+        self._key_beats = np.array([beat for beat, _ in analysis.keys])
+        self._tonics = np.array([key.relative_major for _, key in analysis.keys])
         self.pitched_degrees = self.degrees(self.pitched)
         self.melody_degrees = self.degrees(self.melody)
 
-        beats, roots, _, basses, tensions = hearing.progression
+        beats, roots, _, basses, tensions = analysis.progression
         sounding = roots != NO_ROOT
-        self.chord_words = chord_words(hearing)
+        self.chord_words = chord_words(analysis)
         self.chord_count = len(self.chord_words)
         self.chord_beats, self.chord_roots = beats[sounding], roots[sounding]
-        self.chord_lengths = np.maximum(spans(beats, hearing.length)[sounding], 1 / TICKS)
+        self.chord_lengths = np.maximum(spans(beats, analysis.length)[sounding], 1 / TICKS)
         self.chord_inversions = (pitch_classes(basses - roots) * (basses != NO_ROOT))[sounding]
         self.chord_is_tense = np.fromiter(map(bool, tensions), bool, len(beats))[sounding]
 
-    def degrees(self, notes: Notes) -> Ints:
+    def degrees(self, notes: GridNotes) -> Integers:
         """Semitones above the relative major of the key in force."""
         if len(self._tonics) == 1:
             return pitch_classes(notes.pitches - self._tonics[0])
-        keys = in_force(self._key_beats, notes.onsets + _EARLY)
+        keys = segment_indices(self._key_beats, notes.onsets + _EARLY)
         return pitch_classes(notes.pitches - self._tonics.take(keys))
 
-    def roots_at(self, beats: Floats) -> Ints:
-        return self.chord_roots.take(in_force(self.chord_beats, beats + _EARLY))
+    def rate(self, notes: GridNotes) -> float:
+        """How fast these notes come, in fifths of a note a second."""
+        return notes.per_bar * self.tempo / self.bar_ticks
 
-    def above_root(self, notes: Notes) -> Ints:
+    def roots_at(self, beats: Floats) -> Integers:
+        """The root of the chord in force at each beat, as a pitch class."""
+        return self.chord_roots.take(segment_indices(self.chord_beats, beats + _EARLY))
+
+    def above_root(self, notes: GridNotes) -> Integers:
         """Semitones above the root of the chord in force; empty if there are no chords."""
         if not self.chord_count:
             return notes.pitches[:0]

@@ -1,13 +1,18 @@
-"""The chord words and melody words of Pérez-Sancho, Rizo and Iñesta, as small integers."""
+"""Chord words and melody words, as small integers.
+
+They are those of Pérez-Sancho, Rizo and Iñesta, "Stochastic text models for music
+categorization" (2008).
+"""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.analysis.arrays import pitch_classes, spans, steps
+from genredesk.analysis.arrays import diff, pitch_classes, spans
 from genredesk.analysis.chords.recognition import NO_ROOT
 from genredesk.analysis.pipeline import ScoreAnalysis
+from genredesk.features.score.bit_fields import BitFields
 from genredesk.piece import QUALITIES, Chord, Key, Part
 
 DEGREES = ("I", "bII", "II", "bIII", "III", "IV", "#IV", "V", "bVI", "VI", "bVII", "VII")
@@ -15,6 +20,7 @@ WIDEST_INTERVAL = 24
 RATIOS = ("1/8", "1/6", "1/4", "1/3", "1/2", "2/3", "1", "3/2", "2", "3", "4", "6", "8")
 CHORD_WORD_COUNT = len(QUALITIES) * len(DEGREES)
 MELODY_WORD_COUNT = (2 * WIDEST_INTERVAL + 1) * len(RATIOS)
+CHORD_DETAIL = BitFields(half_bars=3, has_tensions=1, bass_above_root=4)
 
 _SUFFIXES = [quality.suffix for quality in QUALITIES.values()]
 _EQUAL_RATIO = RATIOS.index("1")
@@ -23,16 +29,17 @@ _LETTERS = "FCGDAEB"
 _FIFTHS_BELOW = 5
 
 
-def chord_words(hearing: ScoreAnalysis) -> NDArray[np.int64]:
+def chord_words(analysis: ScoreAnalysis) -> NDArray[np.int64]:
     """For each chord with a root: its quality's index * 12 + its degree in the relative major."""
-    chords = hearing.progression
-    changes = np.array([beat for beat, _ in hearing.keys[1:]])
-    tonics = np.array([key.relative_major for _, key in hearing.keys])
+    chords = analysis.progression
+    changes = np.array([beat for beat, _ in analysis.keys[1:]])
+    tonics = np.array([key.relative_major for _, key in analysis.keys])
     degrees = pitch_classes(chords.roots - tonics[changes.searchsorted(chords.beats, "right")])
     return (chords.qualities * 12 + degrees)[chords.roots != NO_ROOT]
 
 
 def chord_word_name(code: int) -> str:
+    """Such as "IIm7" or "bVII"."""
     quality, degree = divmod(int(code), 12)
     return DEGREES[degree] + _SUFFIXES[quality]
 
@@ -70,8 +77,8 @@ def melody_words(part: Part) -> NDArray[np.int16]:
     if len(part) < 2:
         return np.zeros(0, dtype=np.int16)
     times = spans(part.onsets, part.onsets[-1] + part.durations[-1])
-    ratios = _within(np.rint(steps(2 * np.log2(np.maximum(times, 1e-6)))), _EQUAL_RATIO)
-    intervals = _within(steps(part.pitches), WIDEST_INTERVAL)
+    ratios = _within(np.rint(diff(2 * np.log2(np.maximum(times, 1e-6)))), _EQUAL_RATIO)
+    intervals = _within(diff(part.pitches), WIDEST_INTERVAL)
     return (intervals * len(RATIOS) + ratios).astype(np.int16)
 
 

@@ -12,9 +12,9 @@ from genredesk.models.members.kernel import KernelMember
 from genredesk.models.members.linear import LinearMember
 from genredesk.models.score.terms import (
     arrangement_terms,
-    chord_spellings,
+    chord_ngrams,
     counted,
-    melody_spellings,
+    melody_ngrams,
 )
 
 # The places among the traits that each of these members reads. The other members count terms.
@@ -31,7 +31,7 @@ def score_ensemble() -> Ensemble:
             "progressions": LinearMember(
                 "chords",
                 "chords",
-                counted(chord_spellings),
+                counted(chord_ngrams),
                 noise=1.0,
                 group_noise=0.1,
                 most_terms=40_000,
@@ -43,7 +43,7 @@ def score_ensemble() -> Ensemble:
             "figures": LinearMember(
                 "melody",
                 "melody",
-                counted(melody_spellings),
+                counted(melody_ngrams),
                 noise=0.7,
                 group_noise=0.1,
                 most_terms=30_000,

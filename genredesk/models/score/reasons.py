@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from genredesk.analysis.music_names import INSTRUMENT_OF_PROGRAM, INSTRUMENTS, SOLFA
-from genredesk.analysis.pipeline import hear
+from genredesk.analysis.pipeline import analyse
 from genredesk.array_types import Floats, Indices
 from genredesk.features.score.note_grid import DRUMS, NoteGrid
+from genredesk.features.score.patterns import DRUM_BAR, PART_BAR
 from genredesk.features.score.traits import PHRASES, SECTION_OF_TRAIT
 from genredesk.features.score.words import chord_word_name
 from genredesk.features.storage import Features
@@ -24,15 +25,15 @@ _NOTICEABLE = 0.5  # standard deviations from the average piece
 
 
 def reasons(model: Ensemble, features: Features, answer: str, piece: Piece) -> list[Reason]:
-    hearing = hear(piece)
-    layers = NoteGrid(hearing, timed=True)
+    analysis = analyse(piece)
+    grid = NoteGrid(analysis, timed=True)
     found: list[Reason] = []
     for name, contributions in model.contributions(features, answer).items():
         if name in TRAITS_OF_MEMBER:
             found += _traits(TRAITS_OF_MEMBER[name], contributions)
         else:
-            found += _WORDING[name]((contributions.keys, contributions.weights), features, layers)
-    if all(part.program is None for part in hearing.parts):
+            found += _WORDING[name]((contributions.keys, contributions.weights), features, grid)
+    if all(part.program is None for part in analysis.parts):
         # A score that names no instrument is heard as a piano, which is nothing to tell.
         found = [reason for reason in found if "piano" not in reason.text]
     # Several members may count the same trait or instrument.
@@ -53,24 +54,24 @@ def _traits(traits: Indices, contributions: Contributions) -> Iterator[Reason]:
             yield Reason(str(SECTION_OF_TRAIT[trait]), text, float(weight))
 
 
-def _progressions(weights: Terms, features: Features, layers: NoteGrid) -> Iterator[Reason]:
+def _progressions(weights: Terms, features: Features, grid: NoteGrid) -> Iterator[Reason]:
     names = [chord_word_name(word) for word in features["chords"]]
-    times = layers.chord_beats, layers.chord_beats + layers.chord_lengths
-    return _passages("harmony", weights, terms.chord_spellings(features), names, times, "{}")
+    times = grid.chord_beats, grid.chord_beats + grid.chord_lengths
+    return _passages("harmony", weights, terms.chord_ngrams(features), names, times, "{}")
 
 
-def _figures(weights: Terms, features: Features, layers: NoteGrid) -> Iterator[Reason]:
+def _figures(weights: Terms, features: Features, grid: NoteGrid) -> Iterator[Reason]:
     names = [SOLFA[degree] for degree in features["melody_degrees"]]
-    times = layers.melody.onsets, layers.melody.onsets + layers.melody.durations
-    spellings = terms.melody_spellings(features)
-    passages = _passages("melody", weights, spellings, names, times, "the figure {}")
+    times = grid.melody.onsets, grid.melody.onsets + grid.melody.durations
+    specs = terms.melody_ngrams(features)
+    passages = _passages("melody", weights, specs, names, times, "the figure {}")
     return (reason for reason in passages if reason.text.split(",")[0].count(" ") > 2)
 
 
 def _passages(
     view: str,
     weights: Terms,
-    spellings: list[terms.Spelling],
+    specs: list[terms.NgramSpec],
     names: list[str],
     times: tuple[Floats, Floats],
     template: str,
@@ -78,7 +79,7 @@ def _passages(
     """Each term's weight is shared among its occurrences, then summed by what is played there."""
     known, known_weights = weights
     by_cover: dict[int, Floats] = defaultdict(lambda: np.zeros(len(names)))
-    for run in terms.runs(spellings):
+    for run in terms.runs(specs):
         found, which, counts = np.unique(run.terms, return_inverse=True, return_counts=True)
         shared = np.zeros(len(found))
         _, here, there = np.intersect1d(found, known, assume_unique=True, return_indices=True)
@@ -97,15 +98,17 @@ def _passages(
             yield Reason(view, f"{template.format(passage)}, {often}", weight, spans)
 
 
-def _patterns(weights: Terms, features: Features, layers: NoteGrid) -> Iterator[Reason]:
+def _patterns(weights: Terms, features: Features, grid: NoteGrid) -> Iterator[Reason]:
     for term, weight in zip(weights[0].tolist(), weights[1].tolist(), strict=True):
         kind, pattern = terms.pattern_of(term)
         if kind == "programs":
             yield Reason("instruments", INSTRUMENTS[INSTRUMENT_OF_PROGRAM[pattern]], weight)
         elif kind in ("drum_bars", "drum_halves"):
-            yield Reason("rhythm", f"the pattern of the {list(DRUMS)[pattern >> 16]}", weight)
+            drum = list(DRUMS)[DRUM_BAR.get("drum", pattern)]
+            yield Reason("rhythm", f"the pattern of the {drum}", weight)
         elif kind == "part_bars":
-            yield Reason("rhythm", f"the rhythms of the {INSTRUMENTS[pattern >> 17]}", weight)
+            instrument = INSTRUMENTS[PART_BAR.get("instrument", pattern)]
+            yield Reason("rhythm", f"the rhythms of the {instrument}", weight)
         elif kind == "bass_figures":
             yield Reason("bass", "the figures of the bass line", weight)
 

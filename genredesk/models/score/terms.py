@@ -1,22 +1,33 @@
-"""The terms that the linear members count: n-grams of a score's words, spelled several ways."""
+"""The terms that the linear members count: n-grams of a score's words, encoded several ways."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from genredesk.analysis.arrays import run_starts, spans, steps
+from genredesk.analysis.arrays import diff, run_starts, spans
 from genredesk.analysis.music_names import FAMILY_OF_QUALITY, TRIAD_OF_QUALITY
-from genredesk.features.score.note_grid import Ints
-from genredesk.features.score.words import RATIOS
+from genredesk.array_types import Integers
+from genredesk.features.score.bit_fields import BitFields
+from genredesk.features.score.patterns import COUNTED, DRUM_BAR, PART_BAR
+from genredesk.features.score.words import CHORD_DETAIL, RATIOS
 from genredesk.features.storage import Features
 from genredesk.models.members.linear import Terms
 
-_WORD_BITS = 48  # below these lie a term's words; above, its spelling and its length
+TERM = BitFields(kind=12, value=48)
+_NGRAM_KIND = BitFields(spec=4, order=3)
+_ROOT_MOTION = BitFields(semitones=4, family_before=4, family_after=4)
+_TIMED_TRIAD = BitFields(triad=6, half_bars=3)
+_VOICED_CHORD = BitFields(word=9, detail=5)
+_BASS_NOTE = BitFields(place=7, above_root=4)
+_BASS_PAIR = BitFields(is_pair=1, first=_BASS_NOTE.bits, second=_BASS_NOTE.bits)
+_HALVES = BitFields(second=8, first=8)  # of a bar's sixteenths
 
 
-class Spelling(NamedTuple):
-    words: Ints
+class NgramSpec(NamedTuple):
+    """One encoding of a sequence, and the lengths of n-gram to count in it."""
+
+    words: Integers
     bits: int  # that one word needs
     orders: range
     reach: int = 1  # the chords or notes that one word covers
@@ -25,56 +36,70 @@ class Spelling(NamedTuple):
 class Run(NamedTuple):
     """The n-gram that starts at each chord or note, and how many of those it covers."""
 
-    grams: Ints
-    kind: int  # its spelling and its length
+    grams: Integers
+    kind: int  # a TERM with no value
     covers: int
 
     @property
-    def terms(self) -> Ints:
+    def terms(self) -> Integers:
         return self.grams | self.kind
 
 
-def chord_spellings(piece: Features) -> list[Spelling]:
+def chord_ngrams(piece: Features) -> list[NgramSpec]:
+    """The encodings of the chords, from exact words to bare lengths."""
     words, details = piece["chords"].astype(np.int64), piece["chord_details"].astype(np.int64)
     qualities, degrees = np.divmod(words, 12)
     families, triads = FAMILY_OF_QUALITY[qualities], TRIAD_OF_QUALITY[qualities] * 12 + degrees
-    lengths = details >> 5
+    lengths = CHORD_DETAIL.get("half_bars", details)
+    motions = _ROOT_MOTION.pack(
+        semitones=diff(degrees) % 12, family_before=families[:-1], family_after=families[1:]
+    )
+    voiced = _VOICED_CHORD.pack(word=words, detail=CHORD_DETAIL.without("half_bars", details))
     return [
-        Spelling(words, 9, range(1, 4)),
-        Spelling(families * 12 + degrees, 7, range(1, 5)),
-        Spelling(triads, 6, range(1, 5)),
-        Spelling(steps(degrees) % 12 << 8 | families[:-1] << 4 | families[1:], 12, range(1, 3), 2),
-        Spelling(triads << 3 | lengths, 9, range(1, 3)),
-        Spelling(words << 5 | details & 31, 14, range(1, 2)),
-        Spelling(lengths, 3, range(2, 6)),
+        NgramSpec(words, 9, range(1, 4)),
+        NgramSpec(families * 12 + degrees, 7, range(1, 5)),
+        NgramSpec(triads, 6, range(1, 5)),
+        NgramSpec(motions, _ROOT_MOTION.bits, range(1, 3), 2),
+        NgramSpec(
+            _TIMED_TRIAD.pack(triad=triads, half_bars=lengths), _TIMED_TRIAD.bits, range(1, 3)
+        ),
+        NgramSpec(voiced, _VOICED_CHORD.bits, range(1, 2)),
+        NgramSpec(lengths, 3, range(2, 6)),
     ]
 
 
-def melody_spellings(piece: Features) -> list[Spelling]:
+def melody_ngrams(piece: Features) -> list[NgramSpec]:
+    """The encodings of the melody: intervals, rhythm, degrees and places in the bar."""
     words = piece["melody"].astype(np.int64)
     intervals, ratios = np.divmod(words, len(RATIOS))
     places = piece["melody_places"].astype(np.int64)
     return [
-        Spelling(words, 10, range(1, 3), 2),
-        Spelling(intervals, 6, range(1, 4), 2),
-        Spelling(ratios, 4, range(2, 5), 2),
-        Spelling(piece["melody_degrees"].astype(np.int64), 4, range(1, 5)),
-        Spelling(places, 7, range(1, 5)),
+        NgramSpec(words, 10, range(1, 3), 2),
+        NgramSpec(intervals, 6, range(1, 4), 2),
+        NgramSpec(ratios, 4, range(2, 5), 2),
+        NgramSpec(piece["melody_degrees"].astype(np.int64), 4, range(1, 5)),
+        NgramSpec(places, 7, range(1, 5)),
     ]
 
 
-def runs(spellings: list[Spelling]) -> Iterator[Run]:
-    for place, (words, bits, orders, reach) in enumerate(spellings):
+def runs(specs: list[NgramSpec]) -> Iterator[Run]:
+    """Every n-gram of every encoding, in the order of the music."""
+    for place, (words, bits, orders, reach) in enumerate(specs):
         grams = words
         for order in range(1, orders.stop):
             if order > 1:
                 grams = grams[:-1] << bits | words[order - 1 :]
             if order in orders:
-                yield Run(grams, (place << 3 | order) << _WORD_BITS, order + reach - 1)
+                yield Run(
+                    grams,
+                    TERM.pack(kind=_NGRAM_KIND.pack(spec=place, order=order)),
+                    order + reach - 1,
+                )
 
 
-def counted(spell: Callable[[Features], list[Spelling]]) -> Callable[[Features], Terms]:
-    return lambda piece: _count(runs(spell(piece)))
+def counted(specify: Callable[[Features], list[NgramSpec]]) -> Callable[[Features], Terms]:
+    """A function from a piece's features to its sorted n-gram terms and their counts."""
+    return lambda piece: _count(runs(specify(piece)))
 
 
 def _count(found: Iterator[Run]) -> Terms:
@@ -95,33 +120,42 @@ PATTERN_KINDS = (
     "rhythms",
     "bass_figures",
 )
+_PLACES = {kind: place for place, kind in enumerate(PATTERN_KINDS)}
+_PROGRAM_LOG2_COUNT = 3  # an instrument counts as a pattern played eight times
 
 
 def arrangement_terms(piece: Features) -> Terms:
-    """Each term is its place in PATTERN_KINDS << 48 | the pattern."""
-    found = {"programs": piece["programs"].astype(np.int64) << 3 | 3}
-    found |= {kind: piece[kind].astype(np.int64) for kind in PATTERN_KINDS[1:5] if kind in piece}
-    found["rhythms"] = found["part_bars"] & (1 << 20) - 1
+    """The sorted terms and their counts. A TERM's kind is its place in PATTERN_KINDS."""
+    found: dict[str, tuple[Any, Any]] = {}  # patterns, and the log2 of their counts
+    found["programs"] = piece["programs"].astype(np.int64), _PROGRAM_LOG2_COUNT
+    for kind in "drum_bars", "part_bars", "figures", "sonorities":
+        if kind in piece:
+            stored = piece[kind].astype(np.int64)
+            found[kind] = COUNTED.get("pattern", stored), COUNTED.get("log2_count", stored)
+    bars, counts = found["part_bars"]
+    found["rhythms"] = PART_BAR.without("instrument", bars), counts
     if "drum_bars" in found:
-        bars = found["drum_bars"]
-        kept = bars & ~(0xFFFF << 3)
-        found["drum_halves"] = np.append(kept | bars & 0xFF << 3, kept | bars >> 8 & 0xFF << 3)
+        bars, counts = found["drum_bars"]
+        drums = DRUM_BAR.without("sixteenths", bars)
+        halves = [drums | _HALVES.get(half, bars) for half in ("first", "second")]
+        found["drum_halves"] = np.concatenate(halves), np.append(counts, counts)
     if "bass_tones" in piece:
-        notes = piece["bass_places"].astype(np.int64) << 4 | piece["bass_tones"]
-        found["bass_figures"] = np.append(notes, 1 << 22 | notes[:-1] << 11 | notes[1:]) << 3
-    terms = np.sort(
-        np.concatenate(
-            [
-                found[kind] | place << _WORD_BITS + 3
-                for place, kind in enumerate(PATTERN_KINDS)
-                if kind in found
-            ]
-        )
+        places = piece["bass_places"].astype(np.int64)
+        notes = _BASS_NOTE.pack(place=places, above_root=piece["bass_tones"])
+        pairs = _BASS_PAIR.pack(is_pair=1, first=notes[:-1], second=notes[1:])
+        found["bass_figures"] = np.append(notes, pairs), 0
+    every = np.concatenate(
+        [
+            COUNTED.pack(pattern=TERM.pack(kind=_PLACES[kind], value=values), log2_count=counts)
+            for kind, (values, counts) in found.items()
+        ]
     )
-    starts = run_starts(terms >> 3)
-    return terms[starts] >> 3, np.add.reduceat(1 << (terms & 7), starts)
+    every.sort()
+    terms = COUNTED.get("pattern", every)
+    starts = run_starts(terms)
+    return terms[starts], np.add.reduceat(1 << COUNTED.get("log2_count", every), starts)
 
 
 def pattern_of(term: int) -> tuple[str, int]:
-    kind, pattern = divmod(term, 1 << _WORD_BITS)
-    return PATTERN_KINDS[kind], pattern
+    """The kind and the value of one of `arrangement_terms`."""
+    return PATTERN_KINDS[TERM.get("kind", term)], TERM.get("value", term)

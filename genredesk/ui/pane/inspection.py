@@ -15,13 +15,11 @@ from genredesk.models.prediction import Reason
 if TYPE_CHECKING:
     from genredesk.analysis.pipeline import ScoreAnalysis
 
-    pass
-
 
 class Inspection(NamedTuple):
     genre: str | None  # that the reasons speak of
     reasons: list[Reason]
-    hearing: "ScoreAnalysis | None"
+    analysis: "ScoreAnalysis | None"
     peaks: NDArray[np.float32] | None
     seconds: float
 
@@ -36,7 +34,7 @@ def inspect(path: Path, number: int, model: ModelChoice) -> Inspection:
 
         peaks = waveform_peaks(path)
     genre, seconds = insight.prediction.genre, insight.piece.seconds or 0
-    return Inspection(genre, insight.reasons, insight.hearing, peaks, seconds)
+    return Inspection(genre, insight.reasons, insight.analysis, peaks, seconds)
 
 
 def call_each(calls: Sequence[Callable[[], Any]], beat: Callable[[int], None]) -> list[Any]:

@@ -69,11 +69,11 @@ class Listening(QWidget):
             self._start()
 
     def _draw(self, inspection: Inspection) -> None:
-        if hearing := inspection.hearing:
-            self.roll.show_hearing(hearing)
-            metre = f"{hearing.metre.numerator}/{hearing.metre.denominator}"
-            tempo = f"{hearing.tempo:.0f} bpm" if hearing.tempo else ""
-            self._facts.setText(joined(str(hearing.key), metre, tempo))
+        if analysis := inspection.analysis:
+            self.roll.show_analysis(analysis)
+            metre = f"{analysis.metre.numerator}/{analysis.metre.denominator}"
+            tempo = f"{analysis.tempo:.0f} bpm" if analysis.tempo else ""
+            self._facts.setText(joined(str(analysis.key), metre, tempo))
         elif inspection.peaks is not None:
             self.waveform.show_peaks(inspection.peaks, inspection.seconds)
         else:
@@ -98,8 +98,8 @@ class Listening(QWidget):
             self.player.play(self._piece.path, self.waveform.playhead)
             return
         self._is_about_to_play = True
-        if self._inspection and self._inspection.hearing:
-            render = partial(synth.as_wav, self._inspection.hearing)
+        if self._inspection and self._inspection.analysis:
+            render = partial(synth.as_wav, self._inspection.analysis)
             self._worker.call(render, self._play_rendered, self._failed)
 
     def _play_rendered(self, wav: bytes) -> None:

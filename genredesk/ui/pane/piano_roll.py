@@ -8,7 +8,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QWheelEvent
 
 from genredesk.analysis.pipeline import ScoreAnalysis
-from genredesk.piece import NOTE_NAMES, QUALITIES, Chord, Part
+from genredesk.features.score.words import chord_name
+from genredesk.piece import Chord, Part
 from genredesk.ui.pane.synth import beat_seconds, played_parts
 from genredesk.ui.pane.timeline import Timeline
 from genredesk.ui.theme import colours, domain_colour, font_like
@@ -19,26 +20,24 @@ MAP_LANE = 14
 MOST_NOTES_DRAWN = 600  # of one part
 
 
-def chord_name(chord: Chord) -> str:
-    if chord.root is None:
-        return "N.C."
-    return NOTE_NAMES[chord.root] + QUALITIES[chord.quality].suffix
+def _name(chord: Chord, analysis: ScoreAnalysis) -> str:
+    return chord_name(chord._replace(bass=None), analysis.key_at(chord.beat))
 
 
 class PianoRoll(Timeline):
     def __init__(self) -> None:
         super().__init__("Piano roll", height=136)
         self.setToolTip("The melody is in colour. Drag the strip below to see other bars.")
-        self._hearing: ScoreAnalysis | None = None
+        self._analysis: ScoreAnalysis | None = None
         self._parts: list[Part] = []
         self._pitches = (48, 84)
         self._beat = 0.5  # in seconds
         self.marks: Sequence[Span] = ()
 
-    def show_hearing(self, hearing: ScoreAnalysis) -> None:
-        self._hearing = hearing
-        self._beat = beat_seconds(hearing)
-        self._parts = [part for part in played_parts(hearing) if not part.is_drum and len(part)]
+    def show_analysis(self, analysis: ScoreAnalysis) -> None:
+        self._analysis = analysis
+        self._beat = beat_seconds(analysis)
+        self._parts = [part for part in played_parts(analysis) if not part.is_drum and len(part)]
         self.marks = ()
         self.is_empty = False
         if self._parts:
@@ -46,15 +45,16 @@ class PianoRoll(Timeline):
             low, high = np.percentile(pitches, [0.5, 99.5]).astype(int).tolist()
             margin = max(2, (24 - (high - low)) // 2)
             self._pitches = (low - margin, high + margin)
-        self.seconds = max(hearing.length, 1.0) * self._beat
+        self.seconds = max(analysis.length, 1.0) * self._beat
         # About eight chords fit with their names.
-        chord_beats = np.diff([chord.beat for chord in hearing.chords])
+        chord_beats = np.diff([chord.beat for chord in analysis.chords])
         beats = np.clip(7 * np.median(chord_beats), 12, 32) if len(chord_beats) else 32
         self.shown = min(self.seconds, float(beats) * self._beat)
-        self.setAccessibleDescription("Chords: " + " ".join(map(chord_name, hearing.chords[:16])))
-        melody = hearing.melody
+        names = " ".join(_name(chord, analysis) for chord in analysis.chords[:16])
+        self.setAccessibleDescription(f"Chords: {names}")
+        melody = analysis.melody
         first = melody.onsets[0] if melody is not None and len(melody) else 0.0
-        self.scroll_to((first - first % hearing.metre.bar_beats) * self._beat)
+        self.scroll_to((first - first % analysis.metre.bar_beats) * self._beat)
 
     def mark(self, spans: Sequence[Span]) -> None:
         """Mark these spans of beats and go to the first; asked again, go to the next one."""
@@ -67,7 +67,7 @@ class PianoRoll(Timeline):
         self.update()
 
     def draw(self, painter: QPainter) -> None:
-        if self._hearing is None:
+        if self._analysis is None:
             return
         floor = self.height() - MAP_LANE
         tint = QColor(colours().link)
@@ -75,7 +75,7 @@ class PianoRoll(Timeline):
         for start, end in self.marks:
             painter.fillRect(QRectF(QPointF(self._x(start), 0), QPointF(self._x(end), floor)), tint)
         first, last = self.start / self._beat, (self.start + self.shown) / self._beat
-        bar = max(self._hearing.metre.bar_beats, 1.0)
+        bar = max(self._analysis.metre.bar_beats, 1.0)
         for beat in np.arange(first // bar + 1, last / bar) * bar:
             line = QRectF(round(self._x(beat)), CHORD_LANE, 1, floor - CHORD_LANE)
             painter.fillRect(line, QColor(colours().track))
@@ -84,10 +84,10 @@ class PianoRoll(Timeline):
         accompaniment.setAlpha(160)
         for part in self._parts:
             self._draw_notes(painter, part, accompaniment, 0, (first, last))
-        if self._hearing.melody is not None:
+        if self._analysis.melody is not None:
             colour = domain_colour(self.domain or "link")
-            self._draw_notes(painter, self._hearing.melody, colour, 1.5, (first, last))
-        self._draw_chords(painter, self._hearing, (first, last))
+            self._draw_notes(painter, self._analysis.melody, colour, 1.5, (first, last))
+        self._draw_chords(painter, self._analysis, (first, last))
         self._draw_map(painter)
 
     def _x(self, beat: float) -> float:
@@ -117,15 +117,15 @@ class PianoRoll(Timeline):
             ]
         )
 
-    def _draw_chords(self, painter: QPainter, hearing: ScoreAnalysis, shown: Span) -> None:
+    def _draw_chords(self, painter: QPainter, analysis: ScoreAnalysis, shown: Span) -> None:
         painter.setFont(font_like(self.font(), scale=0.85, bold=True))
         painter.setPen(QColor(colours().text))
-        ends = [*(chord.beat for chord in hearing.chords[1:]), hearing.length]
+        ends = [*(chord.beat for chord in analysis.chords[1:]), analysis.length]
         free = 0.0
-        for chord, end in zip(hearing.chords, ends, strict=False):
+        for chord, end in zip(analysis.chords, ends, strict=False):
             if end <= shown[0] or chord.beat >= shown[1] or chord.root is None:
                 continue
-            name = chord_name(chord)
+            name = _name(chord, analysis)
             left = max(self._x(chord.beat), 2) + 3
             right = left + painter.fontMetrics().horizontalAdvance(name)
             is_leaving = chord.beat < shown[0] and right > self._x(end)

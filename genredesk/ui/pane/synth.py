@@ -40,23 +40,23 @@ TOMS = (41, 43, 45, 47, 48, 50, 60, 61, 62, 63, 64, 65, 66)
 CYMBALS = (46, 49, 51, 52, 53, 55, 57, 59)
 
 
-def beat_seconds(hearing: ScoreAnalysis) -> float:
-    return 60 / float(np.clip(hearing.tempo or 112, 20, 400))
+def beat_seconds(analysis: ScoreAnalysis) -> float:
+    return 60 / float(np.clip(analysis.tempo or 112, 20, 400))
 
 
-def played_parts(hearing: ScoreAnalysis) -> list[Part]:
+def played_parts(analysis: ScoreAnalysis) -> list[Part]:
     """The piece's parts, and for a lead sheet or a chart also its chords, voiced."""
-    pitched = sum(not part.is_drum for part in hearing.parts)
-    if hearing.chords_written and hearing.chords and pitched <= 1:
-        return [*hearing.parts, _accompaniment(hearing)]
-    return hearing.parts
+    pitched = sum(not part.is_drum for part in analysis.parts)
+    if analysis.chords_written and analysis.chords and pitched <= 1:
+        return [*analysis.parts, _accompaniment(analysis)]
+    return analysis.parts
 
 
-def _accompaniment(hearing: ScoreAnalysis) -> Part:
-    bar = max(hearing.metre.bar_beats, 1.0)
-    ends = [*(chord.beat for chord in hearing.chords[1:]), hearing.length]
+def _accompaniment(analysis: ScoreAnalysis) -> Part:
+    bar = max(analysis.metre.bar_beats, 1.0)
+    ends = [*(chord.beat for chord in analysis.chords[1:]), analysis.length]
     notes = []
-    for chord, end in zip(hearing.chords, ends, strict=True):
+    for chord, end in zip(analysis.chords, ends, strict=True):
         if chord.root is None:
             continue
         bass = 36 + (chord.root if chord.bass is None else chord.bass)
@@ -67,12 +67,12 @@ def _accompaniment(hearing: ScoreAnalysis) -> Part:
     return Part(onsets, durations, pitches.astype(np.int64), np.full(len(notes), 48))
 
 
-def render(hearing: ScoreAnalysis) -> Samples:
-    beat = beat_seconds(hearing)
-    seconds = min(hearing.length * beat, LONGEST_PIECE)
+def render(analysis: ScoreAnalysis) -> Samples:
+    beat = beat_seconds(analysis)
+    seconds = min(analysis.length * beat, LONGEST_PIECE)
     mix = np.zeros(int((seconds + LONGEST_NOTE) * RATE) + 1, np.float32)
     tone, drum = cache(_tone), cache(_drum)
-    parts = played_parts(hearing)
+    parts = played_parts(analysis)
     for part in parts:
         timbre = FAMILIES[(part.program or 0) // 8 % len(FAMILIES)]
         notes = np.column_stack(
@@ -117,8 +117,8 @@ def _drum(key: int) -> Samples:
     return np.asarray(sound, np.float32)
 
 
-def as_wav(hearing: ScoreAnalysis) -> bytes:
-    samples = render(hearing)
+def as_wav(analysis: ScoreAnalysis) -> bytes:
+    samples = render(analysis)
     file = io.BytesIO()
     with wave.open(file, "wb") as writer:
         writer.setparams((1, 2, RATE, len(samples), "NONE", ""))

@@ -2,28 +2,33 @@
 
 import numpy as np
 
-from genredesk.analysis.arrays import average, pitch_classes, steps
+from genredesk.analysis.arrays import diff, mean, pitch_classes
 from genredesk.analysis.music_names import (
     CHORD_FAMILIES,
     FAMILY_OF_QUALITY,
     INTERVALS,
     TRIAD_OF_QUALITY,
 )
-from genredesk.features.score.note_grid import TICKS, Floats, NoteGrid
-from genredesk.features.score.traits.counting import (
-    Phrase,
-    Traits,
-    each,
+from genredesk.array_types import Floats
+from genredesk.features.score.note_grid import TICKS, NoteGrid
+from genredesk.features.score.traits.statistics import (
+    fraction,
+    histogram,
+    ngrams,
     recurrence,
-    share,
-    shares,
-    squash,
+    saturate,
+    self_similarity,
 )
+from genredesk.features.score.traits.table import Phrase, Trait, TraitGroup, each, trait
 from genredesk.features.score.words import DEGREES
 from genredesk.piece import QUALITIES
 
 _SPOKEN = {"maj": "plain major", "min": "plain minor", "7": "dominant seventh", "5": "power"}
 _SPOKEN |= {"maj6": "sixth", "9": "ninth", "11": "eleventh", "13": "thirteenth"}
+_KINDS = ("", "m", "dim", "7")  # the three triads, and the dominant family
+_MINOR, _DOMINANT = _KINDS.index("m"), _KINDS.index("7")
+_DOMINANT_FAMILY = list(CHORD_FAMILIES).index("dominant sevenths")
+_OPENING = 48  # variety is counted over a fixed stretch, or it would only measure length
 _PACES = ("a beat or less", "half a bar", "a bar", "two bars", "longer than two bars")
 _PACE_EDGES = np.array([0.36, 0.8, 1.4, 2.6])
 _PERIODS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
@@ -33,100 +38,137 @@ _MOST_BARS = 192
 _CHORUSES = 2 * (np.arange(_MOST_BARS)[:, None] + np.arange(12))  # in half bars, from each bar
 
 
-def _vocabulary(layers: NoteGrid) -> list[Floats | list[float]] | None:
-    if not layers.chord_count:
-        return None
-    qualities, degrees = np.divmod(layers.chord_words, 12)
-    lengths = np.minimum(layers.chord_lengths, 8)
-    families, triads = FAMILY_OF_QUALITY[qualities], TRIAD_OF_QUALITY[qualities]
-    kinds = np.where(families == 2, 3, triads)
-    motions = steps(layers.chord_roots) % 12
-    inversions = layers.chord_inversions
-    falls_a_fifth, dominant = motions == 5, kinds == 3
-    resolves = falls_a_fifth & dominant[:-1]
-    opening = layers.chord_words[:48]
-    return [
-        shares(qualities, len(QUALITIES), lengths),
-        shares(families, len(CHORD_FAMILIES), lengths),
-        shares(degrees, 12, lengths),
-        shares(kinds * 12 + degrees, 48, lengths),
-        shares(motions, 12),
+class _Chords:
+    def __init__(self, grid: NoteGrid) -> None:
+        self.grid = grid
+        self.qualities, self.degrees = np.divmod(grid.chord_words, 12)
+        self.lengths = np.minimum(grid.chord_lengths, 8)
+        self.families = FAMILY_OF_QUALITY[self.qualities]
+        self.dominant = self.families == _DOMINANT_FAMILY
+        self.kinds = np.where(self.dominant, _DOMINANT, TRIAD_OF_QUALITY[self.qualities])
+        self.motions = diff(grid.chord_roots) % 12
+        self.falls_a_fifth = self.motions == 5
+        self.resolves = self.falls_a_fifth & self.dominant[:-1]
+        self.inversions = grid.chord_inversions
+        self.opening = grid.chord_words[:_OPENING]
+
+
+_CHORD_TRAITS: list[Trait[_Chords]] = [
+    Trait(
+        each("{} chords", (_SPOKEN.get(name, q.suffix) for name, q in QUALITIES.items())),
+        lambda c: histogram(c.qualities, len(QUALITIES), c.lengths),
+    ),
+    Trait(
+        [Phrase(f"many {family}", f"few {family}") for family in CHORD_FAMILIES],
+        lambda c: histogram(c.families, len(CHORD_FAMILIES), c.lengths),
+    ),
+    Trait(
+        each("much time on chords of degree {}", DEGREES),
+        lambda c: histogram(c.degrees, 12, c.lengths),
+    ),
+    Trait(
+        each("much time on {}", (degree + kind for kind in _KINDS for degree in DEGREES)),
+        lambda c: histogram(c.kinds * 12 + c.degrees, 12 * len(_KINDS), c.lengths),
+    ),
+    Trait(
         [
-            share((inversions == 3) | (inversions == 4)),
-            share(inversions == 7),
-            share(inversions >= 10),
-            share(layers.chord_is_tense),
-            share(falls_a_fifth & (kinds[:-1] == 1) & dominant[1:]),
-            share(resolves),
-            share(resolves & dominant[1:]),
-            squash(len(set(opening.tolist())), 10),
-            squash(len(set(degrees[:48].tolist())), 6),
-            recurrence(opening[2:] << 20 | opening[1:-1] << 10 | opening[:-2]),
-            layers.hearing.key.minor,
-            squash((len(layers.hearing.keys) - 1) / layers.chord_count, 0.02),
-        ],
-    ]
-
-
-def _form(layers: NoteGrid) -> list[Floats | list[float]] | None:
-    if not layers.chord_count or not layers.timed:
-        return None
-    bar = layers.bar_ticks / TICKS
-    places = np.rint(layers.chord_beats * TICKS).astype(np.int64) % layers.bar_ticks
-    bars = min(int(layers.hearing.length / bar) + 1, _MOST_BARS)
-    roots = layers.roots_at(np.arange(0.1, bars, 0.5) * bar)
-    used = shares(roots, 12)
-    chance = float(used.dot(used))
-    returns = [
-        max(share(roots[2 * lag :] == roots[: -2 * lag]) - chance, 0) / (1.001 - chance)
-        for lag in _PERIODS
-    ]
-    blues = 0.0
-    if bars >= 12:
-        choruses = roots.take(_CHORUSES[: bars - 11])
-        fits = (pitch_classes(choruses - choruses[:, :1]) == _TWELVE_BARS) @ _TWELVE_BAR_WEIGHTS
-        blues = float(average(np.sort(fits)[-max(bars // 24, 1) :])) ** 4
-    return [
-        shares(_PACE_EDGES.searchsorted(layers.chord_lengths / bar), len(_PACES)),
-        returns,
-        [blues, share(places == 0), share(places % TICKS != 0)],
-    ]
-
-
-TRAITS = [
-    Traits(
-        [
-            *each("{} chords", (_SPOKEN.get(name, q.suffix) for name, q in QUALITIES.items())),
-            *(Phrase(f"many {family}", f"few {family}") for family in CHORD_FAMILIES),
-            *each("much time on chords of degree {}", DEGREES),
-            *each("much time on {}", (d + s for s in ("", "m", "dim", "7") for d in DEGREES)),
             Phrase("chords that change colour over one root"),
             *each("roots that rise by a {}", INTERVALS[1:7]),
             *each("roots that fall by a {}", INTERVALS[5:0:-1]),
-            Phrase("chords in first inversion", "chords in root position"),
-            Phrase("chords in second inversion"),
-            Phrase("chords with the seventh in the bass"),
-            Phrase("altered and extended chords"),
-            Phrase("many II-V moves", "few II-V moves"),
-            Phrase("dominants that resolve down a fifth", "few dominant resolutions"),
-            Phrase("chains of dominants"),
-            Phrase("many different chords", "few different chords"),
-            Phrase("chords on many degrees", "chords on few degrees"),
-            Phrase("a chord loop that repeats", "progressions that seldom repeat"),
-            Phrase("a minor key", "a major key"),
-            Phrase("changes of key", "one key throughout"),
         ],
-        _vocabulary,
+        lambda c: histogram(c.motions, 12),
     ),
-    Traits(
-        [
-            *each("chords that last {}", _PACES),
-            Phrase("one chord for bars on end"),
-            *each("chords that come round every {} bars", _PERIODS[1:]),
-            Phrase("twelve-bar blues form"),
-            Phrase("chords that change on the bar line", "chords that change within the bar"),
-            Phrase("chords pushed off the beat"),
-        ],
-        _form,
+    trait(
+        "chords in first inversion",
+        "chords in root position",
+        lambda c: fraction((c.inversions == 3) | (c.inversions == 4)),
+    ),
+    trait("chords in second inversion", "", lambda c: fraction(c.inversions == 7)),
+    trait("chords with the seventh in the bass", "", lambda c: fraction(c.inversions >= 10)),
+    trait("altered and extended chords", "", lambda c: fraction(c.grid.chord_is_tense)),
+    trait(
+        "many II-V moves",
+        "few II-V moves",
+        lambda c: fraction(c.falls_a_fifth & (c.kinds[:-1] == _MINOR) & c.dominant[1:]),
+    ),
+    trait(
+        "dominants that resolve down a fifth",
+        "few dominant resolutions",
+        lambda c: fraction(c.resolves),
+    ),
+    trait("chains of dominants", "", lambda c: fraction(c.resolves & c.dominant[1:])),
+    trait(
+        "many different chords",
+        "few different chords",
+        lambda c: saturate(len(set(c.opening.tolist())), 10),
+    ),
+    trait(
+        "chords on many degrees",
+        "chords on few degrees",
+        lambda c: saturate(len(set(c.degrees[:_OPENING].tolist())), 6),
+    ),
+    trait(
+        "a chord loop that repeats",
+        "progressions that seldom repeat",
+        lambda c: recurrence(ngrams(c.opening, 3, bits=10)),
+    ),
+    trait("a minor key", "a major key", lambda c: c.grid.analysis.key.minor),
+    trait(
+        "changes of key",
+        "one key throughout",
+        lambda c: saturate((len(c.grid.analysis.keys) - 1) / c.grid.chord_count, 0.02),
     ),
 ]
+
+
+class _Form:
+    def __init__(self, grid: NoteGrid) -> None:
+        bar = grid.bar_ticks / TICKS
+        self.chord_bars = grid.chord_lengths / bar
+        self.places = np.rint(grid.chord_beats * TICKS).astype(np.int64) % grid.bar_ticks
+        self.bars = min(int(grid.analysis.length / bar) + 1, _MOST_BARS)
+        self.roots = grid.roots_at(np.arange(0.1, self.bars, 0.5) * bar)  # each half bar
+
+    def periodicity(self) -> list[float]:
+        """For each of _PERIODS, Cohen's kappa between the roots and those so many bars before."""
+        used: Floats = histogram(self.roots, 12)
+        chance = float(used.dot(used))
+        return [
+            max(self_similarity(self.roots, 2 * bars) - chance, 0) / (1.001 - chance)
+            for bars in _PERIODS
+        ]
+
+    def blues(self) -> float:
+        """How well the best stretches of twelve bars fit the blues, in any key."""
+        if self.bars < 12:
+            return 0.0
+        choruses = self.roots.take(_CHORUSES[: self.bars - 11])
+        fits = (pitch_classes(choruses - choruses[:, :1]) == _TWELVE_BARS) @ _TWELVE_BAR_WEIGHTS
+        return float(mean(np.sort(fits)[-max(self.bars // 24, 1) :])) ** 4
+
+
+_FORM_TRAITS: list[Trait[_Form]] = [
+    Trait(
+        each("chords that last {}", _PACES),
+        lambda f: histogram(_PACE_EDGES.searchsorted(f.chord_bars), len(_PACES)),
+    ),
+    Trait(
+        [
+            Phrase("one chord for bars on end"),
+            *each("chords that come round every {} bars", _PERIODS[1:]),
+        ],
+        _Form.periodicity,
+    ),
+    trait("twelve-bar blues form", "", _Form.blues),
+    trait(
+        "chords that change on the bar line",
+        "chords that change within the bar",
+        lambda f: fraction(f.places == 0),
+    ),
+    trait("chords pushed off the beat", "", lambda f: fraction(f.places % TICKS != 0)),
+]
+
+GROUPS = (
+    TraitGroup("harmony", lambda g: _Chords(g) if g.chord_count else None, _CHORD_TRAITS),
+    TraitGroup("harmony", lambda g: _Form(g) if g.chord_count and g.timed else None, _FORM_TRAITS),
+)

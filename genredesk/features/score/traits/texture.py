@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genredesk.analysis.arrays import pitch_classes, run_starts, spans, steps
+from genredesk.analysis.arrays import diff, pitch_classes, run_starts, spans
 from genredesk.analysis.music_names import (
     CHORD_TONES,
     INSTRUMENT_OF_PROGRAM,
@@ -12,164 +12,193 @@ from genredesk.analysis.music_names import (
     SIXTEENTHS,
     SOLFA,
 )
-from genredesk.features.score.note_grid import TICKS, Floats, NoteGrid
-from genredesk.features.score.traits.counting import (
-    Phrase,
-    Traits,
-    each,
+from genredesk.array_types import Floats
+from genredesk.features.score.bit_fields import BitFields
+from genredesk.features.score.note_grid import TICKS, NoteGrid
+from genredesk.features.score.traits.rhythm import off_beat_phrases
+from genredesk.features.score.traits.statistics import (
+    fraction,
+    histogram,
     note_values,
     recurrence,
-    share,
-    shares,
-    spread,
-    squash,
+    saturate,
+    self_similarity,
+    std,
 )
-from genredesk.features.score.traits.rhythm import off_beat_phrases
+from genredesk.features.score.traits.table import Phrase, Trait, TraitGroup, each, trait
 
 _PITCHES = np.arange(128)
 _CLASS_BITS = 1 << _PITCHES % 12
+_TIME_ORDER = BitFields(tick=25, pitch=7)
 _REGISTERS = (
-    "far below",
-    "well below",
-    "below",
-    "just below",
-    "just above",
-    "above",
-    "well above",
-    "far above",
+    *("far below", "well below", "below", "just below"),
+    *("just above", "above", "well above", "far above"),
 )
 
 
-def _instruments(layers: NoteGrid) -> list[Floats | list[float]] | None:
-    if not len(layers.pitched):
-        return None
-    strikes = np.bincount(layers.strike_parts)
-    return [
-        shares(INSTRUMENT_OF_PROGRAM[layers.programs], len(INSTRUMENTS), np.sqrt(strikes)),
-        [squash(len(strikes), 5), squash(len(set(layers.programs.tolist())), 4)],
-    ]
+class _Parts:
+    """What each part plays by itself."""
+
+    def __init__(self, grid: NoteGrid) -> None:
+        self.grid, self.notes = grid, grid.pitched
+        notes = grid.pitched
+        self.same_part = diff(grid.group_parts) == 0
+        self.rises, self.together = diff(notes.pitches), diff(notes.ticks) == 0
+        self.stacked = self.rises.compress(self.together & (diff(notes.parts) == 0))
+        self.lengths = np.minimum(notes.durations, 4)
+        self.by_pitch = np.bincount(notes.pitches, minlength=128)
+        self.used = self.by_pitch.nonzero()[0]
+
+    def registers(self) -> Floats:
+        """The histogram of notes by fifths above or below the mean pitch."""
+        heights = self.used - self.by_pitch.dot(_PITCHES) / len(self.notes)
+        registers = np.minimum(np.maximum(heights / 7 + 4, 0), 7).astype(np.int64)
+        return histogram(registers, len(_REGISTERS), self.by_pitch[self.used])
+
+    def polyphony(self) -> float:
+        """The mean number of notes that sound at once."""
+        return float(self.lengths.sum()) / self.notes.bars_played * TICKS / self.grid.bar_ticks
 
 
-def _playing(layers: NoteGrid) -> list[Floats | list[float]] | None:
-    notes, strikes, sizes = layers.pitched, layers.strikes, layers.strike_sizes
-    if len(strikes) < 2:
-        return None
-    same_part = steps(layers.strike_parts) == 0
-    rises, together = steps(notes.pitches), steps(notes.ticks) == 0
-    stacked = rises.compress(together & (steps(notes.parts) == 0))
-    lengths = np.minimum(notes.durations, 4)
-    by_pitch = np.bincount(notes.pitches, minlength=128)
-    used = by_pitch.nonzero()[0]
-    heights = used - by_pitch.dot(_PITCHES) / len(notes)
-    registers = np.minimum(np.maximum(heights / 7 + 4, 0), 7).astype(np.int64)
-    fifths = share(rises.compress(together) == 7)
-    return [
-        shares(np.minimum(sizes, 5) - 1, 5),
-        shares(np.minimum(np.abs(steps(layers.strike_tops)[same_part]), 13), 14),
-        shares(np.minimum(stacked, 13), 14),
-        note_values(notes.durations),
-        note_values(steps(notes.onsets.take(strikes))[same_part]),
-        shares(notes.off_beats, TICKS),
-        shares(notes.sixteenths, len(SIXTEENTHS)),
-        shares(notes.sixteenths.take(strikes.compress(sizes >= 2)), len(SIXTEENTHS)),
-        shares(layers.pitched_degrees, 12, lengths),
-        shares(layers.above_root(notes), 12),
-        shares(registers, len(_REGISTERS), by_pitch[used]),
-        [
-            squash(float(lengths.sum()) / notes.bars_played * TICKS / layers.bar_ticks, 3),
-            squash(notes.per_bar, 20),
-            squash(notes.per_bar * layers.tempo / layers.bar_ticks, 50),
-            squash(spread(notes.in_bar[notes.in_bar > 0]) / notes.per_bar, 0.4),
-            squash(spread(notes.pitches), 10),
-            squash(int(used[-1] - used[0]) ** 2, 50**2),
-            squash(spread(notes.velocities), 12),
-            share(notes.velocities[1:] != notes.velocities[:-1]),
-            fifths * len(stacked) / len(notes),
-        ],
-    ]
-
-
-def _together(layers: NoteGrid) -> list[Floats | list[float]] | None:
-    """What the parts strike at the same moment, whoever plays it."""
-    notes = layers.pitched
-    if len(notes) < 2:
-        return None
-    ordered = (notes.ticks << 7 | notes.pitches).astype(np.uint32)
-    ordered.sort()
-    ticks, pitches = ordered >> 7, (ordered & 127).astype(np.int64)
-    starts = run_starts(ticks)
-    moments = ticks.take(starts)
-    above_lowest = pitch_classes(pitches - pitches.take(starts).repeat(spans(starts, len(ticks))))
-    struck = np.bitwise_or.reduceat(_CLASS_BITS.take(pitches), starts)
-    scales = np.bitwise_or.reduceat(struck, run_starts(moments // layers.bar_ticks))
-    bars = np.bincount(
-        notes.bars, (notes.places + 1) * (notes.pitches - (notes.pitches[0] - 128.5))
-    )
-    return [
-        shares(above_lowest, 12),
-        shares(np.minimum(np.bitwise_count(struck), 6) - 1, 6),
-        shares(np.minimum(np.maximum(np.bitwise_count(scales), 3), 10) - 3, 8),
-        note_values(steps(moments) / TICKS),
-        [
-            recurrence(bars[bars > 0][:64]),
-            share(bars[2:] == bars[:-2]),
-            share(bars[4:] == bars[:-4]),
-        ],
-    ]
-
-
-INSTRUMENT_TRAITS = [
-    Traits(
-        [
-            *each("{}", INSTRUMENTS),
-            Phrase("many parts", "few parts"),
-            Phrase("many instruments", "few instruments"),
-        ],
-        _instruments,
-    )
-]
-TRAITS = [
-    Traits(
+_PART_TRAITS: list[Trait[_Parts]] = [
+    Trait(
         [
             Phrase("parts that play single notes", "parts that play chords"),
             *each("parts that strike {} notes at once", ("two", "three", "four", "five or more")),
+        ],
+        lambda p: histogram(np.minimum(p.grid.group_sizes, 5) - 1, 5),
+    ),
+    Trait(
+        [
             Phrase("repeated notes and chords"),
             *each("parts that move by the {}", INTERVALS[1:]),
             Phrase("parts that leap past the octave"),
+        ],
+        lambda p: histogram(np.minimum(np.abs(diff(p.grid.group_tops)[p.same_part]), 13), 14),
+    ),
+    Trait(
+        [
             Phrase("doubled notes"),
             *each("voicings built on the {}", INTERVALS[1:]),
             Phrase("widely spaced voicings"),
-            *each("notes held as {}", NOTE_VALUES),
-            *each("parts that move in {}", NOTE_VALUES),
-            *off_beat_phrases("parts"),
-            *each("notes on {}", SIXTEENTHS),
-            *each("chords struck on {}", SIXTEENTHS),
-            *each("much use of '{}' in the key", SOLFA),
-            *each("much use of the chord's {}", CHORD_TONES),
-            *each("many notes {} the middle of the range", _REGISTERS),
-            Phrase("a thick texture", "a thin texture"),
-            Phrase("many notes to the bar", "few notes to the bar"),
-            Phrase("rapid playing", "unhurried playing"),
-            Phrase("a texture that keeps changing", "an even texture"),
-            Phrase("parts spread widely", "parts close together"),
-            Phrase("a wide compass", "a narrow compass"),
-            Phrase("a wide range of dynamics", "even dynamics"),
-            Phrase("dynamics that change from note to note"),
-            Phrase("bare fifths"),
         ],
-        _playing,
+        lambda p: histogram(np.minimum(p.stacked, 13), 14),
     ),
-    Traits(
-        [
-            Phrase("unisons and octaves"),
-            *each("the {} above the lowest note", INTERVALS[1:12]),
-            *each("sonorities of {}", ("one note", *(f"{n} notes" for n in range(2, 7)))),
-            *each("bars that use {} of the twelve notes", range(3, 11)),
-            *each("a flow of {}", NOTE_VALUES),
-            Phrase("bars that come back note for note", "bars that never come back"),
-            Phrase("a two-bar loop"),
-            Phrase("a four-bar loop"),
-        ],
-        _together,
+    Trait(each("notes held as {}", NOTE_VALUES), lambda p: note_values(p.notes.durations)),
+    Trait(
+        each("parts that move in {}", NOTE_VALUES),
+        lambda p: note_values(diff(p.notes.onsets.take(p.grid.groups))[p.same_part]),
+    ),
+    Trait(off_beat_phrases("parts"), lambda p: histogram(p.notes.off_beats, TICKS)),
+    Trait(each("notes on {}", SIXTEENTHS), lambda p: histogram(p.notes.sixteenths, 16)),
+    Trait(
+        each("chords struck on {}", SIXTEENTHS),
+        lambda p: histogram(p.notes.sixteenths.take(p.grid.groups[p.grid.group_sizes >= 2]), 16),
+    ),
+    Trait(
+        each("much use of '{}' in the key", SOLFA),
+        lambda p: histogram(p.grid.pitched_degrees, 12, p.lengths),
+    ),
+    Trait(
+        each("much use of the chord's {}", CHORD_TONES),
+        lambda p: histogram(p.grid.above_root(p.notes), 12),
+    ),
+    Trait(each("many notes {} the middle of the range", _REGISTERS), _Parts.registers),
+    trait("a thick texture", "a thin texture", lambda p: saturate(p.polyphony(), 3)),
+    trait("many notes to the bar", "few notes to the bar", lambda p: saturate(p.notes.per_bar, 20)),
+    trait("rapid playing", "unhurried playing", lambda p: saturate(p.grid.rate(p.notes), 50)),
+    trait(
+        "a texture that keeps changing",
+        "an even texture",
+        lambda p: saturate(std(p.notes.in_bar[p.notes.in_bar > 0]) / p.notes.per_bar, 0.4),
+    ),
+    trait(
+        "parts spread widely", "parts close together", lambda p: saturate(std(p.notes.pitches), 10)
+    ),
+    trait(
+        "a wide compass",
+        "a narrow compass",
+        lambda p: saturate(int(p.used[-1] - p.used[0]) ** 2, 50**2),
+    ),
+    trait(
+        "a wide range of dynamics", "even dynamics", lambda p: saturate(std(p.notes.velocities), 12)
+    ),
+    trait(
+        "dynamics that change from note to note",
+        "",
+        lambda p: fraction(p.notes.velocities[1:] != p.notes.velocities[:-1]),
+    ),
+    trait(
+        "bare fifths",
+        "",
+        lambda p: fraction(p.rises.compress(p.together) == 7) * len(p.stacked) / len(p.notes),
     ),
 ]
+
+
+class _Simultaneities:
+    """What the parts strike at the same moment, whoever plays it."""
+
+    def __init__(self, grid: NoteGrid) -> None:
+        notes = grid.pitched
+        ordered = _TIME_ORDER.pack(tick=notes.ticks, pitch=notes.pitches).astype(np.uint32)
+        ordered.sort()
+        ticks = _TIME_ORDER.get("tick", ordered)
+        pitches = _TIME_ORDER.get("pitch", ordered).astype(np.int64)
+        starts = run_starts(ticks)
+        self.moments = ticks.take(starts)
+        lowest = pitches.take(starts).repeat(spans(starts, len(ticks)))
+        self.above_lowest = pitch_classes(pitches - lowest)
+        # Pitch-class sets, a bit for each class: of each moment, and of each bar.
+        self.sets = np.bitwise_or.reduceat(_CLASS_BITS.take(pitches), starts)
+        bar_starts = run_starts(self.moments // grid.bar_ticks)
+        self.bar_sets = np.bitwise_or.reduceat(self.sets, bar_starts)
+        relative = notes.pitches - (notes.pitches[0] - 128.5)
+        self.bar_hashes = np.bincount(notes.bars, (notes.places + 1) * relative)
+
+
+_SIMULTANEITY_TRAITS: list[Trait[_Simultaneities]] = [
+    Trait(
+        [Phrase("unisons and octaves"), *each("the {} above the lowest note", INTERVALS[1:12])],
+        lambda s: histogram(s.above_lowest, 12),
+    ),
+    Trait(
+        each("sonorities of {}", ("one note", *(f"{n} notes" for n in range(2, 7)))),
+        lambda s: histogram(np.minimum(np.bitwise_count(s.sets), 6) - 1, 6),
+    ),
+    Trait(
+        each("bars that use {} of the twelve notes", range(3, 11)),
+        lambda s: histogram(np.minimum(np.maximum(np.bitwise_count(s.bar_sets), 3), 10) - 3, 8),
+    ),
+    Trait(each("a flow of {}", NOTE_VALUES), lambda s: note_values(diff(s.moments) / TICKS)),
+    trait(
+        "bars that come back note for note",
+        "bars that never come back",
+        lambda s: recurrence(s.bar_hashes[s.bar_hashes > 0][:64]),
+    ),
+    trait("a two-bar loop", "", lambda s: self_similarity(s.bar_hashes, 2)),
+    trait("a four-bar loop", "", lambda s: self_similarity(s.bar_hashes, 4)),
+]
+
+_INSTRUMENT_TRAITS: list[Trait[NoteGrid]] = [
+    Trait(
+        each("{}", INSTRUMENTS),
+        lambda g: histogram(
+            INSTRUMENT_OF_PROGRAM[g.programs], len(INSTRUMENTS), np.sqrt(np.bincount(g.group_parts))
+        ),
+    ),
+    trait("many parts", "few parts", lambda g: saturate(len(g.programs), 5)),
+    trait(
+        "many instruments", "few instruments", lambda g: saturate(len(set(g.programs.tolist())), 4)
+    ),
+]
+
+GROUPS = (
+    TraitGroup("texture", lambda g: _Parts(g) if len(g.groups) > 1 else None, _PART_TRAITS),
+    TraitGroup(
+        "texture",
+        lambda g: _Simultaneities(g) if len(g.pitched) > 1 else None,
+        _SIMULTANEITY_TRAITS,
+    ),
+    TraitGroup("instruments", lambda g: g if len(g.pitched) else None, _INSTRUMENT_TRAITS),
+)

@@ -1,6 +1,6 @@
 """Measures chords, keys, melodies, beats and speed on the half of the truth that tuning never saw.
 
-python -m benchmarks.hearing CORPORA [--tuning-half]
+python -m benchmarks.analysis CORPORA [--tuning-half]
 """
 
 import sys
@@ -11,7 +11,7 @@ from random import Random
 
 import numpy as np
 
-from genredesk.analysis.pipeline import hear, longest_key
+from genredesk.analysis.pipeline import analyse, longest_key
 from genredesk.features.score.words import chord_words, melody_words
 from genredesk.readers.midi import smf as midi
 from tools.train_analysis.arranging import Style, arrange
@@ -43,9 +43,9 @@ def report(name, outcomes):
 
 def chord_pairs(song, heard_piece=None, true_beats=None):
     """The true and the heard chord on every sixteenth note that has a true one."""
-    hearing = hear(heard_piece or song.piece)
-    beats = hearing.file_beats(np.array([chord.beat for chord in hearing.chords]))
-    heard = [chord._replace(beat=beat) for chord, beat in zip(hearing.chords, beats, strict=True)]
+    analysis = analyse(heard_piece or song.piece)
+    beats = analysis.file_beats(np.array([chord.beat for chord in analysis.chords]))
+    heard = [chord._replace(beat=beat) for chord, beat in zip(analysis.chords, beats, strict=True)]
     times = np.arange(0.125, song.piece.length, 0.25)
     played = times if true_beats is None else np.interp(times, range(len(true_beats)), true_beats)
     pairs = zip(chords_at(song.chords, times), chords_at(heard, played), strict=True)
@@ -80,7 +80,7 @@ def key_at(keys, beat):
 
 
 def measure_keys(songs, sheets):
-    heard = [(hear(song.piece), song.keys) for song in songs]
+    heard = [(analyse(song.piece), song.keys) for song in songs]
     longest = [h.key == longest_key(keys, h.length) for h, keys in heard]
     report("pop piano: key is the one that lasts longest", longest)
     report("pop piano: key is the opening key", [h.key == keys[0][1] for h, keys in heard])
@@ -98,7 +98,7 @@ def measure_keys(songs, sheets):
     by_domain = defaultdict(list)
     for row, piece in sheets:
         if row["source"] in KEYED_SOURCES and piece.key:
-            by_domain[row["domain"]].append(hear(piece).key == piece.key)
+            by_domain[row["domain"]].append(analyse(piece).key == piece.key)
     for domain, outcomes in by_domain.items():
         report(f"{domain} sheets: the written key", outcomes)
 
@@ -106,7 +106,7 @@ def measure_keys(songs, sheets):
 def measure_melodies(marked):
     by_source = defaultdict(list)
     for row, piece in marked:
-        melody = hear(piece).melody
+        melody = analyse(piece).melody
         found = (melody.track, melody.channel) == (int(row["track"]), int(row["channel"]))
         by_source[row["source"]].append(found)
         by_source["all"].append(found)
@@ -116,14 +116,14 @@ def measure_melodies(marked):
 
 def measure_beats(songs, marked):
     random = np.random.default_rng(0)
-    bands = [(piece, hear(piece)) for row, piece in marked if row["source"] == "melodyid"]
+    bands = [(piece, analyse(piece)) for row, piece in marked if row["source"] == "melodyid"]
     for name, (own_tempo, sway) in WARPS.items():
         on_beat, same_tempo, on_bar = [], [], []
         for piece, before in bands:
             tempo = before.tempo * 1.03 if own_tempo else 120.12
             live, true_beats = played_live(piece, tempo, sway, random)
-            after = hear(live)
-            heard = np.interp(true_beats, after.file_grid, after.heard_grid)[4:-4]
+            after = analyse(live)
+            heard = np.interp(true_beats, after.grid.file, after.grid.musical)[4:-4]
             on_beat.append(np.mean(abs(heard - heard.round()) < 0.1))
             same_tempo.append(abs(np.median(np.diff(heard)) - 1) < 0.04)
             bars = heard[::4] / 4
@@ -144,10 +144,10 @@ def measure_speed(paths):
         times = [time.process_time()]
         piece = midi.read(data)[0]
         times.append(time.process_time())
-        hearing = hear(piece)
+        analysis = analyse(piece)
         times.append(time.process_time())
-        chord_words(hearing)
-        melody_words(hearing.melody or piece.parts[0])
+        chord_words(analysis)
+        melody_words(analysis.melody or piece.parts[0])
         spent += np.diff([*times, time.process_time()])
     read, heard, words = spent / len(files) * 1000
     print(f"ms of CPU a file: read {read:.2f}, hear {heard:.2f}, words {words:.2f}")
