@@ -56,8 +56,7 @@ def _stock(library, corpora, music, count):
         piece = replace(
             heard[number % len(heard)].pieces[0],
             title=path.stem,
-            artist=artist,
-            album=album,
+            fields={"performer": artist, "album": album},
             file_genres=[],
             music_hash=number.to_bytes(16),
         )

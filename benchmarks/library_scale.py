@@ -19,7 +19,6 @@ from genredesk.library.db.connection import Library
 from genredesk.library.labels import accept, decisions
 from genredesk.library.predictions import suggestions
 from genredesk.library.search import browse
-from genredesk.library.search.browse import Sort
 from genredesk.library.search.query import SmartList
 from genredesk.models.prediction import Prediction, Vote
 from genredesk.taxonomy.tree import bundled_taxonomy
@@ -64,10 +63,8 @@ def build(path, count):
             if number % TRACKS == 0:
                 artist, album, genre = chance.choice(artists), name(2), chance.choice(genres)
                 tags = chance.choice([[], [genre], [genre], ["Rock"], ["Gospel"]])
-            title = name(3)
-            piece = PieceReading(
-                "recording", title, artist, album, 240.0, tags, analysis=signature(VERSIONS)
-            )
+            title, fields = name(3), {"performer": artist, "album": album, "seconds": 240.0}
+            piece = PieceReading("recording", title, fields, tags, analysis=signature(VERSIONS))
             piece.music_hash, piece.packed = chance.randbytes(16), chance.randbytes(FEATURE_BYTES)
             piece.prediction, piece.model = chance.choice(predictions[genre]), "best-0123456789ab"
             file = f"/music/{artist[0].lower()}/{artist}/{album}/{number % TRACKS:02} {title}.flac"
@@ -101,13 +98,13 @@ def measure(path, count):
         everything = browse.find(library)
         timed("a page of rows", lambda: browse.rows(library, everything[5000:5200]))
         for query in QUERIES:
-            timed(f"search {query}", lambda q=query: browse.find(library, q, sort=Sort.TITLE))
-        for sort in Sort:
+            timed(f"search {query}", lambda q=query: browse.find(library, q, sort="title"))
+        for sort in browse.SORTS:
             timed(f"sort by {sort}", lambda sort=sort: browse.find(library, sort=sort))
         for smart_list in SmartList:
             timed(
                 f"list {smart_list}",
-                lambda s=smart_list: browse.find(library, smart_list=s, sort=Sort.TITLE),
+                lambda s=smart_list: browse.find(library, smart_list=s, sort="title"),
             )
         for counts in browse.shelf_counts, browse.genre_counts, browse.folder_counts:
             timed(counts.__name__, lambda counts=counts: counts(library))

@@ -54,8 +54,10 @@ def stock(library, corpora, count):
                 [
                     replace(
                         reading.pieces[0],
-                        artist=f"{entry.group} {start}",
-                        album=f"Album {place // 10}",
+                        fields={
+                            "performer": f"{entry.group} {start}",
+                            "album": f"Album {place // 10}",
+                        },
                         music_hash=place.to_bytes(16),
                     )
                 ],

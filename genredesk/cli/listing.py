@@ -48,10 +48,10 @@ def list_command(
     from genredesk.library.predictions import suggestions
     from genredesk.library.search import browse
 
-    order = click.Choice([str(key) for key in browse.Sort]).convert(sort, None, None)
+    order = click.Choice(browse.SORTS).convert(sort, None, None)
     with Library(path, create=False) as library:
         suggestions.settle(library)
-        ids = browse.find(library, query, sort=browse.Sort(order), descending=reverse)[:limit]
+        ids = browse.find(library, query, sort=order, descending=reverse)[:limit]
         if count:
             output.say(str(len(ids)))
             return

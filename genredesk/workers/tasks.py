@@ -178,12 +178,13 @@ def unreadable(source: Source, cause: str, try_again: bool) -> FileReading:
 
 
 def _reading(path: bytes, piece: "Piece") -> PieceReading:
+    from genredesk.library.fields.registry import read_fields
+
+    fields = read_fields(piece)
     return PieceReading(
-        str(piece.kind),
-        piece.title,
-        piece.artist,
-        piece.album,
-        piece.seconds,
+        str(fields.pop("kind")),
+        fields.pop("title"),
+        fields,
         piece.file_genres,
         piece.warnings,
         piece.error,

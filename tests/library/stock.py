@@ -9,6 +9,7 @@ from genredesk.features.storage import pack
 from genredesk.features.versions import VERSIONS, signature
 from genredesk.library.catalogue.ingest import Writer
 from genredesk.library.catalogue.scan_results import FileReading, PieceReading, encode
+from genredesk.library.fields.registry import FIELDS
 from genredesk.library.predictions import suggestions
 from genredesk.library.search import browse
 from genredesk.models.prediction import Prediction
@@ -32,7 +33,10 @@ def piece(title="", heard=None, *, music=None, kind="recording", **fields):
         "prediction": encode(heard_as(**heard) if heard else Prediction()),
         "model": "made-up",
     }
-    return PieceReading(kind, title, **defaults | fields)
+    if "artist" in fields:
+        fields["performer"] = fields.pop("artist")
+    declared = {name: fields.pop(name) for name in FIELDS if name in fields}
+    return PieceReading(kind, title, declared, **defaults | fields)
 
 
 def put(library, path, *pieces):

@@ -107,9 +107,9 @@ def test_a_quoted_term_finds_its_own_text(title):
 
 
 def test_pieces_with_nothing_to_sort_by_come_last(shelved):
-    assert titles(shelved, sort=Sort.ARTIST)[:2] == [BOLERO, MIDNIGHT]
-    assert titles(shelved, sort=Sort.ARTIST, descending=True)[:2] == [MIDNIGHT, BOLERO]
-    for sort in Sort:
+    assert titles(shelved, sort="artist")[:2] == [BOLERO, MIDNIGHT]
+    assert titles(shelved, sort="artist", descending=True)[:2] == [MIDNIGHT, BOLERO]
+    for sort in browse.SORTS:
         assert sorted(titles(shelved, sort=sort)) == sorted(titles(shelved))
 
 

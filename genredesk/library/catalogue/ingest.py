@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
+from genredesk.library.catalogue import artists, corrections
 from genredesk.library.catalogue.folders import folder_id
 from genredesk.library.catalogue.offline import LEFT_ITS_FILE, MISSING, look_again
 from genredesk.library.catalogue.scan_results import FileReading
@@ -20,7 +21,7 @@ from genredesk.stored_paths import SEPARATOR, split_path
 
 MOST_COPIES = 200  # of one piece, compared when it turns up elsewhere
 
-_KNOWN = ", ".join(f"p.{column}" for column in KnownPiece._fields)
+_KNOWN = ", ".join(f"p.{column}" for column in KnownPiece._fields).replace("title", "file_title")
 
 
 class Writer:
@@ -45,6 +46,7 @@ class Writer:
                 stored += analysed
                 if not all(analysed.values()):
                     waiting.append(reading)
+            artists.assign(library.db, stored)
             suggestions.show(library, stored)
         return waiting
 
@@ -93,7 +95,8 @@ class Writer:
         ours = tuple(json.loads(row.suggested_genres)) if row else ()
         spelled = tuple(map(storable, piece.file_genres))
         stem = display_path(os.fsdecode(name.rpartition(b".")[0] or name))
-        title = storable(piece.title).strip() or stem
+        title = storable(piece.title).strip()
+        from_file = piece.fields | {"kind": piece.kind, "title": title or stem}
         values = {
             "folder_id": self._folder_id(folder),
             "name": name,
@@ -101,15 +104,9 @@ class Writer:
             "offline": 0,
             "stamp": file.stamp,
             "analysis": analysis,
-            "kind": piece.kind,
-            "title": title,
-            "artist": storable(piece.artist),
-            "album": storable(piece.album),
-            "title_key": fold(title),
-            "artist_key": fold(piece.artist).strip(),
-            "album_key": fold(piece.album).strip(),
+            **corrections.shown_columns(library, row.id if row else None, from_file),
+            "file_title": title,
             "name_key": fold(display_path(os.fsdecode(name))),
-            "seconds": piece.seconds,
             "error": piece.error and storable(piece.error),
             "warnings": warnings,
             "music_hash": piece.music_hash,

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from typing import Any
 
 from genredesk.models.prediction import Embedding, Prediction, Vote
 
@@ -10,9 +11,7 @@ from genredesk.models.prediction import Embedding, Prediction, Vote
 class PieceReading:
     kind: str = ""
     title: str = ""
-    artist: str = ""
-    album: str = ""
-    seconds: float | None = None
+    fields: dict[str, Any] = field(default_factory=dict)  # the others of library.fields.registry
     file_genres: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     error: str | None = None

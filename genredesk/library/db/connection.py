@@ -73,7 +73,11 @@ class Library(Database):
         )
 
     def ids(self, select: str, parameters: Parameters = ()) -> NDArray[np.int64]:
-        """The `id` column of a query, in its order. One string is far quicker than many rows."""
+        """The `id` column of a query, in its order."""
+        if "ORDER BY" in select:  # SQLite does not promise that an aggregate keeps it
+            rows = self.rows(select, parameters)
+            return np.fromiter((row[0] for row in rows), np.int64, len(rows))
+        # One string is far quicker than many rows.
         joined = self.value(f"SELECT group_concat(id) FROM ({select})", parameters)
         return np.fromstring(joined or "", np.int64, sep=",")
 
@@ -117,7 +121,7 @@ class Library(Database):
 
     def _check(self) -> None:
         size = self.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
-        # Table by table, as some releases of SQLite need the write lock to check `search`.
+        # Table by table, as some releases of SQLite need the write lock to check FTS5.
         for (table,) in self.rows(
             "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage"
             " AND (? OR name = 'decisions')",

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from genredesk.errors import GenreDeskError
-from genredesk.library.catalogue import offline
+from genredesk.library.catalogue import albums, corrections, offline
 from genredesk.library.db.connection import Library
 from genredesk.library.db.schema import JOURNALLED
 from genredesk.library.db.values import storable
@@ -217,7 +217,11 @@ def _restore(library: Library, table: str, batch_id: int, side: str, condition: 
 
 def _follow_up(library: Library, batch_id: int) -> None:
     """Brings up to date what is derived from the rows that a batch touched."""
-    for table in ("decisions", "pieces"):
+    touched = "SELECT id FROM {}_journal WHERE batch_id = ?"
+    corrections.show(library, library.ids(touched.format("corrections"), [batch_id]))
+    if len(moved_or_removed := library.ids(touched.format("pieces"), [batch_id])):
+        albums.assign(library.db, moved_or_removed)
+    for table in ("decisions", "pieces", "corrections"):
         library.execute(
             f"INSERT OR IGNORE INTO changed SELECT id FROM {table}_journal WHERE batch_id = ?",
             [batch_id],

@@ -4,6 +4,7 @@ Every piece has one row, of the same id, in `pieces` (what the file says), `sugg
 is shown of the prediction) and `decisions` (what the person said). These are kept narrow, since
 searches scan them; bulky values live in `predictions` and `features`. A list of slugs is stored
 between commas, as ",bop,bossa,", so that `instr` can test it. A `_key` column is folded text.
+The columns that describe a piece follow from `library.fields.registry`.
 """
 
 APPLICATION_ID = int.from_bytes(b"GnDk")
@@ -14,5 +15,6 @@ JOURNALLED = {
     "folders": ("is_root",),
     "pieces": ("folder_id", "removed"),
     "trusted": ("is_trusted",),
+    "corrections": ("corrected",),
     "decisions": ("genres", "tags", "note", "words", "origin"),
 }

@@ -30,10 +30,7 @@ def piece_fields(row: "Row", prediction: Prediction | None) -> dict[str, Any]:
     return {
         "path": display_path(row.path),
         "piece": row.number,
-        "title": row.title,
-        "artist": row.artist,
-        "album": row.album,
-        "kind": row.kind or None,
+        **row.fields,
         **prediction_fields(prediction or Prediction(), row.suggestion),
         "file_genres": row.file_genres,
         "genres": row.genres,

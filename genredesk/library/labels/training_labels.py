@@ -9,14 +9,14 @@ from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, id_list, split_slugs
 from genredesk.library.labels import decisions, genres
-from genredesk.library.predictions.suggestions import FROM_PEOPLE, NO_ALBUM, NO_ONE
+from genredesk.library.predictions.suggestions import FROM_PEOPLE
 from genredesk.paths import display_path
 from genredesk.taxonomy.spellings import genres_meant, is_junk
 
 LEAST_FOR_A_GENRE = 3  # trusted pieces with a tag that names no genre yet
 
-_ALBUM = f"iif(album_key NOT IN {NO_ALBUM}, 'album ' || folder_id || ' ' || album_key, NULL)"
-_ARTIST = f"iif(artist_key NOT IN {NO_ONE}, 'artist ' || artist_key, NULL)"
+_ALBUM = "'album ' || album_id"
+_ARTIST = "'artist ' || artist_id"
 _ITSELF = "'piece ' || coalesce(nullif(hex(music_hash), ''), id)"  # copies count as one
 GROUP = f"coalesce({_ARTIST}, {_ALBUM}, {_ITSELF})"
 REVIEW_GROUP = f"coalesce({_ALBUM}, {_ARTIST}, {_ITSELF})"

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, id_list, split_slugs
+from genredesk.library.fields.registry import BY_WORD, FIELDS, from_columns
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.predictions.store import decode
 from genredesk.library.search.query import Filter, SmartList, list_condition
@@ -21,12 +22,10 @@ from genredesk.stored_paths import absolute, span, to_path
 
 
 class Sort(StrEnum):
+    """The orders besides those of the declared fields, which go by their names."""
+
     ADDED = "added"
     PATH = "path"
-    TITLE = "title"
-    ARTIST = "artist"
-    ALBUM = "album"
-    KIND = "kind"
     FILE_GENRES = "filegenre"
     SUGGESTION = "suggestion"
     CONFIDENCE = "confidence"
@@ -35,23 +34,35 @@ class Sort(StrEnum):
 
 
 # Each order reads one index: its table, its columns, and what tells a row that has a value.
-_ORDERS = {
+_ORDERS: dict[str, tuple[str, str, str]] = {
     Sort.PATH: ("folders f CROSS JOIN pieces t ON folder_id = f.id", "path, name, number", "1"),
-    Sort.TITLE: ("pieces t", "title_key", "title_key > ''"),
-    Sort.ARTIST: ("pieces t", "artist_key, album_key, name_key", "artist_key > ''"),
-    Sort.ALBUM: ("pieces t", "album_key, folder_id, name_key", "album_key > ''"),
-    Sort.KIND: ("pieces t", "kind", "kind > ''"),
+    **{
+        word: ("pieces t", ", ".join([field.key, *field.then_by]), field.type.has_value(field.name))
+        for word, field in BY_WORD.items()
+    },
     Sort.FILE_GENRES: ("pieces t", "file_genres_key", "file_genres_key > ''"),
     Sort.SUGGESTION: ("suggestions t", "suggestion, confidence", "suggestion > ''"),
     Sort.CONFIDENCE: ("suggestions t", "confidence", "confidence > 0"),
     Sort.DECISION: ("decisions t", "genres", "genres > ''"),
     Sort.REVIEW: ("suggestions t", "priority DESC, confidence", "+confidence > 0"),
 }
+SORTS = (*map(str, _ORDERS), str(Sort.ADDED))
 
 _LIVE = (
     "pieces p CROSS JOIN suggestions s ON s.id = p.id CROSS JOIN decisions d ON d.id = p.id"
     " WHERE NOT p.removed"
 )
+_ROW_COLUMNS = {
+    column: f"{table}.{column}"
+    for table, columns in {
+        "p": "id name number album_id artist_id file_genres file_slugs error write_error warnings"
+        f" offline analysis {' '.join(FIELDS)}",
+        "f": "path",
+        "s": "suggestion genre confidence domain domain_confidence",
+        "d": "genres origin tags note",
+    }.items()
+    for column in columns.split()
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,11 +70,9 @@ class Row:
     id: int
     path: Path
     number: int  # counts the tunes within the file, from 0
-    kind: str  # a Kind; empty for a file that could not be read
-    title: str  # the file's name where it gives none
-    artist: str
-    album: str
-    seconds: float | None
+    fields: dict[str, Any]  # by the names in library.fields.registry; None or empty if unknown
+    album_id: int | None
+    artist_id: int | None
     file_genres: tuple[str, ...]  # as spelled
     file_slugs: tuple[str, ...]  # as understood
     error: str | None
@@ -80,6 +89,29 @@ class Row:
     origin: Origin | None
     tags: tuple[str, ...]
     note: str
+
+    @property
+    def kind(self) -> str:
+        """A Kind; empty for a file that could not be read."""
+        return self.fields["kind"] or ""
+
+    @property
+    def title(self) -> str:
+        """The file's name where it gives none."""
+        return str(self.fields["title"])
+
+    @property
+    def artist(self) -> str:
+        return str(self.fields["artist"])
+
+    @property
+    def album(self) -> str:
+        return str(self.fields["album"])
+
+    @property
+    def seconds(self) -> float | None:
+        seconds: float | None = self.fields["seconds"]
+        return seconds
 
     @property
     def suggestion_confidence(self) -> float:
@@ -100,7 +132,7 @@ def find(
     smart_list: SmartList = SmartList.ALL,
     genre: str | None = None,
     folder: Path | None = None,
-    sort: Sort = Sort.ADDED,
+    sort: str = Sort.ADDED,
     descending: bool = False,
 ) -> NDArray[np.int64]:
     """Ids in order. Pieces with nothing to sort by come last, whichever the direction."""
@@ -114,8 +146,7 @@ def find(
     step = -1 if descending else 1
     if sort == Sort.ADDED or not len(ids):
         return ids[::step]
-    table, columns, has_value = _ORDERS[sort]
-    order = library.ids(f"SELECT t.id FROM {table} WHERE {has_value} ORDER BY {columns}")
+    order = _in_order(library, *_ORDERS[sort])
     order = order[np.isin(order, ids, kind="table")]
     return np.concatenate([order[::step], ids[~np.isin(ids, order, kind="table")]])
 
@@ -123,15 +154,13 @@ def find(
 def rows(library: Library, ids: Ids) -> list[Row]:
     """The rows of these pieces, in the same order."""
     found = library.rows(
-        "SELECT p.id, f.path, p.name, number, kind, title, artist, album, seconds, file_genres,"
-        " file_slugs, error, write_error, warnings, offline, analysis, suggestion, genre,"
-        " confidence, domain, domain_confidence, genres, origin, tags, note"
+        f"SELECT {', '.join(_ROW_COLUMNS.values())}"
         " FROM json_each(?) j CROSS JOIN pieces p ON p.id = j.value"
         " JOIN folders f ON f.id = folder_id JOIN suggestions s ON s.id = p.id"
         " JOIN decisions d ON d.id = p.id ORDER BY j.key",
         [id_list(ids)],
     )
-    return [_row(values) for values in found]
+    return [_row(dict(zip(_ROW_COLUMNS, values, strict=True))) for values in found]
 
 
 def details(library: Library, id: int) -> Details:
@@ -150,10 +179,11 @@ def shown_predictions(library: Library, ids: Ids) -> dict[int, Prediction]:
 
 
 def album_of(library: Library, id: int) -> NDArray[np.int64]:
-    """The piece and the others of its album: those with the same album name in its folder."""
+    """The piece and the others of its album, if it is in one."""
     return library.ids(
-        "SELECT p.id FROM pieces one JOIN pieces p USING (album_key, folder_id) WHERE one.id = ?"
-        " AND NOT p.removed AND (album_key > '' OR p.id = one.id) ORDER BY p.name_key",
+        "SELECT p.id FROM pieces p JOIN folders f ON f.id = folder_id WHERE NOT removed"
+        " AND (p.id = ?1 OR album_id = (SELECT album_id FROM pieces WHERE id = ?1))"
+        " ORDER BY path_key, name_key, number",
         [int(id)],
     )
 
@@ -228,34 +258,37 @@ def _texts(encoded: str) -> tuple[str, ...]:
     return () if encoded == "[]" else tuple(json.loads(encoded))
 
 
-def _row(values: tuple[Any, ...]) -> Row:
-    id, folder, name, number, kind, title, artist, album, seconds, spelled, slugs = values[:11]
-    error, write_error, warnings, offline, analysis = values[11:16]
-    suggestion, genre, confidence, domain, domain_confidence = values[16:21]
-    genres, origin, tags, note = values[21:]
+def _in_order(library: Library, table: str, columns: str, has_value: str) -> NDArray[np.int64]:
+    """One string is far quicker than many rows, and only as a window does it keep its order."""
+    joined = library.value(
+        f"SELECT group_concat(t.id) OVER (ORDER BY {columns} ROWS BETWEEN UNBOUNDED PRECEDING"
+        f" AND UNBOUNDED FOLLOWING) FROM {table} WHERE {has_value} LIMIT 1"
+    )
+    return np.fromstring(joined or "", np.int64, sep=",")
+
+
+def _row(stored: dict[str, Any]) -> Row:
     return Row(
-        id=id,
-        path=to_path(folder + name),
-        number=number,
-        kind=kind,
-        title=title,
-        artist=artist,
-        album=album,
-        seconds=seconds,
-        file_genres=_texts(spelled),
-        file_slugs=split_slugs(slugs),
-        error=error,
-        write_error=write_error,
-        warnings=_texts(warnings),
-        offline=bool(offline),
-        waiting=not analysis,
-        suggestion=suggestion or None,
-        genre=genre or None,
-        confidence=confidence,
-        domain=domain or None,
-        domain_confidence=domain_confidence,
-        genres=split_slugs(genres),
-        origin=Origin(origin) if origin else None,
-        tags=_texts(tags),
-        note=note,
+        id=stored["id"],
+        path=to_path(stored["path"] + stored["name"]),
+        number=stored["number"],
+        fields=from_columns(stored),
+        album_id=stored["album_id"],
+        artist_id=stored["artist_id"],
+        file_genres=_texts(stored["file_genres"]),
+        file_slugs=split_slugs(stored["file_slugs"]),
+        error=stored["error"],
+        write_error=stored["write_error"],
+        warnings=_texts(stored["warnings"]),
+        offline=bool(stored["offline"]),
+        waiting=not stored["analysis"],
+        suggestion=stored["suggestion"] or None,
+        genre=stored["genre"] or None,
+        confidence=stored["confidence"],
+        domain=stored["domain"] or None,
+        domain_confidence=stored["domain_confidence"],
+        genres=split_slugs(stored["genres"]),
+        origin=Origin(stored["origin"]) if stored["origin"] else None,
+        tags=_texts(stored["tags"]),
+        note=stored["note"],
     )

@@ -8,11 +8,13 @@ import os
 import re
 from collections.abc import Callable
 from enum import StrEnum
+from functools import partial
 from typing import Any
 
 from genredesk.errors import GenreDeskError
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import fold
+from genredesk.library.fields.registry import BY_WORD, FIELDS, SEARCHED, Field
 from genredesk.stored_paths import absolute, span, split_path
 from genredesk.taxonomy.spellings import slug_named
 from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
@@ -95,7 +97,7 @@ _TERM = re.compile(r'([-^](?=\S))?(?:([A-Za-z_]+):)?(?:"((?:[^"]|"")*)"?|(\S*))'
 _RANGE = re.compile(r"(<=|>=|<|>|=|)(N)|(N)\.\.(N)".replace("N", r"(?:\d*[.,])?\d+%?"))
 # Scripts written without spaces, in which a word may start anywhere.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u1cff\u2e80-\u9fff\uac00-\ud7af]")
-_ALL_TEXT = "p.title_key || ' ' || p.artist_key || ' ' || p.album_key || ' ' || p.name_key"
+_ALL_TEXT = " || ' ' || ".join(f"p.{column}" for column in SEARCHED)
 
 
 class Filter:
@@ -108,15 +110,13 @@ class Filter:
         self._conditions = ["p.id NOT IN (SELECT id FROM pieces WHERE removed)"]
         self.parameters: list[Any] = []
         self._fields: dict[str, Callable[[str], str]] = {
-            "title": lambda value: self._contains("p.title_key", value),
-            "artist": lambda value: self._contains("p.artist_key", value),
-            "composer": lambda value: self._contains("p.artist_key", value),
-            "album": lambda value: self._contains("p.album_key", value),
+            **{word: partial(self._declared, field) for word, field in BY_WORD.items()},
+            "album_id": lambda value: self._id("album_id", value),
+            "artist_id": lambda value: self._id("artist_id", value),
             "note": lambda value: self._contains("iif(d.note > '', fold(d.note), '')", value),
             "tag": lambda value: self._contains("d.words", f"\n{value}\n"),
             "path": self._path,
             "folder": self._folder,
-            "kind": self._kind,
             "genre": self._genre,
             "domain": lambda value: self._genre(value, guess="s.domain"),
             "decided": lambda value: self._names("d.genres", self._slugs(value)),
@@ -173,9 +173,9 @@ class Filter:
             found = self._contains(_ALL_TEXT, text)
         else:
             prefixes = self._bind(" ".join(f'"{word}"*' for word in words))
-            found = f"+p.id IN (SELECT rowid FROM search WHERE search MATCH {prefixes})"
+            found = f"+p.id IN (SELECT rowid FROM pieces_fts WHERE pieces_fts MATCH {prefixes})"
             if is_phrase:
-                found += " AND " + self._contains(f"{_ALL_TEXT} || ' ' || p.file_genres_key", text)
+                found += " AND " + self._contains(_ALL_TEXT, text)
         mine = self._contains("words", text)
         if slugs := self._slugs(text):
             mine += " OR " + self._names("genres", slugs)
@@ -229,9 +229,16 @@ class Filter:
             f" AND p.name = {name}"
         )
 
-    def _kind(self, text: str) -> str:
-        kinds = ("midi", "score", "chart", "recording", "lyrics")
-        return f"+p.kind = '{_one_of('kind', text, {kind: kind for kind in kinds})}'"
+    def _declared(self, field: Field, text: str) -> str:
+        try:
+            return field.type.condition(field.name, text, self._bind)
+        except ValueError:
+            raise QueryError(f"{field.name}: takes a value such as {field.type.example}") from None
+
+    def _id(self, column: str, text: str) -> str:
+        if not re.fullmatch(r"[0-9]{1,18}", text):
+            raise QueryError(f"{column}: takes a number, as `genredesk groups` gives it")
+        return f"p.{column} IS {int(text)}"
 
     def _shelf(self, text: str) -> str:
         conditions = {
@@ -247,8 +254,7 @@ class Filter:
             "decision": "+d.genres > ''",
             "tag": "d.tags != '[]'",
             "note": "d.note > ''",
-            "artist": "+p.artist_key > ''",
-            "album": "+p.album_key > ''",
+            **{name: f"+p.{field.type.has_value(name)}" for name, field in FIELDS.items()},
         }
         return _one_of("has", text, conditions)
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from genredesk.library.db.connection import Library
+from genredesk.library.fields.registry import FIELDS, Field
 from genredesk.library.search.browse import Row, Sort
 from genredesk.paths import display_path
-from genredesk.piece import Kind
 from genredesk.taxonomy.tree import Taxonomy
 from genredesk.ui.widgets.names_edit import join_names
 from genredesk.wording import percent
@@ -21,7 +21,7 @@ def known_genres(library: Library) -> list[str]:
 
 
 def kind_name(row: Row) -> str:
-    return "MIDI" if row.kind == Kind.MIDI else row.kind.capitalize()
+    return FIELDS["kind"].text(row.fields)
 
 
 def no_answer(row: Row) -> str:
@@ -40,14 +40,20 @@ def answer(row: Row, taxonomy: Taxonomy) -> str:
 
 class Column(NamedTuple):
     heading: str
-    sort: Sort | None
+    sort: str | None
     width: int  # in widths of a digit
     text: Callable[[Row, Taxonomy], str]
     shown: bool = True
 
 
+def _column(field: Field) -> Column:
+    return Column(
+        field.label, field.name, field.width, lambda row, _: field.text(row.fields), field.is_shown
+    )
+
+
 TITLE = Column(
-    "Title", Sort.TITLE, 27, lambda row, _: f"{row.title} (offline)" if row.offline else row.title
+    "Title", "title", 27, lambda row, _: f"{row.title} (offline)" if row.offline else row.title
 )
 SUGGESTION = Column("Suggestion", Sort.SUGGESTION, 25, answer)
 CONFIDENCE = Column(
@@ -65,9 +71,7 @@ GENRES = Column(
 TAGS = Column("Tags", None, 8, lambda row, _: join_names(row.tags))
 COLUMNS = (
     TITLE,
-    Column("Artist", Sort.ARTIST, 14, lambda row, _: row.artist),
-    Column("Album", Sort.ALBUM, 14, lambda row, _: row.album, shown=False),
-    Column("Kind", Sort.KIND, 11, lambda row, _: kind_name(row)),
+    *(_column(field) for field in FIELDS.values() if field.name != "title"),
     Column("File’s genre", Sort.FILE_GENRES, 13, lambda row, _: join_names(row.file_genres)),
     SUGGESTION,
     CONFIDENCE,

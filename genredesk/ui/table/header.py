@@ -35,7 +35,7 @@ class PieceHeader(QHeaderView):
         for place, column in enumerate(COLUMNS):
             self.setSectionHidden(place, not column.shown)
 
-    def order(self) -> tuple[Sort, bool]:
+    def order(self) -> tuple[str, bool]:
         place = self.sortIndicatorSection()
         sort = COLUMNS[place].sort if 0 <= place < len(COLUMNS) else None
         descending = self.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder

@@ -30,7 +30,7 @@ class Scope:
 class Listing:
     scope: Scope
     query: str = ""
-    sort: Sort = Sort.ADDED
+    sort: str = Sort.ADDED
     descending: bool = False
 
     def find(self, library: Library) -> IdArray:

@@ -1,0 +1,1 @@
+"""The fields that describe a piece, each declared once."""
