@@ -25,9 +25,10 @@ from genredesk.errors import GenreDeskError
 from genredesk.jobs.scan.job import Scan
 from genredesk.jobs.write import job as write
 from genredesk.library.db import history
-from genredesk.library.db.connection import Library
 from genredesk.library.labels import decisions
+from genredesk.library.opening import open_library
 from genredesk.library.search import browse
+from genredesk.library.undo import undo
 from genredesk.library.writes import journal
 from tests.tagged import FORMATS, recording
 
@@ -64,24 +65,24 @@ class Collection:
         scan.run()
 
     def decide(self, genre):
-        with Library(self.library) as library:
+        with open_library(self.library) as library:
             decisions.decide(library, browse.find(library), [genre])
         self.decided = genre
 
     def write(self):
-        with Library(self.library) as library:
+        with open_library(self.library) as library:
             options = write.Options(write.Mode.REPLACE)
             return write.write(library, write.plan(library, browse.find(library), options))
 
     def undo(self):
-        with Library(self.library) as library:
+        with open_library(self.library) as library:
             writes = (b for b in history.batches(library) if b.kind == history.WRITE)
             batch = next((batch for batch in writes if not batch.undone), None)
-            return batch and history.undo(library, batch.id)
+            return batch and undo(library, batch.id)
 
     def check(self):
         """After the next start."""
-        with Library(self.library) as library:
+        with open_library(self.library) as library:
             assert library.value("PRAGMA integrity_check") == "ok"
             rows = browse.rows(library, browse.find(library))
         contents = self.contents()

@@ -14,12 +14,12 @@ from genredesk.features.versions import VERSIONS, signature
 from genredesk.library.catalogue import folders
 from genredesk.library.catalogue.ingest import Writer
 from genredesk.library.catalogue.scan_results import FileReading, PieceReading, encode
-from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import accept, decisions
 from genredesk.library.predictions import suggestions
 from genredesk.library.search import browse
 from genredesk.library.search.query import SmartList
+from genredesk.library.undo import undo
 from genredesk.models.prediction import Prediction, Vote
 from genredesk.taxonomy.tree import bundled_taxonomy
 from tests.library.stock import heard_as
@@ -117,7 +117,7 @@ def measure(path, count):
             "remove all": lambda: folders.remove(library, everything),
         }.items():
             timed(label, edit, 1)
-            timed("  undo", lambda: history.undo(library), 1)
+            timed("  undo", lambda: undo(library), 1)
             timed("  settle, in the background", lambda: suggestions.settle(library), 1)
     print(f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:9.0f} MB at most")
 

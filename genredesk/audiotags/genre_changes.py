@@ -8,6 +8,10 @@ from genredesk.audiotags.safe_write import Change
 from genredesk.audiotags.tag_block import UnwritableError
 
 
+class GenreChangedError(UnwritableError):
+    """Someone else has chosen the file's genre since, so another try would fare no better."""
+
+
 def readings(genres: Sequence[str], separator: str) -> list[list[str]]:
     """How these genres read once written: as a list, or joined where the format has none."""
     return [split_genres(genres), split_genres([separator.join(genres)])]
@@ -27,7 +31,7 @@ def put_back(file: TaggedFile, left: Snapshot, wanted: Snapshot) -> Change | Non
         return None
     if now.genres != left.genres:
         found = "; ".join(now.genres) or "nothing"
-        raise UnwritableError(f"its genre has been changed since, to {found}, and stays so")
+        raise GenreChangedError(f"its genre has been changed since, to {found}, and stays so")
     changed = blocks_changed(now, left)
     return Change(
         file.edits_to_restore(wanted, changed),

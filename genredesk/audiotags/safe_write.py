@@ -17,6 +17,7 @@ from genredesk.audiotags.layout import Source
 from genredesk.audiotags.read import GENRE_KEYS
 from genredesk.audiotags.tag_block import Edit, UnwritableError
 from genredesk.errors import UnreadableError
+from genredesk.paths import replace_file, sync_file
 
 _BLOCK = 1 << 20
 _SENT_TOGETHER = 4 << 20
@@ -98,17 +99,20 @@ def stage(
 def secure(staged: Staged) -> None:
     """Waits until the copy is on the disk. Many copies together take little longer than one."""
     if staged.copy:
-        with _discarded_on_failure(staged.copy), staged.copy.open("r+b", buffering=0) as file:
-            _sync(file.fileno())
+        with _discarded_on_failure(staged.copy):
+            sync_file(staged.copy)
 
 
 def swap(staged: Staged) -> None:
     """Atomic: at any moment the name holds the whole old file or the whole `secure` copy."""
+
+    def check() -> None:
+        if _identity(staged.target.stat()) != _identity(staged.seen):
+            raise UnwritableError("another program changed it just now")
+
     if staged.copy:
         with _discarded_on_failure(staged.copy):
-            if _identity(staged.target.stat()) != _identity(staged.seen):
-                raise UnwritableError("another program changed it just now")
-            staged.copy.replace(staged.target)
+            replace_file(staged.copy, staged.target, check)
 
 
 @contextmanager
@@ -124,16 +128,6 @@ def _discarded_on_failure(copy: Path) -> Iterator[None]:
 def discard(copy: Path) -> None:
     with suppress(OSError):
         copy.unlink()
-
-
-def sync_folder(folder: Path) -> None:
-    """Makes renames last through a power cut, where the system lets a folder be synced."""
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            _sync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 def _private(path: str | Path, flags: int) -> int:
@@ -268,12 +262,3 @@ def _copy_extended_attributes(target: Path, copy: Path) -> None:
         copyfile = ctypes.CDLL(None).copyfile
         if copyfile(os.fsencode(target), os.fsencode(copy), None, access_lists_and_attributes):
             raise UnwritableError("its extended attributes could not be kept")
-
-
-def _sync(descriptor: int) -> None:
-    if sys.platform == "darwin":  # where fsync stops at the drive's cache
-        import fcntl
-
-        with suppress(OSError):
-            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
-    os.fsync(descriptor)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from genredesk.cli import output
+from genredesk.cli.opening import opened
 from genredesk.cli.scan import scan
 from genredesk.paths import display_path
 from genredesk.wording import counted, left_for_review
@@ -47,7 +48,6 @@ def tag_command(
     as_json: bool,
 ) -> None:
     """Record your decision on files or folders. The files are not changed."""
-    from genredesk.library.db.connection import Library
     from genredesk.library.labels import decisions
 
     if not (genres or tags or clear) and note is None:
@@ -59,7 +59,7 @@ def tag_command(
     ids, failed = _pieces(path, paths, piece)
     if not ids:
         raise SystemExit(1)
-    with Library(path) as library:
+    with opened(path) as library:
         before = library.taxonomy
         changed = decisions.decide(
             library,
@@ -87,12 +87,11 @@ def tag_command(
 def _pieces(path: Path, paths: Sequence[Path], number: int | None) -> tuple[list[int], bool]:
     """Scans first, so that the numbers of a book's tunes are those of the file as it is now."""
     from genredesk.library.catalogue.folders import ids_at
-    from genredesk.library.db.connection import Library
 
     report = scan(path, paths)
     ids: list[int] = []
     failed = False
-    with Library(path) as library:
+    with opened(path) as library:
         for failure in report.failures:
             # A piece that is offline or unreadable is in the library all the same.
             is_kept = len(ids_at(library, failure.path)) > 0
@@ -126,12 +125,11 @@ def accept_command(
     path: Path, query: str, min_confidence: float | None, dry_run: bool, yes: bool, as_json: bool
 ) -> None:
     """Turn sure suggestions into decisions. Doubtful ones are left for review."""
-    from genredesk.library.db.connection import Library
     from genredesk.library.labels import accept
     from genredesk.library.predictions import suggestions
     from genredesk.library.search import browse
 
-    with Library(path, create=False) as library:
+    with opened(path, create=False) as library:
         suggestions.settle(library)
         ids = browse.find(library, query)
         preview = accept.preview(library, ids, min_confidence)
@@ -162,12 +160,11 @@ def _summary(preview: "Preview") -> str:
 @click.pass_obj
 def threshold_command(path: Path, confidence: float | None) -> None:
     """Show or set the confidence from which an answer is suggested."""
-    from genredesk.library.db.connection import Library
     from genredesk.library.predictions import suggestions
 
     if confidence is not None and confidence < suggestions.LOWEST_THRESHOLD:
         raise click.BadParameter(f"give at least {suggestions.LOWEST_THRESHOLD}")
-    with Library(path, create=confidence is not None) as library:
+    with opened(path, create=confidence is not None) as library:
         if confidence is not None:
             suggestions.set_threshold(library, confidence)
         output.say(f"{library.threshold:g}")

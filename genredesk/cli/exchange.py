@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from genredesk.cli import output
+from genredesk.cli.opening import opened
 from genredesk.errors import GenreDeskError
 from genredesk.paths import display_path
 from genredesk.wording import counted
@@ -21,11 +22,10 @@ def import_command(path: Path, file: Path, encoding: str | None, as_json: bool) 
     It needs a genre column, and a path column (with piece, for a book of tunes) or artist and
     title columns. Several genres are separated by ";". An empty cell changes nothing.
     """
-    from genredesk.library.db.connection import Library
     from genredesk.library.exchange.encodings import EncodingDoubtError
     from genredesk.library.exchange.importing import import_csv
 
-    with Library(path, create=False) as library:
+    with opened(path, create=False) as library:
         try:
             report = import_csv(library, file, encoding)
         except EncodingDoubtError as doubt:
@@ -56,14 +56,13 @@ def export_command(path: Path, file: Path, query: str, as_json: bool) -> None:
 
     The extension chooses the format: .csv, .jsonl, .m3u8, or .xml for MARCXML.
     """
-    from genredesk.library.db.connection import Library
     from genredesk.library.exchange.exporting import FORMATS, export
     from genredesk.library.predictions import suggestions
     from genredesk.library.search import browse
 
     if file.suffix.lower() not in FORMATS:
         raise click.BadParameter(f"its name must end in {', '.join(FORMATS)}", param_hint="FILE")
-    with Library(path, create=False) as library:
+    with opened(path, create=False) as library:
         suggestions.settle(library)
         ids = browse.find(library, query, sort=browse.Sort.PATH)
         kept = export(library, ids, file)

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from genredesk.cli import output
+from genredesk.cli.opening import opened
 from genredesk.wording import counted
 
 
@@ -20,13 +21,12 @@ from genredesk.wording import counted
 def remove_command(path: Path, query: str, folder: Path | None, yes: bool) -> None:
     """Take pieces out of the library, undoably. Their files are not touched."""
     from genredesk.library.catalogue import folders
-    from genredesk.library.db.connection import Library
     from genredesk.library.predictions import suggestions
     from genredesk.library.search import browse
 
     if bool(query.strip()) == bool(folder):
         raise click.UsageError("Give either a QUERY, such as list:offline, or --folder.")
-    with Library(path, create=False) as library:
+    with opened(path, create=False) as library:
         suggestions.settle(library)
         ids = browse.find(library, query, folder=folder)
         removed = 0
@@ -44,7 +44,6 @@ def remove_command(path: Path, query: str, folder: Path | None, yes: bool) -> No
 def relocate_command(path: Path, old: Path, new: Path) -> None:
     """Say that the folder OLD is now at NEW. No file is read or moved."""
     from genredesk.library.catalogue import folders
-    from genredesk.library.db.connection import Library
 
-    with Library(path, create=False) as library:
+    with opened(path, create=False) as library:
         output.say(f"Relocated {counted(folders.relocate(library, old, new), 'piece')}")

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from genredesk.cli import output
+from genredesk.cli.opening import opened
 
 
 @click.group("genres", invoke_without_command=True)
@@ -14,10 +15,9 @@ def genres_command(context: click.Context, as_json: bool) -> None:
     """Show the library's genres; add, rename, move or merge them."""
     if context.invoked_subcommand:
         return
-    from genredesk.library.db.connection import Library
     from genredesk.library.search import browse
 
-    with Library(context.obj, create=False) as library:
+    with opened(context.obj, create=False) as library:
         taxonomy, counts = library.taxonomy, browse.genre_counts(library)
     nodes = taxonomy.nodes.values()
     if as_json:
@@ -78,10 +78,9 @@ def merge(path: Path, genre: str, into: str) -> None:
 
 def _change(path: Path, action: str, *arguments: str | bool | None) -> None:
     from genredesk.library.db import history
-    from genredesk.library.db.connection import Library
     from genredesk.library.labels import genres
 
-    with Library(path) as library:
+    with opened(path) as library:
         before = history.next_undo(library)
         getattr(genres, action)(library, *arguments)
         batch = history.next_undo(library)

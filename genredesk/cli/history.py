@@ -8,29 +8,35 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from genredesk.cli import output
+from genredesk.cli.opening import opened
 
 if TYPE_CHECKING:
     from genredesk.library.db.history import Batch
 
 batch_argument = click.argument("batch", required=False, type=click.IntRange(1, 2**62))
+skip_option = click.option(
+    "--skip", is_flag=True, help="Count the batch as done, even if files are out of reach."
+)
 
 
 @click.command("undo")
 @batch_argument
+@skip_option
 @output.json_option
 @click.pass_obj
-def undo_command(path: Path, batch: int | None, as_json: bool) -> None:
+def undo_command(path: Path, batch: int | None, skip: bool, as_json: bool) -> None:
     """Undo the last batch, or BATCH of the history; file writes too."""
-    _replay(path, batch, as_json, undo=True)
+    _replay(path, batch, skip, as_json, undo=True)
 
 
 @click.command("redo")
 @batch_argument
+@skip_option
 @output.json_option
 @click.pass_obj
-def redo_command(path: Path, batch: int | None, as_json: bool) -> None:
+def redo_command(path: Path, batch: int | None, skip: bool, as_json: bool) -> None:
     """Redo the batch undone last, or BATCH of the history."""
-    _replay(path, batch, as_json, undo=False)
+    _replay(path, batch, skip, as_json, undo=False)
 
 
 @click.command("history")
@@ -40,9 +46,8 @@ def redo_command(path: Path, batch: int | None, as_json: bool) -> None:
 def history_command(path: Path, limit: int | None, as_json: bool) -> None:
     """Show the batches of changes, the newest first."""
     from genredesk.library.db import history
-    from genredesk.library.db.connection import Library
 
-    with Library(path, create=False) as library:
+    with opened(path, create=False) as library:
         batches = history.batches(library, -1 if limit is None else limit)
     if as_json:
         for batch in batches:
@@ -55,25 +60,31 @@ def history_command(path: Path, limit: int | None, as_json: bool) -> None:
     output.say_table(("Batch", "When", "Pieces", "What"), rows)
 
 
-def _replay(path: Path, batch_id: int | None, as_json: bool, *, undo: bool) -> None:
-    from genredesk.library.db import history
-    from genredesk.library.db.connection import Library
+def _replay(path: Path, batch_id: int | None, skip: bool, as_json: bool, *, undo: bool) -> None:
+    from genredesk.library import undo as undoing
     from genredesk.workers.progress import ProgressReporter
 
-    with Library(path, create=False) as library, output.progress_bar() as on_progress:
+    with opened(path, create=False) as library, output.progress_bar() as on_progress:
         watch = partial(
             ProgressReporter(on_progress).report, "Restoring tags" if undo else "Writing tags"
         )
-        replayed = (history.undo if undo else history.redo)(library, batch_id, watch)
+        replayed = (undoing.undo if undo else undoing.redo)(library, batch_id, watch, skip=skip)
+    verb = "undo" if undo else "redo"
     if replayed is None:
-        output.tell(f"Nothing to {'undo' if undo else 'redo'}.")
+        output.tell(f"Nothing to {verb}.")
         return
-    batch, problems = replayed
+    batch, problems, is_done = replayed
     for problem in problems:
         output.tell(problem)
+    if not is_done:
+        again = f"genredesk {verb} {batch.id}"
+        output.tell(
+            f"Batch {batch.id} is not {verb}ne yet. `{again}` tries again,"
+            f" and `{again} --skip` leaves the rest as it is."
+        )
     if as_json:
         output.say_json(_fields(batch) | {"problems": problems})
-    else:
+    elif is_done:
         output.say(f"{'Undid' if undo else 'Redid'} batch {batch.id}: {batch.text}")
     raise SystemExit(int(bool(problems)))
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from genredesk.cli import output
+from genredesk.cli.opening import opened
 from genredesk.wording import percent
 
 if TYPE_CHECKING:
@@ -43,13 +44,12 @@ def list_command(
       artist: album: title: tag: note: kind: folder: path:
       decided: suggestion: filegenre: origin: has:
     """
-    from genredesk.library.db.connection import Library
     from genredesk.library.exchange.records import piece_fields
     from genredesk.library.predictions import suggestions
     from genredesk.library.search import browse
 
     order = click.Choice(browse.SORTS).convert(sort, None, None)
-    with Library(path, create=False) as library:
+    with opened(path, create=False) as library:
         suggestions.settle(library)
         ids = browse.find(library, query, sort=order, descending=reverse)[:limit]
         if count:

@@ -23,6 +23,7 @@ COMMANDS = {
     "undo": "history",
     "redo": "history",
     "history": "history",
+    "backups": "backups",
     "import": "exchange",
     "export": "exchange",
     "genres": "genres",

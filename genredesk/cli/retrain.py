@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from genredesk.cli import output
+from genredesk.cli.opening import opened
 from genredesk.errors import GenreDeskError
 from genredesk.paths import display_path
 from genredesk.wording import counted, percent
@@ -53,9 +54,8 @@ def retrain_command(
 ) -> None:
     """Learn from your corrections, confirmations and own genres."""
     from genredesk.jobs.retrain.job import retrain
-    from genredesk.library.db.connection import Library
 
-    with Library(path, create=False) as library:
+    with opened(path, create=False) as library:
         _change_trust(library, trust, distrust)
         with output.progress_bar() as on_progress:
             retrained = retrain(library, on_progress=on_progress, switch=switch)
@@ -186,9 +186,8 @@ def models_command(context: click.Context, as_json: bool) -> None:
         return
     from genredesk.jobs.retrain.model_store import versions
     from genredesk.jobs.retrain.summary import VERSION_HEADINGS, version_cells
-    from genredesk.library.db.connection import Library
 
-    with Library(context.obj, create=False) as library:
+    with opened(context.obj, create=False) as library:
         listed = versions(library)
     if as_json:
         for version in listed:
@@ -229,9 +228,8 @@ def use(path: Path, model: int) -> None:
     """Switch to MODEL: a number from the list, or `bundled`."""
     from genredesk.jobs.retrain.model_store import switch
     from genredesk.jobs.retrain.summary import model_name
-    from genredesk.library.db.connection import Library
 
-    with Library(path, create=False) as library, output.progress_bar() as on_progress:
+    with opened(path, create=False) as library, output.progress_bar() as on_progress:
         switch(library, model, on_progress=on_progress)
     output.say(f"Now using {model_name(model)}")
 
@@ -243,9 +241,8 @@ def use(path: Path, model: int) -> None:
 def export(path: Path, file: Path, model: int | None) -> None:
     """Save a model to FILE. It holds the titles and artists of its examples."""
     from genredesk.jobs.retrain import model_store
-    from genredesk.library.db.connection import Library
 
-    with Library(path, create=False) as library:
+    with opened(path, create=False) as library:
         number = model_store.active_number(library) if model is None else model
         model_store.export(library, number, file)
     output.say(f"Exported model {number} to {display_path(file)}")
@@ -258,9 +255,8 @@ def export(path: Path, file: Path, model: int | None) -> None:
 def import_(path: Path, file: Path, switch: bool) -> None:
     """Add the model in FILE, and its genres, to the library."""
     from genredesk.jobs.retrain import model_store
-    from genredesk.library.db.connection import Library
 
-    with Library(path) as library, output.progress_bar() as on_progress:
+    with opened(path) as library, output.progress_bar() as on_progress:
         number = model_store.import_model(library, file)
         if switch:
             model_store.switch(library, number, on_progress=on_progress)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from genredesk.cli import output
+from genredesk.cli.opening import opened
 from genredesk.paths import display_path
 from genredesk.wording import counted
 
@@ -48,14 +49,13 @@ def write_command(
 ) -> None:
     """Write decisions into the genre tags of recordings. Nothing else in them changes."""
     from genredesk.jobs.write import job as write
-    from genredesk.library.db.connection import Library
     from genredesk.library.search import browse
 
     options = write.Options(
         write.Mode(mode), keep_dates, separator, split_links, joined, with_domain
     )
     preview = dry_run or (not yes and sys.stdin.isatty())
-    with Library(path, create=False) as library:
+    with opened(path, create=False) as library:
         ids = browse.find(library, query)
         with output.progress_bar() as on_progress:
             plan = write.plan(library, ids, options, None, on_progress, preview=preview)

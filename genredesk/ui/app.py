@@ -4,15 +4,21 @@ import gc
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QProgressDialog
 
 from genredesk.errors import GenreDeskError
+from genredesk.library.db import backups
 from genredesk.library.db.connection import Library
+from genredesk.library.db.database import DamagedLibraryError
+from genredesk.library.opening import open_library
 from genredesk.paths import data_folder
+from genredesk.ui.commands import backups as backing_up
 from genredesk.ui.commands import editing, files, model, reviewing, undoing, viewing
+from genredesk.ui.dialogs.backups import BackupsDialog
 from genredesk.ui.dialogs.base import tell
 from genredesk.ui.failures import start_log
 from genredesk.ui.layout import remember_layout
@@ -23,6 +29,7 @@ from genredesk.ui.window import MainWindow
 # In the order in which they fill the menus and the toolbar.
 COMMANDS = (
     undoing.add_commands,
+    backing_up.add_commands,
     editing.add_commands,
     files.add_commands,
     reviewing.add_commands,
@@ -38,7 +45,7 @@ SWITCH_SECONDS = 0.0002
 
 def open_window(library: Path) -> MainWindow:
     settings = QSettings(str(data_folder() / "window.ini"), QSettings.Format.IniFormat)
-    window = MainWindow(Library(library), settings)
+    window = MainWindow(_open(library), settings)
     remember_layout(window)
     for add_commands in COMMANDS:
         add_commands(window)
@@ -47,6 +54,35 @@ def open_window(library: Path) -> MainWindow:
     window.show()
     window.browser.table.setFocus()
     return window
+
+
+def _open(path: Path) -> Library:
+    """Shows the progress of an upgrade, and offers the backups of a damaged library."""
+    shown: list[QProgressDialog] = []
+
+    def upgrading(done: int, total: int) -> None:
+        if not shown:
+            apply_theme()
+            shown.append(QProgressDialog(labelText="Upgrading the library…", maximum=total))
+            shown[0].setCancelButton(None)
+            shown[0].show()
+        shown[0].setValue(done)
+        QApplication.processEvents()
+
+    try:
+        return open_library(path, upgrading=upgrading)
+    except DamagedLibraryError:
+        if not backups.backups(path):
+            raise
+        apply_theme()
+        dialog = BackupsDialog(None, path, "The library is damaged", "Choose a backup to put back.")
+        if not dialog.exec() or not dialog.chosen:
+            raise
+        backups.restore(path, dialog.chosen)
+        return _open(path)
+    finally:
+        for progress in shown:
+            progress.close()
 
 
 def start_application() -> QApplication:
@@ -79,4 +115,8 @@ def run(library: Path, paths: Sequence[Path]) -> int:
 
     QTimer.singleShot(SCAN_AFTER, window, lambda: window.scanner.warm_up(keep_up_with_the_disk))
     gc.freeze()  # a full collection of all that start-up made would be a stall
-    return application.exec()
+    status = application.exec()
+    with suppress(GenreDeskError), Library(library, create=False, check=False) as closed:
+        if backups.is_due(closed):
+            backups.back_up(closed)
+    return status

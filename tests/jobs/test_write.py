@@ -13,8 +13,10 @@ from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import decisions
 from genredesk.library.labels.decisions import Origin
+from genredesk.library.opening import open_library
 from genredesk.library.predictions import suggestions
 from genredesk.library.search import browse
+from genredesk.library.undo import redo, undo
 from genredesk.library.writes import journal
 from genredesk.workers.progress import Cancelled, Control
 from tests.library import stock
@@ -106,9 +108,9 @@ def test_undo_and_redo_work_after_a_restart(library, music):
     run(library)
     new = path.read_bytes()
     with Library(library.path) as again:
-        assert history.undo(again).problems == []
+        assert undo(again).problems == []
         assert (path.read_bytes(), unwritten(again)) == (old, ["a.mp3"])
-        assert history.redo(again).problems == []
+        assert redo(again).problems == []
         assert (path.read_bytes(), unwritten(again)) == (new, [])
 
 
@@ -117,7 +119,7 @@ def test_undo_never_overwrites_another_programs_genre(library, music):
     decided(library, music / "b.mp3")
     run(library)
     retag(music / "a.mp3", "Theirs")
-    [problem] = history.undo(library).problems
+    [problem] = undo(library).problems
     assert "a.mp3" in problem and "Theirs" in problem
     assert (genres_in(music / "a.mp3"), genres_in(music / "b.mp3")) == (["Theirs"], [])
     assert stock.row(library, id).file_genres == ("Theirs",)
@@ -138,7 +140,7 @@ def test_the_modification_time_moves_unless_it_is_to_be_kept(library, music, kee
     os.utime(path, (1e9, 1e9))
     run(library, keep_dates=keep_dates)
     assert (path.stat().st_mtime == 1e9) == keep_dates
-    history.undo(library)
+    undo(library)
     assert (path.stat().st_mtime == 1e9) == keep_dates
 
 
@@ -210,8 +212,8 @@ def test_only_a_persons_genre_becomes_evidence(library, music):
     for _ in range(2):
         assert suggestions.evidence_for(library, ours).tags == ("soul",)
         assert suggestions.evidence_for(library, theirs).tags == ("bop",)
-        history.undo(library)
-        history.redo(library)
+        undo(library)
+        redo(library)
 
 
 def test_cancelling_stops_between_files_and_can_be_undone(library, music, monkeypatch):
@@ -220,10 +222,10 @@ def test_cancelling_stops_between_files_and_can_be_undone(library, music, monkey
     for path in paths:
         decided(library, path)
     control = Control()
-    monkeypatch.setattr(journal.safe_write, "sync_folder", lambda _: control.cancel())
+    monkeypatch.setattr(journal, "sync_folder", lambda _: control.cancel())
     result = write.write(library, planned(library), control)
     assert result.cancelled and history.next_undo(library).count == len(result.written) == 1
-    history.undo(library)
+    undo(library)
     assert not any(map(genres_in, paths))
 
 
@@ -239,10 +241,10 @@ def test_an_undo_that_is_stopped_can_be_given_again(library, music, monkeypatch)
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        history.undo(library, watch=stop_at_the_fourth)
+        undo(library, watch=stop_at_the_fourth)
     assert list(map(genres_in, paths)) == [["Bop"]] * 3 + [[]] * 2
     assert len(unwritten(library)) == 2
-    assert history.undo(library).problems == []
+    assert undo(library).problems == []
     assert not any(map(genres_in, paths)) and sorted(music.iterdir()) == paths
 
 
@@ -270,7 +272,7 @@ DIES = """
 import os, sys
 from pathlib import Path
 from genredesk.jobs.write import job as write
-from genredesk.library.db import history
+from genredesk.library.undo import undo
 from genredesk.library.search import browse
 from genredesk.library.db.connection import Library
 from genredesk.library.writes import journal
@@ -282,7 +284,7 @@ setattr(module, step, lambda *a: os._exit(9) if next(left, None) is None else re
 journal.THREADS = 1
 library = Library(Path(path))
 if action == "undo":
-    history.undo(library)
+    undo(library)
 write.write(library, write.plan(library, browse.find(library), write.Options()))
 """
 
@@ -305,13 +307,13 @@ def test_the_next_start_knows_the_truth_after_a_kill(library, music, action, ste
         run(library)
     died = subprocess.run([sys.executable, "-c", DIES, library.path, action, step, str(calls)])
     assert died.returncode == 9
-    with Library(library.path) as again:
+    with open_library(library.path) as again:
         assert sorted(music.iterdir()) == paths
         assert sum(genres_in(path) == ["Bop"] for path in paths) == written
         assert unwritten(again) == [path.name for path in paths if not genres_in(path)]
         assert not any(suggestions.evidence_for(again, id).tags for id in ids)
         assert (history.next_undo(again).kind == history.WRITE) == bool(written)
-        assert history.undo(again).problems == []
+        assert undo(again).problems == []
         assert all(path.read_bytes() == old for path in paths)
 
 
@@ -320,7 +322,7 @@ def test_opening_the_library_does_not_disturb_a_write_in_progress(library, music
     swap = journal.safe_write.swap
 
     def open_then_swap(staged):
-        Library(library.path).close()
+        open_library(library.path).close()
         swap(staged)
 
     monkeypatch.setattr(journal.safe_write, "swap", open_then_swap)
@@ -343,8 +345,33 @@ def test_undo_leaves_other_music_that_took_the_name(library, music):
     batch = history.next_undo(library)
     path.rename(music / "aside.flac")
     other = recording(path, "Bop", pitch=300).read_bytes()
-    assert history.undo(library).problems
+    assert undo(library).problems
     assert path.read_bytes() == other
     (music / "aside.flac").replace(path)
-    history.undo(library, batch.id)
+    undo(library, batch.id)
     assert (genres_in(path), stock.row(library, id).file_genres) == (["Pop"], ("Pop",))
+
+
+@pytest.mark.parametrize("away", ["a", "ab"])
+def test_an_undo_waits_for_files_that_are_out_of_reach(library, music, tmp_path, away):
+    ids = [decided(library, music / f"{name}.mp3") for name in "ab"]
+    run(library)
+    for name in away:
+        (music / f"{name}.mp3").rename(tmp_path / name)
+    first = undo(library)
+    assert (first.is_done, first.batch.undone, len(first.problems)) == (False, False, len(away))
+    for name in away:
+        (tmp_path / name).rename(music / f"{name}.mp3")
+    second = undo(library)
+    assert (second.batch.id, second.is_done, second.problems) == (first.batch.id, True, [])
+    assert not any(map(genres_in, music.iterdir()))
+    assert [row.genres for row in browse.rows(library, ids)] == [("bop",)] * 2
+
+
+def test_an_undo_that_can_restore_nothing_is_passed_only_when_told(library, music):
+    decided(library, music / "a.mp3")
+    run(library)
+    retag(music / "a.mp3", "Theirs")
+    assert [undo(library).is_done for _ in range(2)] == [False, False]
+    assert undo(library, skip=True).batch.undone
+    assert history.next_undo(library).kind != history.WRITE

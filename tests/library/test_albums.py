@@ -1,9 +1,9 @@
 import pytest
 
 from genredesk.library.catalogue import albums, folders
-from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.search import browse
+from genredesk.library.undo import undo
 from tests.library.stock import add, piece, put, row, titles
 
 
@@ -47,7 +47,7 @@ def test_a_heap_is_no_album(library, monkeypatch):
     assert row(library, ids[0]).album_id is None
     folders.remove(library, ids[2:])
     assert browse.album_of(library, ids[0]).tolist() == ids[:2]
-    history.undo(library)
+    undo(library)
     assert row(library, ids[0]).album_id is None
 
 

@@ -8,6 +8,7 @@ from genredesk.library.labels import accept, decisions, genres
 from genredesk.library.labels.decisions import Decision, Mode, Origin
 from genredesk.library.predictions import suggestions
 from genredesk.library.search import browse
+from genredesk.library.undo import undo
 from tests.library.stock import add, piece, put, row, titles
 
 
@@ -93,7 +94,7 @@ def test_a_decision_is_evidence_for_the_artist_until_it_is_undone(library):
     decisions.decide(library, [one], ["bossa"])
     shown, own = browse.details(library, other)
     assert (shown.genre, own.genre, row(library, stranger).genre) == ("bossa", "bop", "bop")
-    history.undo(library)
+    undo(library)
     assert browse.details(library, other).shown == own
 
 
@@ -139,7 +140,7 @@ def test_a_style_typed_by_a_person_is_a_genre_of_its_own(library):
     assert row(library, tagged).file_slugs == ("extreme-metal",)
     decisions.decide(library, [tagged], ["Death metal"])
     assert row(library, tagged).genres == row(library, tagged).file_slugs == ("death-metal",)
-    history.undo(library)
+    undo(library)
     assert "death-metal" not in library.taxonomy
     assert row(library, tagged).file_slugs == ("extreme-metal",)
 
@@ -152,7 +153,7 @@ def test_a_merge_reaches_decisions_tags_and_predictions(library):
     genres.merge(library, "metal", "rock")
     assert row(library, decided).genres == row(library, tagged).file_slugs == ("rock",)
     assert row(library, guessed).suggestion == genres.resolve(library, "Metal") == "rock"
-    history.undo(library)
+    undo(library)
     assert row(library, decided).genres == ("metal", "rock")
     assert (row(library, guessed).genre, row(library, tagged).file_slugs) == ("metal", ("metal",))
 
@@ -174,7 +175,7 @@ def test_an_older_batch_is_undone_but_for_what_changed_again(library):
     one, other = add(library, "A"), add(library, "B")
     decisions.decide(library, [one, other], ["Fado"])
     decisions.decide(library, [other], ["rock"], mode=Mode.ADD)
-    replayed = history.undo(library, history.batches(library)[-1].id)
+    replayed = undo(library, history.batches(library)[-1].id)
     assert len(replayed.problems) == 1
     assert (row(library, one).genres, row(library, other).genres) == ((), ("fado", "rock"))
     assert "fado" in library.taxonomy
@@ -186,7 +187,7 @@ def test_removing_is_undone_after_a_restart(library):
     folders.remove(library, [id])
     assert titles(library) == []
     with Library(library.path) as again:
-        history.undo(again)
+        undo(again)
         assert titles(again, "decided:bop") == ["A"]
 
 

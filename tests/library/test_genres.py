@@ -4,11 +4,11 @@ from contextlib import closing
 import pytest
 
 from genredesk.errors import GenreDeskError
-from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import accept, decisions, genres, training_labels
 from genredesk.library.labels.decisions import Decision, Origin
 from genredesk.library.search import browse
+from genredesk.library.undo import undo
 from genredesk.taxonomy.genre_state import GenreState
 from tests import released
 from tests.library.stock import add, row, titles
@@ -78,7 +78,7 @@ def test_a_rename_can_absorb_the_genre_that_has_the_name(library):
         genres.rename(library, "celtic", "Trad")
     genres.rename(library, "celtic", "Trad", absorb=True)
     assert row(library, id).genres == (genres.resolve(library, "trad"),) == ("celtic",)
-    history.undo(library)
+    undo(library)
     assert (row(library, id).genres, library.taxonomy.name("celtic")) == (("trad",), "Celtic")
 
 
@@ -95,9 +95,9 @@ def test_trust_is_undone_with_the_genres_that_it_added(library):
     ids = [add(library, f"P{n}", {"latin": 0.5}, file_genres=["Choro"]) for n in range(3)]
     assert training_labels.trust(library, ids) == (3, ["Choro"])
     assert training_labels.distrust(library, ids[:1]) == 1
-    history.undo(library)
+    undo(library)
     assert len(training_labels.labels(library)) == 3
-    history.undo(library)
+    undo(library)
     assert not training_labels.has_trusted(library)
     assert "choro" not in library.taxonomy
 

@@ -10,12 +10,12 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from genredesk.jobs.write import job as write
 from genredesk.library.catalogue import folders
-from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.exchange.importing import import_csv
 from genredesk.library.labels import accept, decisions
 from genredesk.library.labels.decisions import Mode
 from genredesk.library.search import browse
+from genredesk.library.undo import redo, undo
 from tests.jobs.scanning import Scanner, tune
 from tests.tagged import genres_in, recording
 
@@ -141,11 +141,11 @@ class LibraryMachine(RuleBasedStateMachine):
 
     @rule()
     def undo(self):
-        self.replay(history.undo, self.done, self.undone)
+        self.replay(undo, self.done, self.undone)
 
     @rule()
     def redo(self):
-        self.replay(history.redo, self.undone, self.done)
+        self.replay(redo, self.undone, self.done)
 
     def replay(self, action, source, other):
         self.library.close()

@@ -5,14 +5,13 @@ Only the checkpoint's two files are read, and only after their hashes match. Not
 
 import hashlib
 import math
-import os
 import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
 from genredesk.errors import GenreDeskError
-from genredesk.paths import data_folder, display_path
+from genredesk.paths import data_folder, display_path, replacing
 
 RELEASE_URL = "https://pypi.org/project/musicnn/0.1.0/#files"
 WHEEL_NAME = "musicnn-0.1.0-py3-none-any.whl"
@@ -47,13 +46,10 @@ def install_encoder(source: Path) -> None:
         if "/" in name and "Adam" not in name  # the rest is the optimiser's state
     }
     target = encoder_path()
-    unfinished = target.with_suffix(f".{os.getpid()}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with unfinished.open("wb") as file:
+        with replacing(target) as draft, draft.open("wb") as file:
             np.savez(file, allow_pickle=False, **weights)
-            os.fsync(file.fileno())
-        unfinished.replace(target)
     except OSError as error:
         raise GenreDeskError(f"{display_path(target.parent)}: {error.strerror}") from error
 

@@ -218,7 +218,7 @@ def _turned_out(
     entry: Entry, outcome: journal.Outcome, options: Options, state: GenreState
 ) -> Entry:
     if not (staged := outcome.staged):
-        return entry._replace(status=Status.BLOCKED, new=entry.old, cause=outcome.cause)
+        return entry._replace(status=Status.BLOCKED, new=entry.old, cause=str(outcome.error))
     old, new = _shared(*staged.before.genres), _shared(*staged.after.genres)
     status, _ = _outcome(old, entry.decided, options, state)
     if status == Status.WRITE and not staged.copy:

@@ -42,7 +42,6 @@ class Library(Database):
         `upgrading` hears of each step while a library of an earlier format is migrated.
         """
         super().__init__(path, create=create)
-        self.open_batch: Any = None  # kept by history.batch, so that batches nest
         self._genre_state: tuple[list[Any], GenreState] | None = None
         try:
             self.define("fold", fold)
@@ -52,13 +51,6 @@ class Library(Database):
                 self._check()
             if not is_current:
                 self._migrate(upgrading)
-            if self.value(
-                "SELECT EXISTS (SELECT 1 FROM copies)"
-                " OR EXISTS (SELECT 1 FROM batches WHERE kind = 'write' AND count = 0)"
-            ):
-                from genredesk.library.writes.journal import recover
-
-                recover(self)
         except BaseException:
             self.close()
             raise

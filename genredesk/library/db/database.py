@@ -50,7 +50,7 @@ class DamagedLibraryError(LibraryError):
         super().__init__(
             path,
             "is damaged or is not a GenreDesk library, and was left as it is. Put back a backup"
-            " (`genredesk backups` lists them), or move it aside to start a new one",
+            " (`genredesk backups restore`), or move it aside to start a new one",
         )
 
 
@@ -139,6 +139,10 @@ class Database:
         """Differs from the last one seen whenever any connection has changed the library."""
         return self.value("PRAGMA data_version"), self._connection.total_changes
 
+    @property
+    def has_written(self) -> bool:
+        return self._connection.total_changes > 0
+
     def copy_to(self, file: Path) -> None:
         """Saves all that is committed, as one moment's state. A damaged copy is not kept."""
         try:
@@ -156,10 +160,10 @@ class Database:
             cause = f"cannot be copied to {display_path(file)}: {error.strerror}"
             raise LibraryError(self.path, cause) from error
 
-    def copy_from(self, other: "Database") -> None:
+    def copy_from(self, other: sqlite3.Connection) -> None:
         """Takes the other's contents in one transaction, which open connections see as any."""
         with self._worded_errors(), self._writing():
-            other._connection.backup(self._connection)
+            other.backup(self._connection)
 
     def _write(self, sql: str, parameters: Parameters) -> sqlite3.Cursor:
         if self._connection.in_transaction:

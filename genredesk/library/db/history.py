@@ -1,12 +1,11 @@
-"""Every change is a batch that can be undone and redone, also after a restart."""
+"""Every change is a batch that `library.undo` can take back, also after a restart."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from genredesk.errors import GenreDeskError
 from genredesk.library.catalogue import albums, corrections, offline
 from genredesk.library.db.connection import Library
 from genredesk.library.db.schema import JOURNALLED
@@ -15,9 +14,6 @@ from genredesk.library.labels import tag_mapping
 from genredesk.library.predictions import suggestions
 
 WRITE = "write"  # the kind of batch that changes files
-
-# Told how many of a write's files have been taken up, and how many it has. It may raise to stop.
-Watch = Callable[[int, int], object]
 
 _COLUMNS = "id, time, kind, text, count, undone"
 _NEXT_TURN = "(SELECT coalesce(max(turn), 0) + 1 FROM batches)"
@@ -33,9 +29,7 @@ class Batch:
     undone: bool = False
 
 
-class Replayed(NamedTuple):
-    batch: Batch
-    problems: list[str]  # what was left as it is, and why
+_open: dict[Library, Batch] = {}  # so that batches nest
 
 
 @contextmanager
@@ -45,8 +39,8 @@ def batch(library: Library, kind: str, text: str) -> Iterator[Batch]:
     It is one transaction, and leaves no step if nothing changed. A WRITE batch is committed as it
     opens instead, since files that were written stay written whatever happens next.
     """
-    if library.open_batch:
-        yield library.open_batch
+    if library in _open:
+        yield _open[library]
         return
     with nullcontext() if kind == WRITE else library.transaction():
         id = library.insert(
@@ -54,11 +48,11 @@ def batch(library: Library, kind: str, text: str) -> Iterator[Batch]:
             f" VALUES (?, ?, ?, {_NEXT_TURN}, {_NEXT_TURN})",
             [now := time.time(), kind, storable(text)],
         )
-        opened = library.open_batch = Batch(id, now, kind, text)
+        opened = _open[library] = Batch(id, now, kind, text)
         try:
             yield opened
         finally:
-            library.open_batch = None
+            del _open[library]
         _close(library, opened)
 
 
@@ -73,7 +67,7 @@ def change(
 
     `source` is what follows FROM, in which the table goes by `t`. Parameters are numbered: ?1.
     """
-    opened: Batch = library.open_batch
+    opened = _open[library]
     columns = JOURNALLED[table]
     old = ", ".join(f"t.{column}" for column in columns)
     new = ", ".join(values.get(column, f"t.{column}") for column in columns)
@@ -103,17 +97,18 @@ def next_redo(library: Library) -> Batch | None:
     return _find(library, f"undone AND turn > {newest}")
 
 
-def undo(
-    library: Library, batch_id: int | None = None, watch: Watch = lambda *_: None
-) -> Replayed | None:
-    """Undoes the last batch, or any other. What has changed again since is left as it is."""
-    return _replay(library, batch_id, watch, undo=True)
+def numbered(library: Library, batch_id: int) -> Batch | None:
+    return _find(library, "id = ?", batch_id)
 
 
-def redo(
-    library: Library, batch_id: int | None = None, watch: Watch = lambda *_: None
-) -> Replayed | None:
-    return _replay(library, batch_id, watch, undo=False)
+def mark(library: Library, chosen: Batch, *, undone: bool) -> None:
+    """Notes that a batch has been undone or redone."""
+    chosen.undone = undone
+    with library.transaction():
+        library.execute(
+            f"UPDATE batches SET undone = ?, turn = {_NEXT_TURN} WHERE id = ?", [undone, chosen.id]
+        )
+        _follow_up(library, chosen.id)
 
 
 def _batch(row: Sequence[Any]) -> Batch:
@@ -145,52 +140,17 @@ def _close(library: Library, opened: Batch) -> None:
         _follow_up(library, opened.id)
 
 
-def _replay(library: Library, batch_id: int | None, watch: Watch, *, undo: bool) -> Replayed | None:
-    with library.transaction():
-        chosen = _choose(library, batch_id, undo=undo)
-        if chosen is None:
-            return None
-        if chosen.kind != WRITE:
-            return _turn(library, chosen, undo, _replay_rows(library, chosen.id, undo=undo))
-    from genredesk.library.writes import journal
-
-    # The batch turns only after its files, so that an interrupted undo can be given again.
-    return _turn(library, chosen, undo, journal.replay(library, chosen.id, watch, undo=undo))
-
-
-def _choose(library: Library, batch_id: int | None, *, undo: bool) -> Batch | None:
-    if batch_id is None:
-        return next_undo(library) if undo else next_redo(library)
-    chosen = _find(library, "id = ?", batch_id)
-    if chosen is None:
-        raise GenreDeskError(f"The history has no batch {batch_id}")
-    # A write may be given again, for the files that were out of reach the first time.
-    if chosen.undone == undo and chosen.kind != WRITE:
-        raise GenreDeskError(f"Batch {batch_id} is {'already' if undo else 'not'} undone")
-    return chosen
-
-
-def _turn(library: Library, chosen: Batch, undo: bool, problems: list[str]) -> Replayed:
-    chosen.undone = undo
-    with library.transaction():
-        library.execute(
-            f"UPDATE batches SET undone = ?, turn = {_NEXT_TURN} WHERE id = ?",
-            [chosen.undone, chosen.id],
-        )
-        _follow_up(library, chosen.id)
-    return Replayed(chosen, problems)
-
-
-def _replay_rows(library: Library, batch_id: int, *, undo: bool) -> list[str]:
-    problems = []
+def replay_rows(library: Library, batch_id: int, *, undo: bool) -> tuple[list[str], bool]:
+    """Gives what was left as it is, and False if that was everything."""
+    problems, restored = [], 0
     for table, columns in JOURNALLED.items():
         current = ", ".join(f"t.{column}" for column in columns)
         untouched = (
             f"(({current}) IS ({_side(table, 'old')}) OR ({current}) IS ({_side(table, 'new')}))"
         )
-        left = _journalled(library, table, batch_id)
-        left -= _restore(library, table, batch_id, "old" if undo else "new", untouched)
-        if left:
+        count = _restore(library, table, batch_id, "old" if undo else "new", untouched)
+        restored += count
+        if left := _journalled(library, table, batch_id) - count:
             problems.append(
                 f"Left as they are, having changed again since: {left:,} of its {table}"
             )
@@ -200,7 +160,7 @@ def _replay_rows(library: Library, batch_id: int, *, undo: bool) -> list[str]:
         " AND EXISTS (SELECT 1 FROM (SELECT DISTINCT genres FROM decisions)"
         " WHERE instr(genres, ',' || slug || ','))"
     )
-    return problems
+    return problems, restored > 0 or not problems
 
 
 def _side(table: str, side: str) -> str:

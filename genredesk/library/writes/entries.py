@@ -6,7 +6,7 @@ from typing import NamedTuple
 from genredesk.audiotags.genre_edits import Snapshot
 
 
-class Version(NamedTuple):
+class JournalEntry(NamedTuple):
     snapshot: Snapshot
     suggested: list[str]  # those of its genres that are GenreDesk's own opinion
 
@@ -15,7 +15,7 @@ class Version(NamedTuple):
         return json.dumps([texts, fields, self.suggested], default=bytes.hex, separators=(",", ":"))
 
     @classmethod
-    def decode(cls, text: str) -> "Version":
+    def decode(cls, text: str) -> "JournalEntry":
         texts, homes, suggested = json.loads(text)
         fields = {
             home: placed and [(place, bytes.fromhex(field)) for place, field in placed]

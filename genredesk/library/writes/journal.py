@@ -9,16 +9,14 @@ commits, however many files it has.
 import json
 import os
 import shutil
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from genredesk.audiotags import safe_write
-from genredesk.audiotags.genre_changes import blocks_changed, put_back
 from genredesk.audiotags.genre_edits import TaggedFile
 from genredesk.audiotags.safe_write import Change, Staged
 from genredesk.audiotags.tag_block import UnwritableError
@@ -26,8 +24,9 @@ from genredesk.errors import GenreDeskError
 from genredesk.library.catalogue import availability, ingest
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
-from genredesk.library.writes.entries import Version
-from genredesk.paths import display_path
+from genredesk.library.db.locks import Turn
+from genredesk.library.writes.entries import JournalEntry
+from genredesk.paths import draft_beside, sync_folder
 from genredesk.stored_paths import to_path
 
 ROUND_FILES = 100
@@ -54,7 +53,7 @@ class Task(NamedTuple):
 class Outcome(NamedTuple):
     path: Path
     staged: Staged | None
-    cause: str | None  # why it was left as it was
+    error: UnwritableError | None  # why it was left as it was
 
 
 class BusyError(GenreDeskError):
@@ -74,17 +73,11 @@ class _Job(NamedTuple):
 @contextmanager
 def sole_writer(library: Library, seconds: float = LOCK_SECONDS) -> Iterator[None]:
     """The system drops this lock with its process, so whoever holds it knows no write is live."""
-    lock = os.path.realpath(library.path) + "-writing"
-    try:
-        connection = sqlite3.connect(lock, timeout=seconds, isolation_level=None)
-    except sqlite3.Error as error:
-        raise BusyError(f"{display_path(lock)} cannot be made: {error}") from error
-    with closing(connection):
+    with ExitStack() as held:
         try:
-            connection.execute("PRAGMA journal_mode = OFF")
-            connection.execute("BEGIN EXCLUSIVE")
-        except sqlite3.Error as error:
-            raise BusyError("Tags are being written already. Wait for that to finish") from error
+            held.enter_context(library.locks.turn(Turn.WRITE_TAGS, seconds))
+        except TimeoutError:
+            raise BusyError("Tags are being written already. Wait for that to finish") from None
         _tidy(library)
         try:
             yield
@@ -117,36 +110,9 @@ def run(
                 _journal(library, batch_id, jobs, outcomes)
             outcomes = list(pool.map(partial(_then, safe_write.swap), outcomes))
             changed = (o.staged for o in outcomes if o.staged and o.staged.copy)
-            list(pool.map(safe_write.sync_folder, {staged.target.parent for staged in changed}))
+            list(pool.map(sync_folder, {staged.target.parent for staged in changed}))
             _record(library, batch_id, jobs, outcomes, is_replay)
             yield from outcomes
-
-
-def replay(library: Library, batch_id: int, watch: history.Watch, *, undo: bool) -> list[str]:
-    """Undoes or redoes a write, and says what it left as it is. It is safe to give it twice."""
-    problems = []
-    with sole_writer(library):
-        rows = library.rows(
-            "SELECT id, keep_dates, old, new FROM writes_journal WHERE batch_id = ? ORDER BY place",
-            [batch_id],
-        )
-        if undo:
-            rows = [(id, keep_dates, new, old) for id, keep_dates, old, new in reversed(rows)]
-
-        def tasks() -> Iterator[Task]:
-            for done, row in enumerate(rows):
-                watch(done, len(rows))
-                yield _replay_task(*row)
-
-        outcomes = run(library, batch_id, tasks(), is_replay=True)
-        for row, (path, staged, cause) in zip(rows, outcomes, strict=True):
-            if staged and staged.copy:
-                kinds = blocks_changed(staged.before, Version.decode(row[2]).snapshot)
-                if kinds:
-                    cause = f"its {min(kinds)} genre has been changed since, and stays so"
-            if cause:
-                problems.append(f"{display_path(path)}: {cause}")
-    return problems
 
 
 def record_unchanged(library: Library, id: int, genres: list[str]) -> None:
@@ -155,12 +121,6 @@ def record_unchanged(library: Library, id: int, genres: list[str]) -> None:
     [(known, suggested, error)] = library.rows(sql, [id])
     if error or genres != json.loads(known):
         ingest.record_write(library, id, genres, json.loads(suggested))
-
-
-def _replay_task(id: int, keep_dates: bool, present: str, to_be: str) -> Task:
-    left, wanted = Version.decode(present), Version.decode(to_be)
-    change = partial(put_back, left=left.snapshot, wanted=wanted.snapshot)
-    return Task(id, change, lambda *_: wanted.suggested, keep_dates)
 
 
 def _place(library: Library, id: int) -> tuple[Path, list[str]]:
@@ -182,7 +142,7 @@ def _rounds(library: Library, tasks: Iterable[Task]) -> Iterator[list[_Job]]:
             yield list(jobs.values())
             jobs, room = {}, ROUND_BYTES
         room = min(room, free // 2) - size
-        copy = target.with_name(f".genredesk-{os.urandom(6).hex()}.tmp")
+        copy = draft_beside(target)
         music_hash = availability.music_hash(library, task.id)
         jobs[target] = _Job(task, path, target, copy, size, suggested, music_hash)
     if jobs:
@@ -201,7 +161,7 @@ def _stage(job: _Job) -> Outcome:
             music_hash=job.music_hash,
         )
     except UnwritableError as error:
-        return Outcome(job.path, None, str(error))
+        return Outcome(job.path, None, error)
     return Outcome(job.path, staged, None)
 
 
@@ -210,13 +170,13 @@ def _then(step: Callable[[Staged], None], outcome: Outcome) -> Outcome:
         if outcome.staged:
             step(outcome.staged)
     except UnwritableError as error:
-        return Outcome(outcome.path, None, str(error))
+        return Outcome(outcome.path, None, error)
     return outcome
 
 
-def _written(job: _Job, staged: Staged) -> Version:
+def _written(job: _Job, staged: Staged) -> JournalEntry:
     suggested = job.task.suggested(staged.before.genres, staged.after.genres, job.suggested)
-    return Version(staged.after, suggested)
+    return JournalEntry(staged.after, suggested)
 
 
 def _journal(
@@ -227,7 +187,7 @@ def _journal(
         [
             (
                 *(batch_id, job.task.id, job.task.keep_dates),
-                Version(staged.before, job.suggested).encode(),
+                JournalEntry(staged.before, job.suggested).encode(),
                 _written(job, staged).encode(),
             )
             for job, (_, staged, _) in zip(jobs, outcomes, strict=True)
@@ -244,7 +204,7 @@ def _record(
     is_replay: bool,
 ) -> None:
     with library.transaction():
-        for job, (_, staged, cause) in zip(jobs, outcomes, strict=True):
+        for job, (_, staged, error) in zip(jobs, outcomes, strict=True):
             if staged and not staged.copy and not is_replay:
                 record_unchanged(library, job.task.id, staged.before.genres)
             elif staged:
@@ -255,7 +215,7 @@ def _record(
                     genres = safe_write.snapshot_of(job.path, job.music_hash).genres
                     record_unchanged(library, job.task.id, genres)
             else:
-                ingest.record_write_failure(library, job.task.id, cause or "")
+                ingest.record_write_failure(library, job.task.id, str(error))
                 _forget(library, batch_id, job.task.id)
             library.execute("DELETE FROM copies WHERE path = ?", [os.fsencode(job.copy)])
         _count(library, batch_id)
@@ -282,7 +242,9 @@ def _find_out(library: Library, batch_id: int, id: int, is_replay: bool) -> bool
     """Whether a file was swapped. One that cannot be read keeps its row: undo looks first."""
     path, suggested = _place(library, id)
     sql = "SELECT old, new FROM writes_journal WHERE batch_id = ? AND id = ?"
-    versions = [Version.decode(text) for row in library.rows(sql, [batch_id, id]) for text in row]
+    versions = [
+        JournalEntry.decode(text) for row in library.rows(sql, [batch_id, id]) for text in row
+    ]
     try:
         now = safe_write.snapshot_of(path, availability.music_hash(library, id))
     except UnwritableError:

@@ -1,10 +1,13 @@
 """The steps of history, any of which can be undone or done again."""
 
 import time
+from functools import partial
 
+from genredesk.library import undo as undoing
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
-from genredesk.library.db.history import WRITE, Batch, Replayed
+from genredesk.library.db.history import WRITE, Batch
+from genredesk.library.undo import Replayed
 from genredesk.ui.dialogs.base import Dialog, tell
 from genredesk.ui.session import Job, LibrarySession
 from genredesk.ui.widgets.grid import Grid
@@ -22,11 +25,13 @@ def is_writing(session: LibrarySession) -> bool:
     return any(isinstance(job, FileJob) for job in session.jobs)
 
 
-def replay(window: MainWindow, *, undo: bool, batch: Batch | None = None) -> None:
+def replay(
+    window: MainWindow, *, undo: bool, batch: Batch | None = None, skip: bool = False
+) -> None:
     """Undoes or redoes a step; by default, the last one once all pending edits are in."""
     session = window.session
 
-    turn = history.undo if undo else history.redo
+    turn = partial(undoing.undo if undo else undoing.redo, skip=skip)
 
     def unless_files(library: Library) -> Replayed | Batch | None:
         chosen = batch or (history.next_undo if undo else history.next_redo)(library)
@@ -49,9 +54,11 @@ def replay(window: MainWindow, *, undo: bool, batch: Batch | None = None) -> Non
             session.said.emit(f"Stopped. {'Undo' if undo else 'Redo'} it again for the other files")
         elif outcome is None:
             session.said.emit(f"There is nothing to {'undo' if undo else 'redo'}")
+        elif isinstance(outcome, Replayed) and not outcome.is_done:
+            _offer_to_skip(window, outcome, undo)
         elif isinstance(outcome, Replayed):
             session.said.emit(joined("Undone" if undo else "Redone", batch_words(outcome.batch)))
-            if outcome.problems:
+            if outcome.problems and not skip:
                 text = "The rest was " + ("undone." if undo else "done again.")
                 tell(window, "Some things were left as they are", text, outcome.problems)
         elif not is_writing(session):
@@ -60,6 +67,21 @@ def replay(window: MainWindow, *, undo: bool, batch: Batch | None = None) -> Non
             session.start(job, lambda library: turn_files(library, outcome, job), finish)
 
     session.edit(unless_files, finish)
+
+
+def _offer_to_skip(window: MainWindow, outcome: Replayed, undo: bool) -> None:
+    verb = "undo" if undo else "redo"
+    text = (
+        f"These could not be restored, so the next {verb} tries them again."
+        " Skip them to leave them as they are."
+    )
+    dialog = tell(window, f"The step is not {verb}ne yet", text, outcome.problems)
+
+    def skip() -> None:
+        dialog.close()
+        replay(window, undo=undo, batch=outcome.batch, skip=True)
+
+    dialog.add_button("&Skip them", skip)
 
 
 class HistoryDialog(Dialog):

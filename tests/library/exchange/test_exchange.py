@@ -18,6 +18,7 @@ from genredesk.library.exchange.importing import import_csv
 from genredesk.library.labels import decisions
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.search import browse
+from genredesk.library.undo import undo
 from tests.library import stock
 
 FORMULA, MARKUP = "=SUM(A1)", "<b>\x01&"
@@ -152,7 +153,7 @@ def test_refuses_a_file_it_cannot_be_sure_of(library, text, cause):
 def test_an_import_is_one_step_of_history(library):
     report = imported(library, "path,genre\none.mp3,Zydeco\nbook.abc,Celtic")
     assert (report.changed, report.new_genres) == (3, ["Zydeco"])
-    history.undo(library)
+    undo(library)
     assert not genres(library) and "zydeco" not in library.taxonomy
 
 

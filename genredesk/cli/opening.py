@@ -1,0 +1,52 @@
+"""How a command opens the library."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from genredesk.cli import output
+
+if TYPE_CHECKING:
+    from genredesk.library.db.connection import Library
+
+
+@contextmanager
+def opened(path: Path, *, create: bool = True) -> Iterator["Library"]:
+    """Shows the progress of an upgrade, and backs up afterwards what the command has changed.
+
+    With `create=False` a library that does not exist reads as empty, and is not made.
+    """
+    from genredesk.library.opening import open_library
+    from genredesk.workers.progress import ProgressReporter
+
+    with ExitStack() as upgrade:
+        bars: list[ProgressReporter] = []
+
+        def upgrading(done: int, total: int) -> None:
+            if not bars:
+                output.tell("Upgrading the library. The old one is kept beside it.")
+                bars.append(ProgressReporter(upgrade.enter_context(output.progress_bar())))
+            bars[0].report("Upgrading", done, total)
+
+        library = open_library(path, create=create, upgrading=upgrading)
+    with library:
+        try:
+            yield library
+        except SystemExit:
+            _back_up(library)
+            raise
+        _back_up(library)
+
+
+def _back_up(library: "Library") -> None:
+    from genredesk.library.db import backups
+    from genredesk.library.db.database import LibraryError
+
+    try:
+        if library.has_written and backups.is_due(library):
+            if library.path.stat().st_size > 16 * backups.SMALL_BYTES:
+                output.tell("Backing up the library…")
+            backups.back_up(library)
+    except LibraryError as error:
+        output.tell(f"{error}.")
