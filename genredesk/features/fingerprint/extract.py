@@ -1,0 +1,31 @@
+"""A piece's fingerprint: a sketch of each thing that it has, by name."""
+
+import re
+import zlib
+
+import numpy as np
+
+from genredesk.features.fingerprint.notes import chord_hashes, line_hashes, texture_hashes
+from genredesk.features.fingerprint.peaks import peak_hashes
+from genredesk.features.fingerprint.sketch import Sketch, ngram_hashes, sketch
+from genredesk.piece import Piece
+
+Fingerprint = dict[str, Sketch]
+
+SIZES = {"lines": 64, "texture": 64, "peaks": 160, "chords": 32, "words": 32}
+
+_WORDS = 3  # in an n-gram
+
+
+def fingerprint(piece: Piece) -> Fingerprint:
+    """Empty where there is too little music. Words and chords count only where notes do not."""
+    played = [part for part in piece.parts if len(part)]
+    if parts := [part for part in played if not part.is_drum] or played:
+        hashes = {"lines": line_hashes(parts), "texture": texture_hashes(parts)}
+    elif piece.sound:
+        hashes = {"peaks": peak_hashes(piece.sound)}
+    else:
+        words = re.findall(r"\w+", piece.lyrics.casefold())
+        tokens = np.array([zlib.crc32(word.encode(errors="replace")) for word in words], np.int64)
+        hashes = {"words": ngram_hashes(tokens, _WORDS), "chords": chord_hashes(piece.chords)}
+    return {name: sketch(found, SIZES[name]) for name, found in hashes.items() if len(found)}
