@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genredesk.features.fingerprint.extract import SIZES, Fingerprint
 from genredesk.features.fingerprint.sketch import overlap
+from genredesk.features.fingerprint.storage import SIZES, Fingerprint
 
 
 class Likeness(IntEnum):
@@ -21,6 +21,7 @@ class Likeness(IntEnum):
 class Similarity(NamedTuple):
     likeness: Likeness
     jaccard: float
+    sketch: str  # its name
 
 
 class _Limits(NamedTuple):
@@ -31,13 +32,13 @@ class _Limits(NamedTuple):
     keys: int  # the smallest hashes, by which copies are looked up
 
 
-# benchmarks/copies.py measures what these let through. Many songs share their chords.
+# benchmarks/copies.py measures what these let through.
 _LIMITS = {
     "lines": _Limits(0.15, 0.4, 0.7, 10, 10),
     "texture": _Limits(0.15, 0.4, 0.7, 10, 10),
     "peaks": _Limits(0.04, 0.07, 0.07, 10, 40),
     "words": _Limits(0.15, 0.4, 0.6, 10, 10),
-    "chords": _Limits(0.4, 0.6, 2, 0, 10),
+    "chords": _Limits(0.4, 0.6, 0.7, 1, 10),
 }
 _NEIGHBOURS = 8  # of the pieces that share a key, each is paired with so many
 
@@ -50,18 +51,23 @@ def compare(one: Fingerprint, other: Fingerprint) -> Similarity | None:
     return max((_similarity(name, one, other) for name in names), default=None)
 
 
-def keys(fingerprint: Fingerprint) -> bytes:
-    """A few 32-bit hashes, of which a copy has at least two in common with high probability."""
-    smallest = {
-        key for name, sketch in fingerprint.items() for key in sketch[: _LIMITS[name].keys].tolist()
+def lookup_keys(fingerprint: Fingerprint, title_hash: int) -> set[int]:
+    """A few 32-bit hashes, of which a copy has at least two in common with high probability.
+
+    Many songs share their chords, so those are looked up together with the title.
+    """
+    return {
+        key ^ title_hash if name == "chords" else key
+        for name, sketch in fingerprint.items()
+        for key in sketch[: _LIMITS[name].keys].tolist()
     }
-    return np.array(sorted(smallest), "<u4").tobytes()
 
 
 def candidate_pairs(all_keys: Sequence[bytes], first_new: int = 0) -> NDArray[np.int64]:
     """Pairs of positions, shape (pairs, 2), that share two keys. O(n log n) time, O(n) pairs.
 
-    The second of each pair is the later, and is at `first_new` or after it.
+    Keys are packed as little-endian uint32. The second of each pair
+    is the later, and is at `first_new` or after it.
     """
     hashes = np.frombuffer(b"".join(all_keys), "<u4").astype(np.uint64)
     owners = np.repeat(np.arange(len(all_keys), dtype=np.uint64), [len(k) // 4 for k in all_keys])
@@ -80,9 +86,9 @@ def _similarity(name: str, one: Fingerprint, other: Fingerprint) -> Similarity:
     limits = _LIMITS[name]
     jaccard, containment, shared = overlap(one[name], other[name], SIZES[name])
     if jaccard >= limits.copy and shared >= limits.shared:
-        return Similarity(Likeness.COPY, jaccard)
+        return Similarity(Likeness.COPY, jaccard, name)
     # A scrap that happens to lie within a long piece is not that piece.
     if containment >= limits.edited and jaccard >= limits.edited / 3:
-        return Similarity(Likeness.EDITED, jaccard)
+        return Similarity(Likeness.EDITED, jaccard, name)
     is_related = containment >= limits.related
-    return Similarity(Likeness.RELATED if is_related else Likeness.UNRELATED, jaccard)
+    return Similarity(Likeness.RELATED if is_related else Likeness.UNRELATED, jaccard, name)

@@ -7,12 +7,9 @@ import numpy as np
 
 from genredesk.features.fingerprint.notes import chord_hashes, line_hashes, texture_hashes
 from genredesk.features.fingerprint.peaks import peak_hashes
-from genredesk.features.fingerprint.sketch import Sketch, ngram_hashes, sketch
+from genredesk.features.fingerprint.sketch import ngram_hashes, sketch
+from genredesk.features.fingerprint.storage import SIZES, Fingerprint
 from genredesk.piece import Piece
-
-Fingerprint = dict[str, Sketch]
-
-SIZES = {"lines": 64, "texture": 64, "peaks": 160, "chords": 32, "words": 32}
 
 _WORDS = 3  # in an n-gram
 

@@ -1,0 +1,127 @@
+"""What is known of a piece's music, and whether two pieces are the same."""
+
+import struct
+import zlib
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Any
+
+from genredesk.features.fingerprint.compare import Likeness, Similarity, compare, lookup_keys
+from genredesk.features.fingerprint.storage import Fingerprint, unpack
+from genredesk.library.db.connection import Library
+from genredesk.piece import Kind
+
+_SAME_SECONDS = 0.5  # codecs pad a recording by less
+
+
+class Identity(IntEnum):
+    DIFFERENT = 0
+    DOUBTFUL = 1
+    SAME = 2
+
+
+@dataclass(frozen=True)
+class Music:
+    kind: str
+    title: str  # folded, as the file states it
+    artist: str  # folded
+    seconds: float | None
+    music_hash: bytes | None
+    lyrics_hash: int
+    packed: bytes  # the fingerprint; empty until the music has been analysed
+
+    @cached_property
+    def fingerprint(self) -> Fingerprint:
+        return unpack(self.packed)
+
+    @property
+    def has_only_chords(self) -> bool:
+        return self.kind == Kind.CHART or "chords" in self.fingerprint
+
+    @property
+    def keys(self) -> bytes:
+        """By which `candidate_pairs` finds its copies."""
+        title = zlib.crc32(self.title.encode())
+        keys = lookup_keys(self.fingerprint, title)
+        if self.music_hash:
+            exact = struct.unpack_from("<2I", self.music_hash)
+            keys.update(key ^ title if self.has_only_chords else key for key in exact)
+        return struct.pack(f"<{len(keys)}I", *keys)
+
+
+def stored_music(library: Library, condition: str, *parameters: Any) -> dict[int, Music]:
+    """By id, for the pieces `p` that meet a condition in SQL."""
+    rows = library.rows(
+        "SELECT p.id, kind, k.title, artist_key, seconds, music_hash, lyrics_hash, packed"
+        f" FROM pieces p CROSS JOIN fingerprints k ON k.id = p.id WHERE {condition}",
+        parameters,
+    )
+    return {id: Music(*values) for id, *values in rows}
+
+
+def store(library: Library, id: int, music: Music) -> None:
+    """A fingerprint that is new is yet to be compared with the others."""
+    library.execute(
+        "INSERT INTO fingerprints VALUES (?, 0, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
+        " SET (is_compared, keys, title, packed) = (0, excluded.keys, excluded.title, ?4)"
+        " WHERE (keys, title, packed) IS NOT (excluded.keys, excluded.title, ?4)",
+        [id, music.keys, music.title, music.packed],
+    )
+
+
+def is_identical(one: Music, other: Music) -> bool:
+    """The same notes or sound exactly. The same chords need the same words or title too."""
+    if not one.music_hash or one.music_hash != other.music_hash:
+        return False
+    if not one.has_only_chords:
+        return True
+    if one.lyrics_hash and other.lyrics_hash:
+        return one.lyrics_hash == other.lyrics_hash
+    return _has_same_names(one, other)
+
+
+def identify(earlier: Music, later: Music, *, in_place: bool = False) -> tuple[Identity, float]:
+    """Whether `later` is the same piece, and a similarity from 0 to 1 by which to choose.
+
+    Less is asked of one that is `in_place`: where the earlier was, or under its name.
+    """
+    if is_identical(earlier, later):
+        return Identity.SAME, 1
+    similarity = compare(earlier.fingerprint, later.fingerprint)
+    if similarity is not None:
+        return _by_fingerprint(earlier, later, similarity, in_place), similarity.jaccard
+    return _by_names(earlier, later) if in_place else Identity.DIFFERENT, 0
+
+
+def _by_fingerprint(
+    earlier: Music, later: Music, similarity: Similarity, in_place: bool
+) -> Identity:
+    has_title = bool(earlier.title) and _has_same_names(earlier, later)
+    if similarity.likeness >= (Likeness.EDITED if in_place else Likeness.COPY):
+        is_untitled_edit = in_place and not earlier.title and not later.title
+        if similarity.sketch != "chords" or has_title or is_untitled_edit:
+            return Identity.SAME
+    if in_place and (has_title or similarity.likeness >= Likeness.RELATED):
+        return Identity.DOUBTFUL
+    return Identity.DIFFERENT
+
+
+def _by_names(earlier: Music, later: Music) -> Identity:
+    """Where there are no fingerprints to compare: one is too short, unreadable or not analysed."""
+    has_names = _has_same_names(earlier, later)
+    if not earlier.music_hash or not later.music_hash:  # it held or holds no readable music
+        return Identity.SAME if has_names else Identity.DIFFERENT
+    if (earlier.kind == Kind.RECORDING) != (later.kind == Kind.RECORDING):
+        return Identity.DIFFERENT
+    if earlier.kind != Kind.RECORDING:
+        return Identity.DOUBTFUL if has_names or not later.title else Identity.DIFFERENT
+    has_length = abs((earlier.seconds or 0) - (later.seconds or 0)) < _SAME_SECONDS
+    if has_names and has_length and later.title and later.artist and earlier.artist:
+        return Identity.SAME
+    return Identity.DOUBTFUL if has_length or (has_names and later.title) else Identity.DIFFERENT
+
+
+def _has_same_names(one: Music, other: Music) -> bool:
+    artists_agree = one.artist == other.artist or not one.artist or not other.artist
+    return one.title == other.title and artists_agree
