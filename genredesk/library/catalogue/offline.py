@@ -9,6 +9,19 @@ from genredesk.stored_paths import to_path
 # Values of `offline`.
 MISSING = 1
 LEFT_ITS_FILE = 2
+# The value of `removed` for a row that the scan, and not a person, took out of view.
+HIDDEN = 2
+
+
+def mount_point(folder: bytes) -> bytes:
+    """Where the drive that holds a stored folder path is attached."""
+    path = to_path(folder)
+    return os.fsencode(next((one for one in (path, *path.parents) if os.path.ismount(one)), ""))
+
+
+def is_attached(mount: bytes | None) -> bool:
+    """Whether a drive is at its `mount_point`. Where that is not known, it is taken to be."""
+    return not mount or os.path.ismount(mount)
 
 
 def look_again(library: Library, ids: Ids, newcomer: bytes = b"") -> None:
