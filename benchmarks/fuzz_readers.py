@@ -23,11 +23,16 @@ from lxml import etree
 
 from genredesk.errors import UnreadableError
 from genredesk.features.extract import extract
+from genredesk.piece import Kind, Piece
 from genredesk.readers import registry
+from genredesk.readers.audio import cue, recording
 from genredesk.readers.notation import xml as markup
-from tests.readers import one_tune
+from genredesk.text import decode_text
+from tests.readers import cue_sheets, one_tune
 
 PARSERS = [known.module for known in registry.FORMATS if known is not registry.RECORDING]
+CUE = "audio.cue"
+PARSERS.append(CUE)
 XML_PARSERS = ("musicxml.score", "musescore", "mei")
 LARGEST_SEED = 40_000
 SLOW_SECONDS = 2
@@ -52,6 +57,8 @@ SIGNS += ["K:", "V:2", "X:1", "L:1/0", "w:", "{chorus}", "{soc}", "{sog}", "{ns}
 
 
 def seeds_for(parser, corpora):
+    if parser == CUE:
+        return [sheet.encode(code) for sheet in cue_sheets.ALL for code in ("utf-8", "cp1252")]
     files = {**one_tune.SCORES, **one_tune.CHARTS, "tune.mid": one_tune.midi()}
     own = len(files)
     paths = [*corpora.glob("formats/*/*"), *corpora.glob("midi/odd/*")]
@@ -137,8 +144,14 @@ def outcome(read, data):
     return result if time.process_time() - started < SLOW_SECONDS else "slow"
 
 
+def read_cue(data: bytes) -> list[Piece]:
+    """The tracks of an image of one hour."""
+    whole = Piece(Kind.RECORDING, seconds=3600)
+    return recording.by_cue_sheet(whole, cue.parse(decode_text(data)), "image.flac")
+
+
 def fuzz(parser, options):
-    read = import_module(f"genredesk.readers.{parser}").read
+    read = read_cue if parser == CUE else import_module(f"genredesk.readers.{parser}").read
     seeds, rng = seeds_for(parser, options.corpora), random.Random(options.seed)
     counts = Counter()
     wall, processor = time.monotonic(), time.process_time()

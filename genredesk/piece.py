@@ -159,6 +159,7 @@ class Piece:
     file_genres: list[str] = field(default_factory=list)  # as the file's tags spell them
     lyrics: str = ""
     seconds: float | None = None
+    start: float | None = None  # seconds into the file, for a track of a disc image
 
     parts: list[Part] = field(default_factory=list)
     chords: list[Chord] = field(default_factory=list)  # written symbols, in order
@@ -173,6 +174,11 @@ class Piece:
     sound: Sound | None = None
     warnings: list[str] = field(default_factory=list)  # what was mended or left out
     error: str | None = None  # set on a tune that could not be read, so the rest of its book can
+
+    @property
+    def track(self) -> tuple[float, float] | None:
+        """The start and length, in seconds, of a track of a disc image."""
+        return None if self.start is None else (self.start, self.seconds or 0)
 
     @property
     def artist(self) -> str:

@@ -42,6 +42,7 @@ class Tags(NamedTuple):
     genres: list[str]
     lyrics: str
     seconds: float | None
+    cue_sheet: str = ""
 
 
 def read_tags(path: str | os.PathLike[str]) -> Tags:
@@ -68,6 +69,7 @@ def tags_of(recording: Recording) -> Tags:
         genres=next(iter(genres_by_block(recording).values()), []),
         lyrics=max(_first(blocks, _LYRICS), key=len, default=""),
         seconds=recording.info.length or None,
+        cue_sheet=next(iter(_first(blocks, ("cuesheet",))), ""),
     )
 
 

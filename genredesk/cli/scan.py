@@ -29,6 +29,8 @@ def scan_command(
     as_json: bool,
 ) -> None:
     """Add or refresh files and folders. With no PATHS, all that were added."""
+    from genredesk.jobs.scan import passed_over
+
     report = scan(library, paths, full=full, sound=not tags_only, jobs=jobs)
     for skipped in report.skipped:
         output.tell(f"{display_path(skipped.path)}: skipped, {skipped.cause}")
@@ -39,10 +41,14 @@ def scan_command(
     names = "added", "updated", "moved", "unchanged", "offline", "rescored"
     counts = {name: getattr(report, name) for name in names} | {"failed": len(report.failures)}
     if as_json:
-        output.say_json(counts)
+        kinds = report.passed_over
+        left_out = {"passed_over": passed_over.file_count(kinds), "passed_over_kinds": dict(kinds)}
+        output.say_json(counts | left_out)
     else:
         told = [f"{count:,} {name}" for name, count in counts.items() if count]
         output.say(", ".join(told) or "No music found")
+        if report.passed_over:
+            output.say(passed_over.summary(report.passed_over, most=20))
     raise SystemExit(int(bool(report.failures)))
 
 

@@ -11,8 +11,9 @@ from genredesk.models.classifier import Classifier
 from genredesk.models.media import MEDIA
 from genredesk.models.personal.classifier import PersonalClassifier
 from genredesk.models.prediction import Prediction, Reason
-from genredesk.piece import Piece
+from genredesk.piece import Kind, Piece
 from genredesk.readers import read_pieces
+from genredesk.readers.audio.recording import add_sound
 
 _REASONS_FOR = 8
 _REASONS_AGAINST = 3
@@ -27,11 +28,13 @@ class Insight:
 
 
 def explain_piece(path: Path, index: int, model: ModelChoice) -> Insight:
-    pieces = read_pieces(path)
+    pieces = read_pieces(path, sound=False)
     if index >= len(pieces):
         raise UnreadableError("the file no longer holds this piece; scan it again")
     if error := pieces[index].error:
         raise UnreadableError(error)
+    if pieces[index].kind == Kind.RECORDING:  # of a disc image, only this track is decoded
+        add_sound(path, pieces[index])
     return explain(pieces[index], model.load())
 
 

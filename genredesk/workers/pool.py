@@ -103,9 +103,8 @@ class _Worker:
         # Never fork: the parent may be the window, with Qt's threads.
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
-        self.last_heartbeat = context.RawArray(
-            "q", 2
-        )  # beats so far, and the index of the item in hand
+        # The number of heartbeats so far, and the index of the item in hand.
+        self.last_heartbeat = context.RawArray("q", 2)
         self.process = context.Process(
             target=_serve, args=(theirs, self.last_heartbeat, nice), daemon=True
         )
@@ -114,7 +113,7 @@ class _Worker:
         theirs.close()
         self.queue: _Queue | None = None
         self.batch: list[Any] = []
-        self.beats = 0
+        self.heartbeats = 0
         self.silence = 0.0
 
     def give(self, queue: _Queue, batch: list[Any]) -> None:
@@ -124,8 +123,8 @@ class _Worker:
             self.pipe.send((queue.work, batch))
 
     def hangs(self, waited: float) -> bool:
-        self.silence = self.silence + waited if self.last_heartbeat[0] == self.beats else 0
-        self.beats = self.last_heartbeat[0]
+        self.silence = self.silence + waited if self.last_heartbeat[0] == self.heartbeats else 0
+        self.heartbeats = self.last_heartbeat[0]
         return self.silence > HANG_SECONDS
 
     def stop(self) -> None:
@@ -145,7 +144,7 @@ class Pool:
         self._nice = nice
         self._workers: list[_Worker] = []
         self._queues: dict[tuple[int, Work], _Queue] = {}
-        self._stillborn = 0
+        self._failed_starts = 0
         self._looked = time.monotonic()
         self.unfinished = 0
 
@@ -226,23 +225,23 @@ class Pool:
         pairs = zip(worker.batch, results, strict=False)
         return [Done(queue.work, queue.priority, item, result) for item, result in pairs]
 
-    def _replace_worker(self, worker: _Worker, lost: WorkerFailure) -> list[Done]:
+    def _replace_worker(self, worker: _Worker, failure: WorkerFailure) -> list[Done]:
         worker.stop()
         self._workers.remove(worker)
-        return self._blame(worker, lost)
+        return self._blame(worker, failure)
 
-    def _blame(self, worker: _Worker, lost: WorkerFailure) -> list[Done]:
+    def _blame(self, worker: _Worker, failure: WorkerFailure) -> list[Done]:
         """Gives up the item at fault, if that is known, and queues the others again."""
-        queue, batch, (beats, index) = worker.queue, worker.batch, worker.last_heartbeat
+        queue, batch, (heartbeats, index) = worker.queue, worker.batch, worker.last_heartbeat
         assert queue
         worker.queue = None
         done = []
-        if not beats:
-            self._stillborn += 1
-            if self._stillborn > 2 * self._most:
+        if not heartbeats:
+            self._failed_starts += 1
+            if self._failed_starts > 2 * self._most:
                 raise GenreDeskError("The worker processes stop as soon as they start")
         elif index != WHOLE_BATCH or len(batch) == 1:
-            done.append(Done(queue.work, queue.priority, batch.pop(index), lost))
+            done.append(Done(queue.work, queue.priority, batch.pop(index), failure))
         else:
             queue.suspects += len(batch)
         queue.items.extendleft(reversed(batch))

@@ -6,6 +6,7 @@ import unicodedata
 import pytest
 
 from genredesk.features.versions import VERSIONS
+from genredesk.jobs.scan import passed_over
 from genredesk.library.catalogue import folders
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
@@ -288,3 +289,28 @@ def test_long_paths_are_scanned(scan, music):
 def test_the_prefix_for_long_windows_paths(path, long):
     assert with_long_prefix(path) == with_long_prefix(long) == long
     assert without_long_prefix(long) == path
+
+
+@pytest.mark.parametrize(
+    "bin",
+    ["#recycle", "@Recycle", ".recycle", "#snapshot", "@GMT-2024.01.31-10.00.00", ".stversions"],
+)
+def test_recycle_bins_and_snapshots_are_passed_over_unless_named(scan, music, bin):
+    tune(music / bin / "album" / "deleted.abc")
+    tune(music / "RECYCLER" / "S-1-5-21-7" / "deleted too.abc")
+    for album in "Recycled", "Snapshots", "Trash", "...And Justice":
+        tune(music / album / "kept.abc", album)
+    assert scan(music).passed_over == {"system folder": 2}
+    assert scan.names() == ["kept.abc"] * 4
+    scan(music / bin)
+    assert "deleted.abc" in scan.names()
+
+
+def test_a_scan_counts_what_it_passes_over_each_time(scan, music):
+    tune(music / "a.abc")
+    for name in "a.lrc", "b.lrc", "1.jpg", "2.JPG", "notes.txt", "README", ".DS_Store":
+        (music / name).write_text("some words")
+    kinds = {".jpg": 2, ".lrc": 1, ".txt": 1, "other file": 1, "system file": 1}
+    assert scan(music).passed_over == scan().passed_over == kinds
+    told = passed_over.summary(scan().passed_over, most=2)
+    assert told == "Passed over 6 files (2 .jpg, 1 .lrc, 3 more)"

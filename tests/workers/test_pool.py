@@ -21,10 +21,16 @@ def drain(pool):
 )
 def test_a_lost_worker_costs_one_item(bad, cause, monkeypatch, capfd):
     good = [f"item {number}" for number in range(20)]
+    hangs = pools._Worker.hangs
+
+    def hangs_sooner(worker, waited):
+        """Time flies only on the item that hangs: on a busy machine any other may be slow too."""
+        index = worker.last_heartbeat[1]
+        is_on_it = index != pools.WHOLE_BATCH and worker.batch[index] == "hang"
+        return hangs(worker, waited + 20 * is_on_it)
+
+    monkeypatch.setattr(pools._Worker, "hangs", hangs_sooner)
     with Pool(1) as pool:
-        pool.submit(shout, ["warm up"])
-        drain(pool)
-        monkeypatch.setattr(pools, "HANG_SECONDS", 0.5 if bad == "hang" else 60)
         pool.submit(shout, [*good[:3], bad, *good[3:]])
         results = drain(pool)
     assert len(results) == 21
@@ -56,7 +62,7 @@ def test_an_error_of_the_whole_job_reaches_the_caller():
 
 def test_workers_die_with_their_parent():
     script = """
-from genredesk.jobs.pool import Pool
+from genredesk.workers.pool import Pool
 from tests.workers.works import shout
 pool = Pool(1)
 pool.submit(shout, ["one", "two", "hang"])

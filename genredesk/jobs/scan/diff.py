@@ -1,19 +1,30 @@
 """Compares the disk with the library, to find the files that a scan must read."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from genredesk.features.sound import encoder_install
 from genredesk.features.versions import current_signatures
-from genredesk.jobs.scan.walk import LYRICS_ENDINGS, Folder, Walk, cause_of, format_by_name, stamp
+from genredesk.jobs.scan.passed_over import SYSTEM_FOLDER, kind_of
+from genredesk.jobs.scan.walk import (
+    LYRICS_ENDINGS,
+    Folder,
+    Walk,
+    cause_of,
+    cue_sheet_of,
+    format_by_name,
+    stamp,
+)
 from genredesk.library.catalogue import availability
 from genredesk.library.catalogue import folders as places
 from genredesk.library.catalogue.availability import KnownFile
 from genredesk.library.db.connection import Library
 from genredesk.readers import registry
-from genredesk.stored_paths import absolute, as_folder, split_path, to_path
+from genredesk.readers.audio.cue import forget_sheets, is_sheet
+from genredesk.stored_paths import absolute, as_folder, reachable, split_path, to_path
 from genredesk.workers.extraction import RECORDING, Source
 from genredesk.workers.progress import Failure
 
@@ -29,6 +40,7 @@ class Found:
     offline: int = 0
     failures: list[Failure] = field(default_factory=list)
     skipped: list[Failure] = field(default_factory=list)
+    passed_over: Counter[str] = field(default_factory=Counter)  # by kind
 
 
 class Changes:
@@ -42,11 +54,12 @@ class Changes:
         self._current_for_recordings = current_signatures(
             including="encoder" if encoder_install.encoder_installed() else None
         )
+        forget_sheets()
         self._walk = Walk()
         self._seen: set[bytes] = set()
 
     def among(self, paths: Sequence[Path]) -> Iterator[Found]:
-        stored = dict.fromkeys(map(absolute, paths))
+        stored = dict.fromkeys(one for path in paths for one in _meant_by(absolute(path)))
         folders = [as_folder(path) for path in stored if os.path.isdir(to_path(path))]  # noqa: PTH112
         for folder in folders:  # first, so that a rescan can finish what is interrupted
             availability.add_root(self._library, folder)
@@ -73,8 +86,12 @@ class Changes:
                 yield Found(failures=[Failure(to_path(folder.path), folder.error)])
             yield from self._folder(folder)
         yield from self._unwalked(root)
-        yield Found(skipped=[Failure(to_path(path), why) for path, why in self._walk.skipped])
-        self._walk.skipped.clear()
+        walk = self._walk
+        yield Found(
+            skipped=[Failure(to_path(path), why) for path, why in walk.skipped],
+            passed_over=Counter({SYSTEM_FOLDER: walk.system_folders}),
+        )
+        walk.skipped, walk.system_folders = [], 0
 
     def _unwalked(self, within: bytes | None) -> Iterator[Found]:
         """Folders that vanished, and those from which only single files were added."""
@@ -92,7 +109,10 @@ class Changes:
             for name in folder.candidates
             if name not in ignored or ignored[name] != stamp(folder.real, name, folder.names)
         ]
-        yield from self._compare(folder.real, dict.fromkeys([*names, *known]), known, folder.names)
+        wanted = dict.fromkeys([*names, *known])
+        if others := folder.names - wanted.keys():
+            yield Found(passed_over=Counter(map(kind_of, _unused(folder.real, others, wanted))))
+        yield from self._compare(folder.real, wanted, known, folder.names)
 
     def _file(self, path: bytes) -> Iterator[Found]:
         folder, name = split_path(path)
@@ -119,6 +139,7 @@ class Changes:
         named: bool = False,
     ) -> Iterator[Found]:
         names = list(names)
+        has_sheets = present is None or any(name[-4:].lower() == b".cue" for name in present)
         for start in range(0, len(names), STEP):
             found = Found()
             missing: list[bytes] = []
@@ -127,7 +148,8 @@ class Changes:
                 before = known.get(name)
                 if before and before.removed:
                     continue
-                now = stamp(folder, name, present) if present is None or name in present else None
+                is_there = present is None or name in present
+                now = stamp(folder, name, present, has_sheets=has_sheets) if is_there else None
                 if before and before.offline != (now is None):
                     (back if now else missing).append(name)
                 if now:
@@ -155,6 +177,26 @@ class Changes:
     def _is_outdated(self, before: KnownFile) -> bool:
         current = self._current_for_recordings if before.kind == RECORDING else self._current
         return before.analysis not in current
+
+
+def _meant_by(path: bytes) -> list[bytes]:
+    """A cue sheet stands for the recordings that it describes."""
+    if not is_sheet(os.fsdecode(path)) or not to_path(path).is_file():
+        return [path]
+    folder = split_path(path)[0]
+    names = sorted(os.listdir(reachable(folder)))  # noqa: PTH208
+    return [folder + name for name in names if cue_sheet_of(folder, name) == to_path(path)] or [
+        path
+    ]
+
+
+def _unused(folder: bytes, others: set[bytes], music: Collection[bytes]) -> set[bytes]:
+    """Lyrics and cue sheets are read with their music, and so are not passed over."""
+    used = {name.rpartition(b".")[0] + ending for name in music for ending in LYRICS_ENDINGS}
+    if any(is_sheet(os.fsdecode(name)) for name in others):
+        sheets = filter(None, (cue_sheet_of(folder, name) for name in music))
+        used.update(os.fsencode(sheet.name) for sheet in sheets)
+    return others - used
 
 
 def _why_not_a_file(path: bytes) -> str:

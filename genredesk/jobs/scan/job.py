@@ -10,13 +10,14 @@ from pathlib import Path
 from genredesk.jobs.rescore import rescore
 from genredesk.jobs.review_order import order_review
 from genredesk.jobs.scan.diff import Changes, Found
+from genredesk.jobs.scan.passed_over import kind_of
 from genredesk.library.catalogue.ingest import Writer
 from genredesk.library.catalogue.scan_results import FileReading
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import tag_mapping
 from genredesk.library.predictions import suggestions
 from genredesk.models.active import ACTIVE_SETTING, active_model
-from genredesk.stored_paths import to_path
+from genredesk.stored_paths import split_path, to_path
 from genredesk.workers.extraction import Source
 from genredesk.workers.pool import Done, Pool, Work, WorkerFailure
 from genredesk.workers.progress import Cancelled, Control, Failure, OnProgress, ProgressReporter
@@ -38,6 +39,7 @@ class ScanReport:
     rescored: int = 0
     failures: list[Failure] = field(default_factory=list)
     skipped: list[Failure] = field(default_factory=list)  # links not followed; no one's fault
+    passed_over: Counter[str] = field(default_factory=Counter)  # see passed_over.kind_of
     cancelled: bool = False
 
 
@@ -181,6 +183,7 @@ class Scan:
             report.offline += found.offline
             report.failures += found.failures
             report.skipped += found.skipped
+            report.passed_over += found.passed_over
 
     def _submit(self, work: Read, sources: list[Source], priority: int) -> None:
         self._pool.submit(work, sources, priority)
@@ -192,7 +195,9 @@ class Scan:
         if isinstance(reading, WorkerFailure):
             # A worker may die of no fault of the file's, but a hang is too dear to risk again.
             reading = unreadable(source, reading.cause, try_again=not reading.hung)
-        if source.named or not reading.not_music:
+        if reading.not_music and not source.named:
+            self._report.passed_over[kind_of(split_path(source.path)[1])] += 1
+        else:
             for number, piece in enumerate(reading.pieces):
                 if piece.error:
                     tune = f"piece {number}: " if len(reading.pieces) > 1 else ""

@@ -6,25 +6,15 @@ import os
 import stat
 from collections import deque
 from collections.abc import Container, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
+from genredesk.jobs.scan.passed_over import is_deleted, is_system_folder
 from genredesk.readers import is_candidate, registry
+from genredesk.readers.audio.cue import sheet_beside
 from genredesk.stored_paths import SEPARATOR, absolute, as_folder, reachable, split_path
 
 LYRICS_ENDINGS = (b".lrc", b".LRC", b".txt", b".TXT")
-
-_SYSTEM_FOLDERS = (
-    b".AppleDouble",
-    b".git",
-    b".Trash",
-    b".Spotlight-V100",
-    b".fseventsd",
-    b"__MACOSX",
-    b"@eaDir",
-    b"$RECYCLE.BIN",
-    b"System Volume Information",
-    b"lost+found",
-)
 
 
 class Folder(NamedTuple):
@@ -41,6 +31,7 @@ class Walk:
 
     def __init__(self) -> None:
         self.skipped: list[tuple[bytes, str]] = []  # links, and why each was not followed
+        self.system_folders = 0  # that were not entered
         self._visited: set[object] = set()
 
     def folders(self, root: bytes) -> Iterator[Folder]:
@@ -94,11 +85,14 @@ class Walk:
             name = entry.name
             try:
                 if entry.is_dir():
-                    if not name.startswith(_SYSTEM_FOLDERS):
+                    if is_system_folder(reachable(real), name):
+                        self.system_folders += 1
+                    else:
                         below.append((name, entry.is_symlink()))
                 elif entry.is_file():
                     folder.names.add(name)
-                    if is_candidate(os.fsdecode(name)) and not self._is_twin(entry, path, top):
+                    is_wanted = is_candidate(os.fsdecode(name)) and not is_deleted(name)
+                    if is_wanted and not self._is_twin(entry, path, top):
                         folder.candidates.append(name)
                 elif entry.is_symlink():
                     self.skipped.append((path + name, "a link to no file or folder"))
@@ -120,10 +114,12 @@ class Walk:
         return is_twin
 
 
-def stamp(folder: bytes, name: bytes, names: Container[bytes] | None = None) -> str | None:
-    """Changes when the file does, or the lyrics beside it. None if it is not there.
+def stamp(
+    folder: bytes, name: bytes, names: Container[bytes] | None = None, *, has_sheets: bool = True
+) -> str | None:
+    """Changes when the file does, or the lyrics or cue sheet beside it. None if it is not there.
 
-    `names`, those in the folder, spare looking for lyrics on the disk.
+    `names`, those in the folder, and `has_sheets` spare looking for these on the disk.
     """
     own = _size_and_time(folder + name)
     stem = name.rpartition(b".")[0] or name
@@ -132,7 +128,14 @@ def stamp(folder: bytes, name: bytes, names: Container[bytes] | None = None) -> 
             lyrics = _size_and_time(folder + stem + ending)
             if lyrics and lyrics not in own:  # where case is ignored, it is found twice
                 own += " " + lyrics
+    if own and has_sheets and (sheet := cue_sheet_of(folder, name)):
+        own += f" {_size_and_time(os.fsencode(sheet))}"
     return own
+
+
+def cue_sheet_of(folder: bytes, name: bytes) -> Path | None:
+    is_recording = format_by_name(name) is registry.RECORDING
+    return sheet_beside(os.fsdecode(reachable(folder + name))) if is_recording else None
 
 
 def format_by_name(path: bytes) -> registry.Format | None:

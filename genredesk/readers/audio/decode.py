@@ -14,6 +14,7 @@ from genredesk.errors import UnreadableError
 from genredesk.piece import Sound
 
 Samples = NDArray[np.float32]
+Span = tuple[float, float]  # the start and length of a disc image's track, in seconds
 
 SAMPLE_RATE = 16_000
 EXCERPT_SECONDS = 6
@@ -34,9 +35,9 @@ _OPTIONS = {
 }
 
 
-def read_sound(path: Path) -> Sound:
+def read_sound(path: Path, track: Span | None = None) -> Sound:
     """Excerpts spread from where the sound begins to the end. Silence has none."""
-    with _decoder(path) as decoder:
+    with _decoder(path, track) as decoder:
         blocks = decoder.blocks()
         start, opening = _first_sound(blocks, _LEAD_IN_SECONDS)
         span = decoder.seconds - start
@@ -51,10 +52,10 @@ def read_sound(path: Path) -> Sound:
         return Sound(whole, SAMPLE_RATE)
 
 
-def waveform_peaks(path: Path, count: int = 400) -> Samples:
+def waveform_peaks(path: Path, count: int = 400, track: Span | None = None) -> Samples:
     """The peak level, from 0 to 1, at `count` even steps through the recording."""
     peaks = np.zeros(count, np.float32)
-    with _decoder(path) as decoder:
+    with _decoder(path, track) as decoder:
         if decoder.seconds <= _WHOLE_SECONDS:
             whole = _gather(peaks[:0], decoder.blocks(), _WHOLE_SECONDS)
             stretches: Iterable[Samples] = np.array_split(whole, count)
@@ -67,7 +68,7 @@ def waveform_peaks(path: Path, count: int = 400) -> Samples:
 
 
 class _Decoder:
-    def __init__(self, container: InputContainer) -> None:
+    def __init__(self, container: InputContainer, track: Span | None) -> None:
         if not container.streams.audio:
             raise UnreadableError("the file has no sound track")
         self._container = container
@@ -76,10 +77,16 @@ class _Decoder:
             raise UnreadableError("there is no decoder for its codec")
         self._decoded_any = False
         self.seconds = (container.duration or 0) / av.time_base  # 0 where it is not known
+        self._start, self._end = (container.start_time or 0) / av.time_base, None
+        if track:
+            self._start, self.seconds = self._start + track[0], track[1]
+            self._end = self._start + self.seconds
+            if not self.seek(0):
+                raise UnreadableError("its tracks cannot be reached")
 
     def seek(self, seconds: float) -> bool:
         try:
-            self._container.seek(int(seconds * av.time_base) + (self._container.start_time or 0))
+            self._container.seek(round((self._start + seconds) * av.time_base))
         except av.FFmpegError:
             return False
         return True
@@ -108,6 +115,11 @@ class _Decoder:
             try:
                 for frame in self._container.decode(self._stream):
                     self._decoded_any = True
+                    if self._end is not None and frame.time is not None:
+                        if frame.time >= self._end:
+                            return
+                        if frame.time + frame.samples / frame.sample_rate <= self._start:
+                            continue
                     yield frame
                 break
             except av.EOFError:
@@ -119,12 +131,12 @@ class _Decoder:
 
 
 @contextmanager
-def _decoder(path: Path) -> Iterator[_Decoder]:
+def _decoder(path: Path, track: Span | None) -> Iterator[_Decoder]:
     try:
         with av.open(
             "file:" + os.fspath(path), container_options=_OPTIONS, metadata_errors="ignore"
         ) as container:
-            yield _Decoder(container)
+            yield _Decoder(container, track)
     except av.FFmpegError as error:
         raise UnreadableError("it is damaged, cut short or in a rare codec") from error
 

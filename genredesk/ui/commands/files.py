@@ -94,17 +94,24 @@ def _remove(window: MainWindow) -> None:
 
 
 def _tell_troubles(window: MainWindow, report: "ScanReport") -> None:
+    from genredesk.jobs.scan import passed_over
+
     parts = []
     if report.failures:
         parts.append(f"{counted(len(report.failures), 'file')} could not be read.")
     if report.skipped:
         parts.append(f"{counted(len(report.skipped), 'link')} could not be followed.")
+    advice, details = list(parts), [*map(str, report.failures + report.skipped)]
+    if report.failures:
+        advice.append(f"Unreadable files are kept in the list “{SmartList.UNREADABLE.label}”.")
+    if report.passed_over:
+        parts.append(f"{passed_over.summary(report.passed_over, most=4)}.")
+        advice.append("A scan passes over what is not music in a format that GenreDesk reads.")
+        details.append(passed_over.summary(report.passed_over, most=None))
     if not parts:
         return
-    words = " ".join(parts)
-    advice = f"{words} Unreadable files are kept in the list “{SmartList.UNREADABLE.label}”."
 
     def show_causes() -> None:
-        tell(window, "Not everything was read", advice, map(str, report.failures + report.skipped))
+        tell(window, "Not everything was read", " ".join(advice), details)
 
-    window.show_notice(Notice(words, "Show the causes", show_causes), "scan")
+    window.show_notice(Notice(" ".join(parts), "Show the causes", show_causes), "scan")

@@ -22,6 +22,7 @@ class Inspection(NamedTuple):
     analysis: "ScoreAnalysis | None"
     peaks: NDArray[np.float32] | None
     seconds: float
+    start: float | None = None  # of a track in its disc image
 
 
 def inspect(path: Path, number: int, model: ModelChoice) -> Inspection:
@@ -32,9 +33,9 @@ def inspect(path: Path, number: int, model: ModelChoice) -> Inspection:
     if insight.piece.sound is not None:
         from genredesk.readers.audio.decode import waveform_peaks
 
-        peaks = waveform_peaks(path)
+        peaks = waveform_peaks(path, track=insight.piece.track)
     genre, seconds = insight.prediction.genre, insight.piece.seconds or 0
-    return Inspection(genre, insight.reasons, insight.analysis, peaks, seconds)
+    return Inspection(genre, insight.reasons, insight.analysis, peaks, seconds, insight.piece.start)
 
 
 def call_each(calls: Sequence[Callable[[], Any]], beat: Callable[[int], None]) -> list[Any]:

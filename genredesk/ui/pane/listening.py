@@ -44,6 +44,10 @@ class Listening(QWidget):
     def _timeline(self) -> Timeline:
         return self.waveform if self._piece and self._piece.kind == Kind.RECORDING else self.roll
 
+    @property
+    def _offset(self) -> float:
+        return (self._inspection and self._inspection.start) or 0
+
     def show_piece(self, piece: Row | None) -> None:
         """Shows an empty frame until the inspection comes."""
         self.stop()
@@ -95,7 +99,10 @@ class Listening(QWidget):
     def _start(self) -> None:
         self.trouble.say("")
         if self._piece and self._piece.kind == Kind.RECORDING:
-            self.player.play(self._piece.path, self.waveform.playhead)
+            # Where a later track of a disc image begins is known only from the inspection.
+            self._is_about_to_play = bool(self._piece.number) and not self._inspection
+            if not self._is_about_to_play:
+                self.player.play(self._piece.path, self._offset + self.waveform.playhead)
             return
         self._is_about_to_play = True
         if self._inspection and self._inspection.analysis:
@@ -108,10 +115,15 @@ class Listening(QWidget):
             self.player.play(wav, self.roll.playhead or self.roll.start)
 
     def _seek(self, seconds: float) -> None:
-        self.player.seek(seconds)
+        self.player.seek(self._offset + seconds)
         self._show_clock()
 
     def _move_playhead(self, seconds: float) -> None:
+        seconds = max(seconds - self._offset, 0)
+        track = self._inspection
+        if track and track.start is not None and seconds > track.seconds:
+            self.stop()
+            seconds = 0
         self._timeline.move_playhead(seconds)
         self._show_clock()
 
