@@ -35,9 +35,7 @@ def texture_hashes(parts: list[Part]) -> NDArray[np.uint32]:
 
 def chord_hashes(chords: list[Chord]) -> NDArray[np.uint32]:
     """Of the written chords: each one's quality, and the interval from the root before."""
-    sounding = [
-        (one.root, _QUALITY_NUMBERS[one.quality]) for one in chords if one.root is not None
-    ]
+    sounding = [(one.root, _QUALITY_NUMBERS[one.quality]) for one in chords if one.root is not None]
     roots, qualities = np.array(sounding, np.int64).reshape(-1, 2).T
     changes = starts_of_runs(qualities * 12 + roots)
     return ngram_hashes(qualities[changes][1:] * 12 + np.diff(roots[changes]) % 12, _CHORDS)
