@@ -9,7 +9,7 @@ import shutil
 from dataclasses import replace
 
 from genredesk.jobs.scan.walk import stamp
-from genredesk.library.catalogue import availability
+from genredesk.library.catalogue import folders
 from genredesk.library.catalogue.ingest import Writer
 from genredesk.library.catalogue.scan_results import FileReading
 from genredesk.library.db.connection import Library
@@ -64,7 +64,7 @@ def _stock(library, corpora, music, count):
 
     for start in range(0, count, 1000):
         Writer(library).store(map(reading, range(start, min(start + 1000, count))))
-    availability.add_root(library, absolute(music))
+    folders.add_root(library, absolute(music))
     chosen = random.Random(0).sample(range(count), min(MOST_DECISIONS, count // 2))
     labels = {number + 1: Decision([entries[number % len(entries)].label]) for number in chosen}
     decisions.assign(library, labels, Origin.SET, "Decide")

@@ -115,6 +115,7 @@ class Read:
                 if self.sound or piece.kind != RECORDING:
                     reading.analysis = _signature(piece)
                     if not piece.error:
+                        reading.fingerprint = _fingerprint(piece)
                         judged.append((reading, features))
         heartbeat(WHOLE_BATCH)
         if judged:
@@ -158,6 +159,13 @@ class Recall:
         ]
 
 
+def _fingerprint(piece: "Piece") -> bytes:
+    from genredesk.features.fingerprint.extract import fingerprint
+    from genredesk.features.fingerprint.storage import pack
+
+    return pack(fingerprint(piece))
+
+
 def _signature(piece: "Piece") -> str:
     """Names the groups of features that were tried on the piece, whatever they found.
 
@@ -190,6 +198,7 @@ def _reading(path: bytes, piece: "Piece") -> PieceReading:
         piece.error,
         _music_hash(path, piece),
         zlib.crc32(piece.lyrics.encode(errors="replace")),
+        start=piece.start,
     )
 
 
@@ -198,9 +207,13 @@ def _music_hash(path: bytes, piece: "Piece") -> bytes | None:
         from genredesk.audiotags.fingerprint import sound_hash
 
         try:
-            return bytes.fromhex(sound_hash(to_path(path)))
+            whole = bytes.fromhex(sound_hash(to_path(path)))
         except (OSError, UnreadableError):
             return _opening_hash(to_path(path))
+        if piece.start is None:
+            return whole
+        # See identity.music.share_an_image.
+        return hashlib.sha256(b"%s %d" % (whole, piece.start * 75)).digest()[:8] + whole[8:]
     content = [array.tobytes() for part in piece.parts for array in (part.onsets, part.pitches)]
     if piece.chords:
         content.append(repr([chord[:3] for chord in piece.chords]).encode())

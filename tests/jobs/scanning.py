@@ -60,7 +60,7 @@ def no_stages(extraction, piece):
 
 
 class Scanner:
-    def __init__(self, library, monkeypatch):
+    def __init__(self, library, monkeypatch, *, decodes=False):
         self.library = library
         self.model = Parrot()
         self.read = []  # the name of each file read in the last scan, and whether for its sound
@@ -70,7 +70,7 @@ class Scanner:
         def spy(path, *, sound, named):
             self.read.append((path.name, sound))
             self.on_read()
-            return read_pieces(path, sound=False, named=named)
+            return read_pieces(path, sound=sound and decodes, named=named)
 
         monkeypatch.setattr(extraction, "read_pieces", spy)
         monkeypatch.setattr("genredesk.features.extract.Extraction.__init__", no_stages)

@@ -8,9 +8,9 @@ import pytest
 from genredesk.features.versions import VERSIONS
 from genredesk.jobs.scan import passed_over
 from genredesk.library.catalogue import folders
-from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import decisions
+from genredesk.library.undo import undo
 from genredesk.stored_paths import with_long_prefix, without_long_prefix
 from genredesk.workers.progress import Control
 from tests.jobs.scanning import Parrot, Scanner, tune
@@ -81,7 +81,7 @@ def test_a_rescan_reads_only_what_changed(scan, music):
     scan(music)
     assert (scan().unchanged, scan.read) == (5, [])
 
-    tune(music / "a.abc", "Edited")
+    (music / "a.abc").write_text((music / "a.abc").read_text() + "% edited")
     (music / "b.lrc").write_text("[00:01.00]new words")
     retag(song, "Rock")
     assert scan().updated == 3
@@ -162,7 +162,7 @@ def test_a_relocated_folder_is_not_read_again_and_can_be_put_back(scan, library,
     assert [(row.path.parts[-3], row.offline) for row in scan.rows()] == [("new", False)]
     scan()
     assert (folders.roots(library), scan.read) == ([tmp_path / "new"], [])
-    history.undo(library)
+    undo(library)
     assert [(row.path.parts[-3], row.offline) for row in scan.rows()] == [("music", True)]
 
 

@@ -20,7 +20,7 @@ from genredesk.jobs.scan.walk import (
 )
 from genredesk.library.catalogue import availability
 from genredesk.library.catalogue import folders as places
-from genredesk.library.catalogue.availability import KnownFile
+from genredesk.library.catalogue.availability import KnownFile, own_stamp
 from genredesk.library.db.connection import Library
 from genredesk.readers import registry
 from genredesk.readers.audio.cue import forget_sheets, is_sheet
@@ -62,7 +62,7 @@ class Changes:
         stored = dict.fromkeys(one for path in paths for one in _meant_by(absolute(path)))
         folders = [as_folder(path) for path in stored if os.path.isdir(to_path(path))]  # noqa: PTH112
         for folder in folders:  # first, so that a rescan can finish what is interrupted
-            availability.add_root(self._library, folder)
+            places.add_root(self._library, folder)
         stems = {path.rpartition(b".")[0] for path in stored if not path.endswith(LYRICS_ENDINGS)}
         for path in stored:
             is_sidecar = path.endswith(LYRICS_ENDINGS) and path.rpartition(b".")[0] in stems
@@ -81,7 +81,7 @@ class Changes:
     def _tree(self, root: bytes) -> Iterator[Found]:
         for folder in self._walk.folders(root):
             if folder.is_link:
-                availability.add_root(self._library, folder.real)
+                places.add_root(self._library, folder.real)
             if folder.error:
                 yield Found(failures=[Failure(to_path(folder.path), folder.error)])
             yield from self._folder(folder)
@@ -146,10 +146,13 @@ class Changes:
             back: list[bytes] = []
             for name in names[start : start + STEP]:
                 before = known.get(name)
-                if before and before.removed:
-                    continue
                 is_there = present is None or name in present
                 now = stamp(folder, name, present, has_sheets=has_sheets) if is_there else None
+                if before and before.removed:
+                    # Other music may have taken the name.
+                    if now and present and own_stamp(now) != own_stamp(before.stamp):
+                        self._sort(Source(folder + name, False, now), None, found)
+                    continue
                 if before and before.offline != (now is None):
                     (back if now else missing).append(name)
                 if now:
@@ -176,7 +179,7 @@ class Changes:
 
     def _is_outdated(self, before: KnownFile) -> bool:
         current = self._current_for_recordings if before.kind == RECORDING else self._current
-        return before.analysis not in current
+        return before.lacks_fingerprint or before.analysis not in current
 
 
 def _meant_by(path: bytes) -> list[bytes]:

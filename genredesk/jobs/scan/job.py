@@ -6,6 +6,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from genredesk.jobs.rescore import rescore
 from genredesk.jobs.review_order import order_review
@@ -14,6 +15,7 @@ from genredesk.jobs.scan.passed_over import kind_of
 from genredesk.library.catalogue.ingest import Writer
 from genredesk.library.catalogue.scan_results import FileReading
 from genredesk.library.db.connection import Library
+from genredesk.library.identity import copies, handover
 from genredesk.library.labels import tag_mapping
 from genredesk.library.predictions import suggestions
 from genredesk.models.active import ACTIVE_SETTING, active_model
@@ -24,7 +26,8 @@ from genredesk.workers.progress import Cancelled, Control, Failure, OnProgress, 
 from genredesk.workers.tasks import Read, unreadable
 
 # Within one request, how far these go before the sound of recordings, which is slowest.
-LISTING, SCORES = 2, 1
+LISTING, SCORES, SOUND = 2, 1, 0
+_PRIORITIES = 3
 COMMIT_SECONDS = 0.25
 COMMIT_PIECES = 300  # keeps the write lock, and the interpreter's, short
 
@@ -41,6 +44,12 @@ class ScanReport:
     skipped: list[Failure] = field(default_factory=list)  # links not followed; no one's fault
     passed_over: Counter[str] = field(default_factory=Counter)  # see passed_over.kind_of
     cancelled: bool = False
+
+
+class _Reading(NamedTuple):
+    priority: int
+    source: Source
+    file: FileReading
 
 
 class Scan:
@@ -71,7 +80,9 @@ class Scan:
         self._over = False
         self._report = ScanReport()
         self._searches: list[tuple[int, Iterator[Found]]] = []
-        self._unstored: list[tuple[int, Source, FileReading]] = []
+        self._unstored: list[_Reading] = []
+        self._put_off: dict[bytes, _Reading] = {}  # by path
+        self._unread = 0  # files whose first reading is yet to come in
         self._total: Counter[Work] = Counter()
         self._done: Counter[Work] = Counter()
         self._urgency = 0
@@ -119,6 +130,7 @@ class Scan:
         tag_mapping.map_again(library)  # the user's spellings may have changed
         while not self._over:
             self._read_all(library)
+            self._follow_music(library)
             self._report.rescored += rescore(
                 library, checkpoint, self._on_progress, jobs=self._jobs, nice=self._nice
             )
@@ -135,12 +147,20 @@ class Scan:
             with self._lock:
                 self._over = not self._requests
 
+    def _follow_music(self, library: Library) -> None:
+        """Gives the decisions of files that are gone to their copies and new versions."""
+        writer = self._writer
+        copies.group_copies(library, self._control.checkpoint)
+        heirs = handover.hand_over(library, writer.first_new, self._control.checkpoint)
+        writer.added = max(writer.added - sum(id >= writer.first_new for id in set(heirs)), 0)
+        writer.moved += len(heirs)
+
     def _read_all(self, library: Library) -> None:
         model = active_model(self._path)
         self._list, self._analyse = Read(model, sound=False), Read(model)
         with Pool(self._jobs, nice=self._nice) as self._pool:
             pool = self._pool
-            while self._requests or self._searches or pool.unfinished or self._unstored:
+            while self._requests or self._searches or pool.unfinished or self._is_unstored:
                 if self._control.paused:
                     self._store()
                 self._control.checkpoint()
@@ -150,7 +170,13 @@ class Scan:
                     self._take(done)
                 if self._is_time_to_store():
                     self._store()
+                if self._put_off and not self._searches and not self._unread:
+                    self._store_put_off()
                 self._tell_progress()
+
+    @property
+    def _is_unstored(self) -> bool:
+        return bool(self._unstored or self._put_off)
 
     def _tell_progress(self) -> None:
         is_listing = self._done[self._list] < self._total[self._list]
@@ -165,7 +191,7 @@ class Scan:
             if paths is None:
                 self._searches.insert(0, (0, changes.everywhere()))
             else:
-                self._urgency += LISTING + 1
+                self._urgency += _PRIORITIES
                 self._searches.append((self._urgency, changes.among(paths)))
 
     def _search(self) -> None:
@@ -178,7 +204,8 @@ class Scan:
                 continue
             self._submit(self._list, found.to_list, urgency + LISTING)
             self._submit(self._analyse, found.scores, urgency + SCORES)
-            self._submit(self._analyse, found.to_hear if self._sound else [], urgency)
+            self._submit(self._analyse, found.to_hear if self._sound else [], urgency + SOUND)
+            self._unread += len(found.to_list) + len(found.scores)
             report.unchanged += found.unchanged + (0 if self._sound else len(found.to_hear))
             report.offline += found.offline
             report.failures += found.failures
@@ -192,6 +219,7 @@ class Scan:
     def _take(self, done: Done) -> None:
         source, reading = done.item, done.result
         self._done[done.work] += 1
+        self._unread -= done.priority % _PRIORITIES != SOUND
         if isinstance(reading, WorkerFailure):
             # A worker may die of no fault of the file's, but a hang is too dear to risk again.
             reading = unreadable(source, reading.cause, try_again=not reading.hung)
@@ -202,7 +230,7 @@ class Scan:
                 if piece.error:
                     tune = f"piece {number}: " if len(reading.pieces) > 1 else ""
                     self._report.failures.append(Failure(to_path(source.path), tune + piece.error))
-        self._unstored.append((done.priority, source, reading))
+        self._unstored.append(_Reading(done.priority, source, reading))
 
     def _is_time_to_store(self) -> bool:
         """At once when the last of what was asked for is in, since someone may wait for it."""
@@ -212,12 +240,34 @@ class Scan:
             or not self._pool.is_working_on(max(priority for priority, _, _ in self._unstored))
         )
 
-    def _store(self) -> None:
-        unstored, self._unstored = self._unstored, []
-        if not unstored:
+    def _store(self, *, now: bool = False) -> None:
+        readings = {one.source.path: one for one in self._unstored}
+        self._unstored = []
+        if not readings:
             return
-        waiting = {id(one) for one in self._writer.store(reading for _, _, reading in unstored)}
-        for priority, source, reading in unstored:
-            if id(reading) in waiting and self._sound:
-                self._submit(self._analyse, [source], priority - LISTING)
+        for path in readings:
+            self._put_off.pop(path, None)
+        stored = self._writer.store([one.file for one in readings.values()], now=now)
+        self._put_off |= {file.path: readings[file.path] for file in stored.put_off}
+        for file in stored.unheard if self._sound else ():
+            self._hear(readings[file.path])
         self._stored_at = time.monotonic()
+
+    def _store_put_off(self) -> None:
+        """Every changed file has been read, so it is known which music has only changed places."""
+        self._store()
+        for now in False, True:
+            waiting, self._put_off = list(self._put_off.values()), {}
+            for one in waiting:
+                if now and self._writer.is_worth_hearing(one.file):
+                    self._hear(one)
+                else:
+                    self._unstored.append(one)
+                if len(self._unstored) >= COMMIT_PIECES:
+                    self._control.checkpoint()
+                    self._store(now=now)
+            self._store(now=now)
+
+    def _hear(self, reading: _Reading) -> None:
+        urgency = reading.priority - reading.priority % _PRIORITIES
+        self._submit(self._analyse, [reading.source], urgency + SOUND)

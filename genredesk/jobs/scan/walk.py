@@ -3,13 +3,13 @@
 # ruff: noqa: PTH116 (pathlib takes no bytes)
 
 import os
-import stat
 from collections import deque
 from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from genredesk.jobs.scan.passed_over import is_deleted, is_system_folder
+from genredesk.library.catalogue.availability import size_and_time
 from genredesk.readers import is_candidate, registry
 from genredesk.readers.audio.cue import sheet_beside
 from genredesk.stored_paths import SEPARATOR, absolute, as_folder, reachable, split_path
@@ -121,15 +121,15 @@ def stamp(
 
     `names`, those in the folder, and `has_sheets` spare looking for these on the disk.
     """
-    own = _size_and_time(folder + name)
+    own = size_and_time(folder + name)
     stem = name.rpartition(b".")[0] or name
     for ending in LYRICS_ENDINGS:
         if own and (names is None or stem + ending in names):
-            lyrics = _size_and_time(folder + stem + ending)
+            lyrics = size_and_time(folder + stem + ending)
             if lyrics and lyrics not in own:  # where case is ignored, it is found twice
                 own += " " + lyrics
     if own and has_sheets and (sheet := cue_sheet_of(folder, name)):
-        own += f" {_size_and_time(os.fsencode(sheet))}"
+        own += f" {size_and_time(os.fsencode(sheet))}"
     return own
 
 
@@ -147,11 +147,3 @@ def format_by_name(path: bytes) -> registry.Format | None:
 
 def cause_of(error: OSError) -> str:
     return (error.strerror or str(error)).lower()
-
-
-def _size_and_time(path: bytes) -> str | None:
-    try:
-        status = os.stat(reachable(path))
-    except OSError:
-        return None
-    return f"{status.st_size}:{status.st_mtime_ns}" if stat.S_ISREG(status.st_mode) else None

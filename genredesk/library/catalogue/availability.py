@@ -1,13 +1,22 @@
-"""Which files the library knows in a folder, and whether each is still there."""
+"""Which files the library knows, and whether each is still there.
 
+A piece whose file cannot be found is offline, and is never forgotten.
+"""
+
+import os
+import stat
 from collections.abc import Collection
 from typing import NamedTuple
 
-from genredesk.library.catalogue.folders import folder_id, is_walked
-from genredesk.library.catalogue.offline import LEFT_ITS_FILE, MISSING
 from genredesk.library.db.connection import Library
-from genredesk.library.db.values import IN_IDS, id_list
-from genredesk.stored_paths import span
+from genredesk.library.db.values import IN_IDS, Ids, fold, id_list
+from genredesk.stored_paths import reachable, span, to_path
+
+# Values of `offline`.
+MISSING = 1
+LEFT_ITS_FILE = 2
+# The value of `removed` for a row that the scan, and not a person, took out of view.
+HIDDEN = 2
 
 _IN_FOLDER = "folder_id = (SELECT id FROM folders WHERE path = ?)"
 
@@ -19,6 +28,7 @@ class KnownFile(NamedTuple):
     offline: bool = False
     removed: bool = False
     unreadable: bool = False
+    lacks_fingerprint: bool = False
 
 
 def known_files(
@@ -27,7 +37,9 @@ def known_files(
     """All of a folder's files that have pieces, or just one of them."""
     rows = library.rows(
         "SELECT name, min(stamp), max(kind), min(analysis), max(offline), min(removed),"
-        f" min(error NOTNULL) FROM pieces WHERE {_IN_FOLDER} {'AND name = ?' if name else ''}"
+        " min(error NOTNULL), max(error ISNULL AND EXISTS (SELECT 1 FROM fingerprints k"
+        " INDEXED BY fingerprints_missing WHERE k.id = p.id AND packed = x''))"
+        f" FROM pieces p WHERE {_IN_FOLDER} {'AND name = ?' if name else ''}"
         f" AND offline != {LEFT_ITS_FILE} GROUP BY name",
         [folder, name] if name else [folder],
     )
@@ -56,22 +68,10 @@ def folders_with_pieces(library: Library, within: bytes | None = None) -> list[b
     return [path for (path,) in rows]
 
 
-def add_root(library: Library, folder: bytes) -> None:
-    """From now on rescans walk the folder. If it is new to them, what was removed comes back."""
-    if is_walked(library, folder):
-        return
-    with library.transaction():
-        within = library.ids("SELECT id FROM folders WHERE path >= ? AND path < ?", span(folder))
-        library.execute(
-            f"UPDATE pieces SET removed = 0 WHERE removed AND NOT offline AND folder_id {IN_IDS}",
-            [id_list(within)],
-        )
-        library.execute("UPDATE folders SET is_root = 1 WHERE id = ?", [folder_id(library, folder)])
-
-
 def bring_back(library: Library, folder: bytes, name: bytes) -> None:
     library.execute(
-        f"UPDATE pieces SET removed = 0 WHERE {_IN_FOLDER} AND name = ? AND removed", [folder, name]
+        f"UPDATE pieces SET removed = 0 WHERE {_IN_FOLDER} AND name = ? AND removed = 1",
+        [folder, name],
     )
 
 
@@ -79,3 +79,70 @@ def music_hash(library: Library, id: int) -> bytes | None:
     """What a file must hold to be this piece's."""
     found: bytes | None = library.value("SELECT music_hash FROM pieces WHERE id = ?", [int(id)])
     return found
+
+
+def mount_point(folder: bytes) -> bytes:
+    """Where the drive that holds a stored folder path is attached."""
+    path = to_path(folder)
+    return os.fsencode(next((one for one in (path, *path.parents) if os.path.ismount(one)), ""))
+
+
+def is_attached(mount: bytes | None) -> bool:
+    """Whether a drive is at its `mount_point`. Where that is not known, it is taken to be."""
+    return not mount or os.path.ismount(mount)
+
+
+def look_again(library: Library, ids: Ids, newcomer: bytes = b"") -> None:
+    """Marks each piece as offline or not, by whether its file is there now.
+
+    Where the system ignores case, a name that only leads to `newcomer` is no longer there.
+    """
+    pieces = library.rows(
+        "SELECT p.id, offline, path, name FROM pieces p JOIN folders f ON f.id = folder_id"
+        f" WHERE p.id {IN_IDS} AND offline != {LEFT_ITS_FILE}",
+        [id_list(ids)],
+    )
+    library.execute_many(
+        "UPDATE pieces SET offline = ? WHERE id = ?",
+        [
+            (0 if offline else MISSING, id)
+            for id, offline, folder, name in pieces
+            if bool(offline) == _is_there(folder + name, newcomer)
+        ],
+    )
+
+
+def _is_there(path: bytes, newcomer: bytes) -> bool:
+    try:
+        status = to_path(path).stat()
+        if path != newcomer and fold(os.fsdecode(path)) == fold(os.fsdecode(newcomer)):
+            return not os.path.samestat(status, to_path(newcomer).stat())
+    except OSError:
+        return False
+    return True
+
+
+def any_changed(library: Library, ids: Ids, but: bytes) -> bool:
+    """Whether the file of any of these pieces, `but` for one, is there and not as it was read."""
+    for folder, name, stamp in library.rows(
+        "SELECT DISTINCT path, name, stamp FROM pieces p JOIN folders f ON f.id = folder_id"
+        f" WHERE p.id {IN_IDS} AND NOT offline",
+        [id_list(ids)],
+    ):
+        if folder + name != but and size_and_time(folder + name) != own_stamp(stamp):
+            return True
+    return False
+
+
+def own_stamp(stamp: str) -> str:
+    """The part that `size_and_time` gave for the file itself. "!" asks for it to be read again."""
+    return stamp.lstrip("!").partition(" ")[0]
+
+
+def size_and_time(path: bytes) -> str | None:
+    """None unless it is an ordinary file."""
+    try:
+        status = os.stat(reachable(path))  # noqa: PTH116 (pathlib takes no bytes)
+    except OSError:
+        return None
+    return f"{status.st_size}:{status.st_mtime_ns}" if stat.S_ISREG(status.st_mode) else None

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genredesk.errors import GenreDeskError
-from genredesk.library.catalogue.offline import LEFT_ITS_FILE
+from genredesk.library.catalogue.availability import LEFT_ITS_FILE, mount_point
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
-from genredesk.library.db.values import Ids, fold, id_list
+from genredesk.library.db.values import IN_IDS, Ids, fold, id_list
 from genredesk.paths import display_path
 from genredesk.stored_paths import absolute, as_folder, span, split_path, to_path
 
@@ -27,10 +27,33 @@ def folder_id(library: Library, folder: bytes) -> int:
     )
 
 
+def note_drive(library: Library, folder: bytes) -> int:
+    """Remembers the drive of a folder that is within reach, and gives the folder's id."""
+    id = folder_id(library, folder)
+    library.execute(
+        "UPDATE folders SET mount = ?1 WHERE id = ?2 AND mount IS NOT ?1", [mount_point(folder), id]
+    )
+    return id
+
+
 def roots(library: Library) -> list[Path]:
     """The folders that were added, which a rescan walks."""
     rows = library.rows("SELECT path FROM folders WHERE is_root ORDER BY path")
     return [to_path(path) for (path,) in rows]
+
+
+def add_root(library: Library, folder: bytes) -> None:
+    """From now on rescans walk the folder. If it is new to them, what was removed comes back."""
+    if is_walked(library, folder):
+        return
+    with library.transaction():
+        within = library.ids("SELECT id FROM folders WHERE path >= ? AND path < ?", span(folder))
+        library.execute(
+            f"UPDATE pieces SET removed = 0 WHERE removed = 1 AND NOT offline"
+            f" AND folder_id {IN_IDS}",
+            [id_list(within)],
+        )
+        library.execute("UPDATE folders SET is_root = 1 WHERE id = ?", [folder_id(library, folder)])
 
 
 def is_walked(library: Library, folder: bytes) -> bool:
@@ -64,7 +87,7 @@ def remove_folder(library: Library, folder: Path) -> int:
     with history.batch(library, "remove", f"Remove {display_path(folder)}"):
         within = f"folders t WHERE id IN ({_FOLDERS_WITHIN})"
         history.change(library, "folders", {"is_root": "0"}, within, bounds)
-        pieces = f"pieces t WHERE folder_id IN ({_FOLDERS_WITHIN})"
+        pieces = f"pieces t WHERE folder_id IN ({_FOLDERS_WITHIN}) AND NOT removed"
         return history.change(library, "pieces", {"removed": "1"}, pieces, bounds)
 
 

@@ -3,25 +3,30 @@
 import json
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from genredesk.library.catalogue import artists, corrections
-from genredesk.library.catalogue.folders import folder_id
-from genredesk.library.catalogue.offline import LEFT_ITS_FILE, MISSING, look_again
+from genredesk.library.catalogue.availability import HIDDEN, LEFT_ITS_FILE, own_stamp
+from genredesk.library.catalogue.folders import folder_id, note_drive
 from genredesk.library.catalogue.scan_results import FileReading
-from genredesk.library.catalogue.tune_matching import KnownPiece, match_tunes
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, fold, id_list, storable, text_list
+from genredesk.library.identity import doubts, handover
+from genredesk.library.identity import music as fingerprints
+from genredesk.library.identity.matching import KnownPiece, Matcher, is_image_or_track
+from genredesk.library.identity.music import Music
 from genredesk.library.labels.tag_mapping import meaning
 from genredesk.library.predictions import store as predictions
 from genredesk.library.predictions import suggestions
 from genredesk.paths import display_path
-from genredesk.stored_paths import SEPARATOR, split_path
+from genredesk.stored_paths import reachable, split_path
 
-MOST_COPIES = 200  # of one piece, compared when it turns up elsewhere
 
-_KNOWN = ", ".join(f"p.{column}" for column in KnownPiece._fields).replace("title", "file_title")
+class Stored(NamedTuple):
+    unheard: list[FileReading]  # recordings whose sound is yet to be analysed
+    put_off: list[FileReading]  # not stored: files yet to be read may show whose music it is
 
 
 class Writer:
@@ -29,38 +34,50 @@ class Writer:
 
     def __init__(self, library: Library) -> None:
         self.added = self.moved = self.updated = 0  # pieces
+        self.first_new = 1 + (library.value("SELECT max(id) FROM pieces") or 0)
         self._library = library
-        self._sought: set[bytes] = set()  # hashes whose files were looked for on the disk
+        self._matcher = Matcher(library)
 
-    def store(self, readings: Iterable[FileReading]) -> list[FileReading]:
-        """In one transaction. Gives back the readings whose sound is yet to be analysed."""
+    def store(self, readings: Iterable[FileReading], *, now: bool = True) -> Stored:
+        """In one transaction. What is wanted `now` is never put off."""
         library = self._library
-        waiting = []
+        result = Stored([], [])
         stored: list[int] = []
         with library.transaction():
             state = library.genre_state
             self._meaning = cache(lambda spelled, ours: meaning(spelled, ours, state))
-            self._folder_id = cache(lambda folder: folder_id(library, folder))
+            self._folder_id = cache(lambda folder: note_drive(library, folder))
             for reading in readings:
-                analysed = self._store_file(reading)
+                analysed = self._store_file(reading, now)
+                if analysed is None:
+                    result.put_off.append(reading)
+                    continue
                 stored += analysed
                 if not all(analysed.values()):
-                    waiting.append(reading)
+                    result.unheard.append(reading)
             artists.assign(library.db, stored)
             suggestions.show(library, stored)
-        return waiting
+        return result
 
-    def _store_file(self, file: FileReading) -> dict[int, bool]:
+    def is_worth_hearing(self, file: FileReading) -> bool:
+        """Whether only its sound can tell if a changed recording keeps the decision it had."""
+        folder, name = split_path(file.path)
+        return not file.pieces[0].analysis and any(
+            row.music.fingerprint and row.is_decided
+            for row in self._matcher.at(folder_id(self._library, folder), name)
+        )
+
+    def _store_file(self, file: FileReading, now: bool) -> dict[int, bool] | None:
+        """By id, whether each piece is analysed. None if the file is put off."""
         library = self._library
         folder, name = split_path(file.path)
         place = self._folder_id(folder), name
-        known = self._known(
-            "p.folder_id = ? AND p.name = ? ORDER BY removed, offline, number", *place
-        )
-        if file.not_music and not known:
+        known = self._matcher.at(*place)
+        is_known = any(row.offline != LEFT_ITS_FILE for row in known)
+        if file.not_music and not is_known:
             library.execute("REPLACE INTO passed_over VALUES (?, ?, ?)", [*place, file.stamp])
             return {}
-        if file.unreadable and known:
+        if file.unreadable and is_known:
             # It may be half copied, or locked for a moment: what was known of it stays.
             library.execute(
                 "UPDATE pieces SET error = ?, analysis = ?, stamp = ?, offline = 0"
@@ -68,30 +85,38 @@ class Writer:
                 [storable(file.pieces[0].error or ""), file.pieces[0].analysis, file.stamp, *place],
             )
             return {}
-        rows = match_tunes(known, file.pieces)
-        if gone := {row.id for row in known} - {row.id for row in rows.values()}:
+        music = [Music.of(piece) for piece in file.pieces]
+        pairing = self._matcher.pair(file.path, file.stamp, known, music, now=now)
+        if pairing is None:
+            return None
+        if pairing.left:
             library.execute(
-                f"UPDATE pieces SET offline = {LEFT_ITS_FILE} WHERE id {IN_IDS}", [id_list(gone)]
+                f"UPDATE pieces SET offline = {LEFT_ITS_FILE} WHERE id {IN_IDS}",
+                [id_list(row.id for row in pairing.left)],
             )
-        return dict(
-            self._store_piece(file, number, rows.get(number)) for number in range(len(file.pieces))
-        )
+        stored = [
+            self._store_piece(file, number, one, pairing.rows.get(number))
+            for number, one in enumerate(music)
+        ]
+        for number, earlier in pairing.doubts.items():
+            doubts.note(library, stored[number][0], earlier)
+        for row in pairing.left:
+            if row.start is None and is_image_or_track(row, music):
+                handover.share(library, row.id, [id for id, _ in stored])
+        return dict(stored)
 
     def _store_piece(
-        self, file: FileReading, number: int, row: KnownPiece | None
+        self, file: FileReading, number: int, music: Music, row: KnownPiece | None
     ) -> tuple[int, bool]:
         library, piece = self._library, file.pieces[number]
         folder, name = split_path(file.path)
-        # The second reading of a recording, for its sound, is no news.
-        self.updated += bool(row and row.analysis)
-        row = row or self._vanished(file.path, piece.music_hash)
-        same_music = row and (row.music_hash, row.lyrics_hash) == (
-            piece.music_hash,
-            piece.lyrics_hash,
-        )
+        has_notes = row is not None and row.music.music_hash == music.music_hash
+        is_same = row is not None and has_notes and row.music.lyrics_hash == music.lyrics_hash
         analysis, warnings = piece.analysis, text_list(piece.warnings)
-        if row and same_music and row.analysis and not row.error and not analysis:
+        if row and is_same and row.analysis and not row.error and not analysis:
             analysis, warnings = row.analysis, row.warnings  # only its tags changed
+        if row and has_notes and not music.packed:
+            music = replace(music, packed=row.music.packed)
         ours = tuple(json.loads(row.suggested_genres)) if row else ()
         spelled = tuple(map(storable, piece.file_genres))
         stem = display_path(os.fsdecode(name.rpartition(b".")[0] or name))
@@ -101,6 +126,7 @@ class Writer:
             "folder_id": self._folder_id(folder),
             "name": name,
             "number": number,
+            "start": piece.start,
             "offline": 0,
             "stamp": file.stamp,
             "analysis": analysis,
@@ -114,12 +140,30 @@ class Writer:
             **_genre_columns(spelled, ours),
             **self._meaning(spelled, ours)._asdict(),
         }
-        id = _update(library, row.id, values) if row else self._insert(file.path, values)
+        if row:
+            id = _update(library, row.id, values | self._follow(row, file))
+        else:
+            id = self._insert(file.path, values)
+        fingerprints.store(library, id, music)
         if piece.prediction is not None:
             predictions.store(library, id, piece)
-        elif row and (piece.error or not same_music):
+        elif row and (piece.error or not is_same):
             predictions.forget(library, id)
-        return id, bool(analysis)
+        return id, bool(analysis or (row and row.removed == 1))
+
+    def _follow(self, row: KnownPiece, file: FileReading) -> dict[str, Any]:
+        """Counts what became of a known piece, and gives the columns that this changes."""
+        values: dict[str, Any] = {"removed": 0} if row.removed == HIDDEN else {}
+        if row.is_handed_over:
+            is_same_file = own_stamp(row.stamp) == own_stamp(file.stamp)
+            handover.take_back(self._library, row.id, is_same_file=is_same_file)
+        if row.path == file.path:
+            # The second reading of a recording, for its sound, is no news.
+            self.updated += bool(row.analysis)
+            return values
+        self.moved += 1
+        # Only a file whose whole folder went may be on a drive that comes back.
+        return values | {"former_path": None if _has_files(split_path(row.path)[0]) else row.path}
 
     def _insert(self, path: bytes, values: dict[str, Any]) -> int:
         library = self._library
@@ -134,51 +178,16 @@ class Writer:
             [path, values["music_hash"]],
         )
         if twin:
-            columns = "genres, origin, words, tags, note"
-            library.execute(
-                f"UPDATE decisions SET ({columns}) = (SELECT {columns} FROM decisions WHERE id = ?)"
-                " WHERE id = ?",
-                [twin, id],
-            )
+            handover.inherit(library, twin, id)
         return id
 
-    def _known(self, condition: str, *parameters: Any) -> list[KnownPiece]:
-        rows = self._library.rows(f"SELECT {_KNOWN} FROM pieces p WHERE {condition}", parameters)
-        return [KnownPiece(*row) for row in rows]
 
-    def _vanished(self, path: bytes, music_hash: bytes | None) -> KnownPiece | None:
-        """The row of the same music whose file is gone: this file, before it moved."""
-        if music_hash is None or not self._look_for_copies(path, music_hash):
-            return None
-        name, parts = split_path(path)[1], set(path.split(SEPARATOR))
-        gone = (
-            "SELECT p.id, path, genres > '' FROM pieces p JOIN folders f ON f.id = folder_id"
-            " JOIN decisions d ON d.id = p.id WHERE music_hash = ? AND NOT removed"
-            f" AND offline IN ({MISSING}, {LEFT_ITS_FILE})"
-        )
-        # Among copies: one of the same name, from the most similar folder, that has a decision.
-        found = self._library.rows(f"{gone} AND name = ? LIMIT {MOST_COPIES}", [music_hash, name])
-        found = found or self._library.rows(f"{gone} LIMIT {MOST_COPIES}", [music_hash])
-        if not found:
-            return None
-        id, _, _ = max(found, key=lambda row: (len(parts & set(row[1].split(SEPARATOR))), row[2]))
-        self.moved += 1
-        self._library.execute(
-            "UPDATE pieces SET former_path = (SELECT CAST(path || name AS BLOB) FROM folders f"
-            " WHERE f.id = folder_id) WHERE id = ?",
-            [id],
-        )
-        return self._known("id = ?", id)[0]
-
-    def _look_for_copies(self, path: bytes, music_hash: bytes) -> bool:
-        """Marks as missing the files of this music that are gone. False if it is new music."""
-        if music_hash in self._sought:
-            return True
-        copies = self._library.rows("SELECT id FROM pieces WHERE music_hash = ?", [music_hash])
-        if copies:
-            look_again(self._library, [id for (id,) in copies], path)
-            self._sought.add(music_hash)
-        return bool(copies)
+def _has_files(folder: bytes) -> bool:
+    try:
+        with os.scandir(reachable(folder)) as entries:
+            return any(entries)
+    except OSError:
+        return False
 
 
 def record_write(

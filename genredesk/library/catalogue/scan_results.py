@@ -22,6 +22,8 @@ class PieceReading:
     prediction: str | None = None  # encoded
     embedding: Embedding | None = None
     model: str = ""
+    fingerprint: bytes = b""  # packed; empty if only the tags were read
+    start: float | None = None  # seconds into a disc image
 
 
 @dataclass(slots=True)

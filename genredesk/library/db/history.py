@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from genredesk.library.catalogue import albums, corrections, offline
+from genredesk.library.catalogue import albums, availability, corrections
 from genredesk.library.db.connection import Library
 from genredesk.library.db.schema import JOURNALLED
 from genredesk.library.db.values import storable
@@ -186,7 +186,7 @@ def _follow_up(library: Library, batch_id: int) -> None:
             f"INSERT OR IGNORE INTO changed SELECT id FROM {table}_journal WHERE batch_id = ?",
             [batch_id],
         )
-    offline.look_again(
+    availability.look_again(
         library,
         library.ids(
             "SELECT id FROM pieces_journal WHERE batch_id = ? AND old_folder_id != new_folder_id",

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genredesk.features.fingerprint.compare import candidate_pairs
-from genredesk.library.catalogue.offline import look_again
+from genredesk.library.catalogue.availability import look_again
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, id_list
 from genredesk.library.identity.music import Identity, identify, stored_music

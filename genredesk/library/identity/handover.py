@@ -10,10 +10,12 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-from genredesk.library.catalogue.offline import HIDDEN, LEFT_ITS_FILE, is_attached
+from genredesk.library.catalogue import corrections
+from genredesk.library.catalogue.availability import HIDDEN, LEFT_ITS_FILE, is_attached
 from genredesk.library.db.connection import Library
 from genredesk.library.db.schema import JOURNALLED
 from genredesk.library.db.values import IN_IDS, id_list, text_list
+from genredesk.library.fields.registry import from_columns
 from genredesk.library.identity import doubts
 from genredesk.library.identity.matching import MOST_COPIES
 from genredesk.library.identity.music import Identity, identify, stored_music
@@ -32,7 +34,9 @@ _UNDER_ITS_NAME = (
     " (c.folder_id, c.name, 1) AND NOT offline) AND (c.name != p.name OR c.kind = 'recording')"
 )
 _UNDER_ITS_TITLE = "c.title_key = p.title_key AND c.id >= ?1 AND +p.kind != 'recording'"
+_ASKED_ABOUT = "c.id IN (SELECT id FROM doubts WHERE earlier = p.id)"
 _CLUES = (
+    _ASKED_ABOUT,
     "c.music_hash = p.music_hash",
     "c.copy_group = p.copy_group",
     _UNDER_ITS_NAME,
@@ -101,25 +105,28 @@ def take_back(library: Library, id: int, *, is_same_file: bool) -> None:
 
 
 def _seek(library: Library, id: int, first_new: int) -> int | None:
-    [lost] = map(_Piece._make, library.rows(f"{_PIECES.format('pieces c')} WHERE c.id = ?", [id]))
+    lost = _piece(library, id)
     candidates: dict[_Piece, str] = {}
+    asked: list[_Piece] = []
     for clue in _CLUES:
         rows = library.rows(
             f"{_PIECES.format('pieces p CROSS JOIN pieces c')} WHERE p.id = ?2 AND {clue}"
             f" AND {_LIVE} AND ?1 NOTNULL ORDER BY c.name != p.name, c.id DESC LIMIT {MOST_COPIES}",
             [first_new, id],
         )
-        candidates |= {
-            one: clue for one in map(_Piece._make, rows) if candidates.get(one) != _UNDER_ITS_NAME
-        }
+        found = list(map(_Piece._make, rows))
+        asked += found if clue == _ASKED_ABOUT else []
+        candidates |= {one: clue for one in found if candidates.get(one) != _UNDER_ITS_NAME}
     music = stored_music(library, f"p.id {IN_IDS}", id_list([id, *(c.id for c in candidates)]))
     same, doubtful = {}, []
     for one, clue in candidates.items():
         in_place = clue in (_UNDER_ITS_NAME, _UNDER_ITS_TITLE)
         identity, similarity = identify(music[id], music[one.id], in_place=in_place)
-        if identity == Identity.SAME:
+        # To decide a doubtful piece as the earlier one was decided is to say that it is that one.
+        is_vouched = one in asked and one.authority == 2 and one.genres == lost.genres
+        if identity == Identity.SAME or is_vouched:
             same[one] = music[id].music_hash == music[one.id].music_hash, similarity
-        elif clue == _UNDER_ITS_NAME and identity == Identity.DOUBTFUL:
+        elif identity == Identity.DOUBTFUL and (clue == _UNDER_ITS_NAME or not music[id].packed):
             doubtful.append(one)
         elif clue == _UNDER_ITS_NAME:
             doubts.drop(library, one.id, id)
@@ -143,34 +150,55 @@ def _seek(library: Library, id: int, first_new: int) -> int | None:
     if heir.contradicts(lost) and not doubts.is_answered(library, heir.id, id):
         doubts.note(library, heir.id, id, is_conflict=True)
         return None
-    _succeed(library, lost, heir)
+    _succeed(library, lost.id, heir.id)
     return heir.id
 
 
-def _succeed(library: Library, lost: _Piece, heir: _Piece) -> None:
-    own, other = _decision(library, heir.id), _decision(library, lost.id)
-    own_journal, other_journal = _journal(library, heir.id), _journal(library, lost.id)
-    is_inherited = lost.authority > heir.authority or not (heir.genres or heir.words)
+def share(library: Library, image: int, tracks: list[int]) -> None:
+    """What was decided of a disc image as a whole goes to each of its tracks."""
+    for track in tracks:
+        inherit(library, image, track)
+    _retire(library, image, tracks[0], None)
+
+
+def inherit(library: Library, source: int, heir: int) -> str | None:
+    """Merges one decision into another. Gives what the heir had before, if that has changed."""
+    giver, taker = _piece(library, source), _piece(library, heir)
+    own, other = _decision(library, heir), _decision(library, source)
+    own_journal, other_journal = _journal(library, heir), _journal(library, source)
+    is_inherited = giver.authority > taker.authority or not (taker.genres or taker.words)
     merged = _merged(other, own) if is_inherited else _merged(own, other)
     # With its history, so that undoing the decision undoes it here too.
     journal = (other_journal or own_journal) if is_inherited else own_journal
-    before = None
-    if (merged, journal) != (own, own_journal):
-        before = json.dumps([own, own_journal])
-        _set_decision(library, heir.id, merged, journal)
-    library.execute("UPDATE handovers SET successor = ? WHERE successor = ?", [heir.id, lost.id])
+    if (merged, journal) == (own, own_journal):
+        return None
+    _set_decision(library, heir, merged, journal)
+    return json.dumps([own, own_journal])
+
+
+def _succeed(library: Library, lost: int, heir: int) -> None:
+    _retire(library, lost, heir, inherit(library, lost, heir))
+    library.execute(
+        "INSERT OR IGNORE INTO trusted SELECT ?, is_trusted FROM trusted WHERE id = ?", [heir, lost]
+    )
+    _keep_corrections(library, lost, heir)
+    _keep_written(library, lost, heir)
+
+
+def _retire(library: Library, lost: int, heir: int, before: str | None) -> None:
+    library.execute("UPDATE handovers SET successor = ? WHERE successor = ?", [heir, lost])
     library.execute(
         "REPLACE INTO handovers VALUES (?, ?, (SELECT coalesce(max(id), 0) FROM batches), ?)",
-        [lost.id, heir.id, before],
+        [lost, heir, before],
     )
     library.execute(
-        f"UPDATE pieces SET removed = {HIDDEN}, offline = {LEFT_ITS_FILE} WHERE id = ?", [lost.id]
+        f"UPDATE pieces SET removed = {HIDDEN}, offline = {LEFT_ITS_FILE} WHERE id = ?", [lost]
     )
-    library.execute(
-        "INSERT OR IGNORE INTO trusted SELECT ? FROM trusted WHERE id = ?", [heir.id, lost.id]
-    )
-    _keep_suggested(library, lost.id, heir.id)
-    library.execute("INSERT OR IGNORE INTO changed VALUES (?), (?)", [lost.id, heir.id])
+    library.execute("INSERT OR IGNORE INTO changed VALUES (?), (?)", [lost, heir])
+
+
+def _piece(library: Library, id: int) -> _Piece:
+    return _Piece._make(library.rows(f"{_PIECES.format('pieces c')} WHERE c.id = ?", [id])[0])
 
 
 def _merged(winner: dict[str, str], loser: dict[str, str]) -> dict[str, str]:
@@ -207,8 +235,28 @@ def _set_decision(
     library.execute("INSERT OR IGNORE INTO changed VALUES (?)", [id])
 
 
-def _keep_suggested(library: Library, lost: int, heir: int) -> None:
-    """A suggestion that was written to the old file is no evidence in its copy either."""
+def _keep_corrections(library: Library, lost: int, heir: int) -> None:
+    if theirs := library.value("SELECT corrected FROM corrections WHERE id = ?", [lost]):
+        own = library.value("SELECT corrected FROM corrections WHERE id = ?", [heir]) or "{}"
+        from_file = from_columns(library.db.table("pieces").get(heir))
+        library.execute(
+            "INSERT INTO corrections VALUES (?, ?2, ?) ON CONFLICT DO UPDATE SET corrected = ?2",
+            [heir, json.dumps(json.loads(theirs) | json.loads(own)), json.dumps(from_file)],
+        )
+        corrections.show(library, [heir])
+
+
+def _keep_written(library: Library, lost: int, heir: int) -> None:
+    """What was written to the old file before it was copied can be undone in the copy.
+
+    A suggestion that was written is no evidence there either.
+    """
+    library.execute(
+        "UPDATE OR IGNORE writes_journal SET id = ?1 WHERE id = ?2 AND (SELECT music_hash,"
+        " file_genres FROM pieces WHERE id = ?1) = (SELECT music_hash, file_genres FROM pieces"
+        " WHERE id = ?2)",
+        [heir, lost],
+    )
     library.execute(
         "UPDATE pieces AS c SET (suggested_genres, tag_slugs, tag_domains, tag_unknown) ="
         " (p.suggested_genres, p.tag_slugs, p.tag_domains, p.tag_unknown) FROM pieces p"

@@ -4,10 +4,23 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from genredesk.library.catalogue.offline import HIDDEN, LEFT_ITS_FILE, look_again
+from genredesk.library.catalogue.availability import (
+    HIDDEN,
+    LEFT_ITS_FILE,
+    any_changed,
+    look_again,
+    own_stamp,
+)
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, id_list
-from genredesk.library.identity.music import Identity, Music, identify, is_identical, stored_music
+from genredesk.library.identity.music import (
+    Identity,
+    Music,
+    identify,
+    is_identical,
+    share_an_image,
+    stored_music,
+)
 from genredesk.piece import Kind
 from genredesk.stored_paths import SEPARATOR, split_path
 
@@ -16,7 +29,7 @@ _NEARBY = 20  # in a book, an edited tune is sought so far from its place, and u
 
 _COLUMNS = (
     "p.id, CAST(f.path || p.name AS BLOB), number, offline, removed, stamp, analysis,"
-    " suggested_genres, error, warnings, d.genres > '', p.id IN (SELECT id FROM handovers)"
+    " suggested_genres, error, warnings, start, d.genres > '', p.id IN (SELECT id FROM handovers)"
 )
 
 
@@ -31,6 +44,7 @@ class KnownPiece(NamedTuple):
     suggested_genres: str
     error: str | None
     warnings: str
+    start: float | None
     is_decided: bool
     is_handed_over: bool
     music: Music
@@ -39,7 +53,7 @@ class KnownPiece(NamedTuple):
 class Pairing(NamedTuple):
     rows: dict[int, KnownPiece]  # by the piece's number in the file
     doubts: dict[int, int]  # by number: the id of the row that it may be
-    left: list[int]  # ids of the rows whose music is no longer in the file
+    left: list[KnownPiece]  # the rows whose music is no longer in the file
 
 
 class Matcher:
@@ -47,13 +61,14 @@ class Matcher:
 
     def __init__(self, library: Library) -> None:
         self._library = library
-        self._sought: set[bytes] = set()  # hashes whose files were looked for on the disk
+        # Hashes whose files were looked for on the disk, and whether one of those has changed.
+        self._sought: dict[bytes | None, bool] = {}
         # By hash, rows whose music has left a file that is yet to be stored.
         self._released: dict[bytes | None, set[int]] = defaultdict(set)
 
     def at(self, folder_id: int, name: bytes) -> list[KnownPiece]:
         found = self._known("p.folder_id = ? AND p.name = ?", folder_id, name)
-        return sorted(found, key=lambda row: (row.removed, row.offline, row.number))
+        return sorted(found, key=lambda row: (row.offline, row.removed, row.number))
 
     def pair(
         self, path: bytes, stamp: str, known: list[KnownPiece], pieces: list[Music], *, now: bool
@@ -69,17 +84,23 @@ class Matcher:
                 rows[number] = row
                 taken.add(row.id)
         _pair_identical([row for row in known if row.is_handed_over], pieces, rows)
-        spare = _unpaired([row for row in known if row.removed != HIDDEN], rows)
+        # A disc image is not an edit of one of its tracks, nor the other way round.
+        spare = [
+            row
+            for row in _unpaired(known, rows)
+            if row.removed != HIDDEN and not is_image_or_track(row, pieces)
+        ]
         doubts = {}
-        if spare and len(rows) < len(pieces):
-            if not now:
-                for row in spare:
-                    self._released[row.music.music_hash].add(row.id)
-                return None
+        unpaired = [piece for number, piece in enumerate(pieces) if number not in rows]
+        if not now and any(spare or self._sought.get(piece.music_hash) for piece in unpaired):
+            for row in spare:
+                self._released[row.music.music_hash].add(row.id)
+            return None
+        if spare and unpaired:
             doubts = _pair_edited(spare, pieces, rows)
         for row in [*known, *rows.values()]:
             self._released.get(row.music.music_hash, set()).discard(row.id)
-        return Pairing(rows, doubts, [row.id for row in _unpaired(present, rows)])
+        return Pairing(rows, doubts, _unpaired(present, rows))
 
     def _known(self, condition: str, *parameters: Any) -> list[KnownPiece]:
         rows = self._library.rows(
@@ -125,10 +146,15 @@ class Matcher:
         if music_hash in self._sought:
             return True
         copies = self._library.rows("SELECT id FROM pieces WHERE music_hash = ?", [music_hash])
-        if copies:
-            look_again(self._library, [id for (id,) in copies], path)
-            self._sought.add(music_hash)
+        if ids := [id for (id,) in copies]:
+            look_again(self._library, ids, path)
+            self._sought[music_hash] = any_changed(self._library, ids[:MOST_COPIES], path)
         return bool(copies)
+
+
+def is_image_or_track(row: KnownPiece, pieces: Sequence[Music]) -> bool:
+    """Whether the file is as it was, but has gained or lost its cue sheet."""
+    return (row.start is None) == (len(pieces) > 1) and share_an_image(row.music, pieces[0])
 
 
 def _unpaired(known: Iterable[KnownPiece], rows: dict[int, KnownPiece]) -> list[KnownPiece]:
@@ -161,7 +187,7 @@ def _pair_unchanged(
         is_unchanged = (
             row.music.kind != Kind.RECORDING
             and not row.music.packed
-            and row.stamp.lstrip("!").partition(" ")[0] == stamp.partition(" ")[0]
+            and own_stamp(row.stamp) == own_stamp(stamp)
             and len(present) == len(pieces)
         )
         if (is_unchanged or not row.music.kind) and row.number < len(pieces):

@@ -5,11 +5,14 @@ import zlib
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from genredesk.features.fingerprint.compare import Likeness, Similarity, compare, lookup_keys
-from genredesk.features.fingerprint.storage import Fingerprint, unpack
+from genredesk.features.fingerprint.storage import Fingerprint, pack, unpack
+from genredesk.folding import fold
+from genredesk.library.catalogue.scan_results import PieceReading
 from genredesk.library.db.connection import Library
+from genredesk.library.fields.registry import FIELDS
 from genredesk.piece import Kind
 
 _SAME_SECONDS = 0.5  # codecs pad a recording by less
@@ -30,6 +33,20 @@ class Music:
     music_hash: bytes | None
     lyrics_hash: int
     packed: bytes  # the fingerprint; empty until the music has been analysed
+
+    @classmethod
+    def of(cls, piece: PieceReading) -> Self:
+        artist = FIELDS["artist"].derive
+        assert artist
+        return cls(
+            piece.kind,
+            fold(piece.title).strip(),
+            fold(artist(piece.fields) or "").strip(),
+            piece.fields.get("seconds"),
+            piece.music_hash,
+            piece.lyrics_hash,
+            piece.fingerprint or (pack({}) if piece.analysis else b""),
+        )
 
     @cached_property
     def fingerprint(self) -> Fingerprint:
@@ -53,7 +70,7 @@ class Music:
 def stored_music(library: Library, condition: str, *parameters: Any) -> dict[int, Music]:
     """By id, for the pieces `p` that meet a condition in SQL."""
     rows = library.rows(
-        "SELECT p.id, kind, k.title, artist_key, seconds, music_hash, lyrics_hash, packed"
+        "SELECT p.id, kind, k.title, k.artist, seconds, music_hash, lyrics_hash, packed"
         f" FROM pieces p CROSS JOIN fingerprints k ON k.id = p.id WHERE {condition}",
         parameters,
     )
@@ -63,11 +80,17 @@ def stored_music(library: Library, condition: str, *parameters: Any) -> dict[int
 def store(library: Library, id: int, music: Music) -> None:
     """A fingerprint that is new is yet to be compared with the others."""
     library.execute(
-        "INSERT INTO fingerprints VALUES (?, 0, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
-        " SET (is_compared, keys, title, packed) = (0, excluded.keys, excluded.title, ?4)"
-        " WHERE (keys, title, packed) IS NOT (excluded.keys, excluded.title, ?4)",
-        [id, music.keys, music.title, music.packed],
+        "INSERT INTO fingerprints VALUES (?1, 0, ?2, ?3, ?4, ?5) ON CONFLICT (id) DO UPDATE"
+        " SET (is_compared, keys, title, artist, packed) = (0, ?2, ?3, ?4, ?5)"
+        " WHERE (keys, title, artist, packed) IS NOT (?2, ?3, ?4, ?5)",
+        [id, music.keys, music.title, music.artist, music.packed],
     )
+
+
+def share_an_image(one: Music, other: Music) -> bool:
+    """A track's hash ends as that of its disc image does."""
+    ours, theirs = one.music_hash, other.music_hash
+    return bool(ours and theirs and ours != theirs and ours[8:] == theirs[8:])
 
 
 def is_identical(one: Music, other: Music) -> bool:

@@ -37,9 +37,9 @@ def upgrade(db: "Database") -> None:
         pieces.add_column(column, int)
         pieces.create_index([column])
     tables.add_columns(db)
-    # Format 1 kept one name, whatever its role. With no stamp, the next scan reads the files' own.
+    # Format 1 kept one name, whatever its role. A marked stamp has the files read again.
     db.executescript(
-        """UPDATE pieces SET file_title = title, stamp = '';
+        """UPDATE pieces SET file_title = title, stamp = '!' || stamp;
         UPDATE pieces SET performer = artist, performer_key = artist_key
             WHERE kind IN ('recording', 'lyrics');
         UPDATE pieces SET composer = artist, composer_key = artist_key WHERE performer = '';"""

@@ -19,19 +19,24 @@ def upgrade(db: "Database") -> None:
     db.table("pieces").add_column("copy_group", int)
     db.execute("CREATE INDEX pieces_by_copy_group ON pieces (copy_group) WHERE copy_group NOTNULL")
     db.execute("CREATE INDEX pieces_offline ON pieces (offline) WHERE offline")
-    # `title` is the file's own, folded. `packed` is empty until the music has been analysed.
+    db.table("pieces").add_column("start", float)  # seconds into a disc image
+    # The names are the file's own, folded. `packed` is empty until the music has been analysed.
     db.table("fingerprints").create(
-        {"id": int, "is_compared": int, "keys": bytes, "title": str, "packed": bytes}, pk="id"
+        {"id": int, "is_compared": int, "keys": bytes, "title": str, "artist": str}
+        | {"packed": bytes},
+        pk="id",
+    )
+    db.execute(
+        "INSERT INTO fingerprints SELECT id, 0, coalesce(substr(music_hash, 1, 8), x''),"
+        " title_key, artist_key, x'' FROM pieces"
     )
     db.execute("CREATE INDEX fingerprints_new ON fingerprints (id) WHERE NOT is_compared")
-    db.execute(
-        "INSERT INTO fingerprints"
-        " SELECT id, 0, coalesce(substr(music_hash, 1, 8), x''), title_key, x'' FROM pieces"
-    )
+    db.execute("CREATE INDEX fingerprints_missing ON fingerprints (id) WHERE packed = x''")
     # `before` is what the successor's own decision was, and `batch_id` the last batch by then.
     db.table("handovers").create(
         {"id": int, "successor": int, "batch_id": int, "before": str}, pk="id"
     )
     db.table("handovers").create_index(["successor"])
     db.table("doubts").create({"id": int, "earlier": int, "is_conflict": int}, pk="id")
+    db.table("doubts").create_index(["earlier"])
     db.create_view("open_doubts", _OPEN_DOUBTS)
