@@ -17,8 +17,9 @@ def encoder_command(ctx: click.Context) -> None:
     if files.encoder_installed():
         click.echo(f"The encoder is installed: {display_path(files.encoder_path())}")
     else:
-        click.echo(f"No encoder is installed. Get {files.WHEEL_NAME} from {files.RELEASE_URL}")
-        click.echo("and run `genredesk encoder add` on it.")
+        click.echo(f"No encoder is installed. It is published at {files.REPOSITORY_URL}")
+        click.echo(f"Get it with `{files.DOWNLOAD_COMMAND}`,")
+        click.echo(f"and run `genredesk encoder add {files.WHEEL_NAME}`.")
 
 
 @encoder_command.command("add")

@@ -98,7 +98,7 @@ def test_a_file_that_cannot_be_written_is_named_in_the_preview(stocked):
 
 def test_the_encoder_is_offered_for_recordings_and_a_wrong_file_refused(stocked, tmp_path):
     stocked.window.findChild(Notice).agree.click()
-    assert encoder_install.RELEASE_URL in stocked.words(stocked.dialog)
+    assert encoder_install.DOWNLOAD_COMMAND in stocked.words(stocked.dialog)
     (wheel := tmp_path / "other.whl").write_bytes(b"PK")
     stocked.drop(wheel, on=stocked.dialog)
     stocked.settle()

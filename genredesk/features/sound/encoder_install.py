@@ -13,7 +13,8 @@ from pathlib import Path
 from genredesk.errors import GenreDeskError
 from genredesk.paths import data_folder, display_path, replacing
 
-RELEASE_URL = "https://pypi.org/project/musicnn/0.1.0/#files"
+REPOSITORY_URL = "https://github.com/jordipons/musicnn"
+DOWNLOAD_COMMAND = "pip download --no-deps musicnn==0.1.0"
 WHEEL_NAME = "musicnn-0.1.0-py3-none-any.whl"
 ENCODER_GAIN = "With it, more recordings get the right genre, and more get a suggestion."
 
@@ -63,7 +64,7 @@ def _checked(source: Path, name: str) -> bytes:
         content = None
     if content is None:
         raise GenreDeskError(
-            f"{display_path(source)}: not the encoder; get {WHEEL_NAME} from {RELEASE_URL}"
+            f"{display_path(source)}: not the encoder; get {WHEEL_NAME} with `{DOWNLOAD_COMMAND}`"
         )
     if hashlib.sha256(content).hexdigest() != _SHA256[name]:
         raise GenreDeskError(

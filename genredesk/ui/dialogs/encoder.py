@@ -33,21 +33,21 @@ class EncoderDialog(Dialog):
         if encoder_install.encoder_installed():
             self.set_body(about, Label("It is installed, and in use.", "verdict"))
             return
-        address = Label(encoder_install.RELEASE_URL, "hint")
-        address.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        page = button("&Open the makers’ release", self._open_release)
+        command = Label(encoder_install.DOWNLOAD_COMMAND, "hint")
+        command.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        page = button("&Open the makers’ repository", self._open_repository)
         prompt = Label(f"2. Drop {encoder_install.WHEEL_NAME} here")
         prompt.setAlignment(Qt.AlignmentFlag.AlignCenter)
         choose = row(STRETCH, button("&Choose the file…", self._choose), STRETCH)
         zone = frame("drop", column(prompt, choose, margin=22))
-        download = row(column(Label("1. Download their file"), address, spacing=0), page)
+        download = row(column(Label("1. Download their file with this command"), command, spacing=0), page)
         download.setStretch(0, 1)
         self.set_body(about, 4, download, zone)
         self.setMinimumWidth(560)
         FileDrops(self, zone).dropped.connect(lambda paths: self._install(paths[0]))
 
-    def _open_release(self) -> None:
-        QDesktopServices.openUrl(QUrl(encoder_install.RELEASE_URL))
+    def _open_repository(self) -> None:
+        QDesktopServices.openUrl(QUrl(encoder_install.REPOSITORY_URL))
 
     def _choose(self) -> None:
         if source := pick_file(self, "Choose the encoder", "Python wheel (*.whl)"):
