@@ -26,6 +26,8 @@ _LEAD_IN_SECONDS = 20  # after this much silence, seeking finds the music sooner
 _PROBES = 64
 _BAD_PACKETS = 50
 _SAMPLE_RATES = range(4000, 1_536_001)  # resampling from others can take minutes
+# Half FFmpeg's usual filter, with the same pass band. Aliases stay about 50 dB down.
+_RESAMPLING = {"filter_size": "16", "kaiser_beta": "5", "linear_interp": "0"}
 _OPTIONS = {
     # FFmpeg also opens playlists, which would let a file name other files or addresses.
     "format_whitelist": "aac,ac3,aiff,ape,asf,au,caf,dsf,eac3,flac,iff,matroska,mov,mp3,mpc,mpc8,"
@@ -93,17 +95,21 @@ class _Decoder:
 
     def blocks(self, seconds: float = 0.5) -> Iterator[Samples]:
         """Mono samples from here on. Resampling in blocks is far quicker than frame by frame."""
-        queue, shape = av.AudioFifo(), None
-        resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE)
+        queue, wanted = av.AudioFifo(), 0.0
+        resampler = av.AudioResampler("fltp", "mono", SAMPLE_RATE, options=_RESAMPLING, threads=1)
         for frame in self._frames():
-            if frame.sample_rate not in _SAMPLE_RATES:
-                raise UnreadableError(f"its sample rate of {frame.sample_rate:,} Hz is not read")
+            if not wanted:
+                if frame.sample_rate not in _SAMPLE_RATES:
+                    raise UnreadableError(
+                        f"its sample rate of {frame.sample_rate:,} Hz is not read"
+                    )
+                wanted = seconds * frame.sample_rate
             frame.pts = None
-            shape = shape or (frame.sample_rate, frame.layout.nb_channels)
-            if shape != (frame.sample_rate, frame.layout.nb_channels):
-                break  # another recording was joined on here
-            queue.write(frame)
-            if queue.samples >= seconds * frame.sample_rate:
+            try:
+                queue.write(frame)
+            except ValueError:
+                break  # a recording with another rate or layout was joined on here
+            if queue.samples >= wanted:
                 yield from _samples(resampler.resample(queue.read()))
         if queue.samples:
             yield from _samples(resampler.resample(queue.read()))
@@ -145,7 +151,7 @@ def _samples(frames: list[av.AudioFrame]) -> Iterator[Samples]:
     for frame in frames:
         samples = frame.to_ndarray()[0]
         # Float files can hold any number at all; fmin and fmax also replace NaN.
-        yield np.fmin(np.fmax(samples, -8), 8)
+        yield samples if np.abs(samples).max(initial=0) <= 8 else np.fmin(np.fmax(samples, -8), 8)
 
 
 def _first_sound(blocks: Iterator[Samples], within_seconds: float) -> tuple[float, Samples]:
