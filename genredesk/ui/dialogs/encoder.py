@@ -40,7 +40,9 @@ class EncoderDialog(Dialog):
         prompt.setAlignment(Qt.AlignmentFlag.AlignCenter)
         choose = row(STRETCH, button("&Choose the file…", self._choose), STRETCH)
         zone = frame("drop", column(prompt, choose, margin=22))
-        download = row(column(Label("1. Download their file with this command"), command, spacing=0), page)
+        download = row(
+            column(Label("1. Download their file with this command"), command, spacing=0), page
+        )
         download.setStretch(0, 1)
         self.set_body(about, 4, download, zone)
         self.setMinimumWidth(560)
