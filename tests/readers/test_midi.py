@@ -246,3 +246,35 @@ def test_files_from_the_wild(corpus):
         parts = only((folder / row["path"]).read_bytes()).parts
         place = int(row["track"]), int(row["channel"])
         assert sum(len(p) for p in parts if (p.track, p.channel) == place) == int(row["notes"])
+
+
+GM2_ON, XG_ON = b"\0\xf0\5\x7e\x7f\x09\3\xf7", b"\0\xf0\x08\x43\x10\x4c\0\0\x7e\0\xf7"
+
+
+@pytest.mark.parametrize(
+    ("setup", "channel", "is_drum"),
+    [
+        (GM2_ON + b"\0\xb3\0\x78", 3, True),
+        (GM2_ON + b"\0\xb9\0\x79", 9, False),
+        (XG_ON + b"\0\xb3\0\x7e", 3, True),
+        (XG_ON + b"\0\xb3\7\x64\5\x0a\x40\0\0\x7f", 3, True),
+        (XG_ON + b"\0\xb3\7\0\x7f\x0a\x40", 3, False),
+        (XG_ON + b"\0\xb9\0\0", 9, True),
+        (b"\0\xf0\x08\x43\x10\x4c\x08\3\7\1\xf7", 3, True),
+        (b"\0\xf0\x08\x43\x10\x4c\x08\x09\7\0\xf7", 9, False),
+        (b"\0\xf0\x0a\x41\x10\x42\x12\x40\x10\x15\0\x1b\xf7", 9, False),
+        (b"\0\xb3\0\x7f", 3, False),
+    ],
+)
+def test_drums_follow_the_mode_and_the_bank(setup, channel, is_drum):
+    note = NOTE.replace(b"\x90", bytes([0x90 | channel]))
+    assert only(smf(setup, note)).parts[0].is_drum is is_drum
+
+
+def test_tracks_played_in_turn_take_their_tempos_along():
+    slow, quick = (meta(0x51, microseconds.to_bytes(3)) for microseconds in (1_000_000, 500_000))
+    assert only(smf(slow + NOTE, quick + NOTE, kind=2)).tempos == [Tempo(0, 60), Tempo(1, 120)]
+
+
+def test_drop_frame_time_runs_at_29_97():
+    assert only(smf(NOTE, division=0xE301)).seconds == pytest.approx(96 / 29.97)

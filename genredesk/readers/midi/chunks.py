@@ -13,6 +13,7 @@ from genredesk.readers import limits
 NOTE_OFF, NOTE_ON, PROGRAM_CHANGE, CHANNEL_PRESSURE = 0x80, 0x90, 0xC0, 0xD0
 SYSEX, SYSEX_ESCAPE, META = 0xF0, 0xF7, 0xFF
 END_OF_TRACK = b"\xff\x2f\x00"
+EMPTY_TEXT = b"\xff\x01\x00"
 LONGEST_DELTA = 0x0FFFFFFF
 # RIFF and MacBinary wrappers put the header a little way in.
 _HEADER_REACH = 4096
@@ -101,6 +102,10 @@ def read_number(data: bytes, position: int) -> tuple[int, int]:
 def _write_number(value: int) -> bytes:
     high = [value >> shift & 0x7F | 0x80 for shift in (21, 14, 7) if value >> shift]
     return bytes([*high, value & 0x7F])
+
+
+def delayed(track: bytes, ticks: int) -> bytes:
+    return _write_number(min(ticks, LONGEST_DELTA)) + EMPTY_TEXT + track if track else track
 
 
 def events(track: bytes) -> Iterator[Event]:

@@ -1,5 +1,6 @@
 """Standard MIDI Files, with their RIFF and karaoke forms. symusic parses the events."""
 
+import math
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -12,29 +13,25 @@ from genredesk.errors import UnreadableError
 from genredesk.piece import Key, Kind, Metre, Part, Piece, Tempo
 from genredesk.readers import limits
 from genredesk.readers.midi.chunks import (
+    EMPTY_TEXT,
     END_OF_TRACK,
     NOTE_OFF,
     NOTE_ON,
     PROGRAM_CHANGE,
-    SYSEX,
     MidiFile,
+    delayed,
     events,
     join_chunks,
     mend,
     split_chunks,
 )
+from genredesk.readers.midi.drums import drum_channels
 from genredesk.readers.midi.text import read_texts
 
-DRUM_CHANNEL = 9
 DEFAULT_TEMPO = 120.0
 _SEQUENTIAL_FORMAT = 2
 _NOTE_ONS = range(NOTE_ON, NOTE_ON + 16)
-_EMPTY_TEXT = b"\xff\x01\x00"
 _OTHER_KEYS = b"".join(bytes([0, key, 0]) for key in range(1, 128))  # under a running status
-_GS_DRUM_PART = re.compile(rb"\x42\x12\x40([\x10-\x1f])\x15[\x01\x02]")
-_GS_PART_CHANNELS = (9, *range(9), *range(10, 16))
-_XG_ON = b"\x4c\x00\x00\x7e\x00\xf7"
-_XG_DRUM_BANK = re.compile(rb"[\x00-\x7f]([\xb0-\xbf])\x00\x7f")
 _PROGRAM_CHANGES = [re.compile(b"%c[\x00-\x7f]" % (PROGRAM_CHANGE | n)) for n in range(16)]
 
 
@@ -42,11 +39,11 @@ def read(data: bytes) -> list[Piece]:
     midi = split_chunks(data)
     ticks_per_beat = _ticks_per_beat(midi.division)
     piece = Piece(Kind.MIDI, warnings=midi.warnings)
+    if midi.format == _SEQUENTIAL_FORMAT:
+        midi = midi._replace(tracks=list(_played_in_turn(midi.tracks, ticks_per_beat)))
     score, slots = _parse(midi)
     piece.parts = list(islice(_parts(score, slots, ticks_per_beat), limits.PARTS.most + 1))
     limits.PARTS.check(len(piece.parts))
-    if midi.format == _SEQUENTIAL_FORMAT:
-        _play_in_turn(piece.parts)
     _assign_instruments(piece.parts, midi.tracks)
     _end(piece)
     _read_timing(piece, score, ticks_per_beat, has_tempo=midi.division < 0x8000)
@@ -62,7 +59,8 @@ def read(data: bytes) -> list[Piece]:
 def _ticks_per_beat(division: int) -> float:
     ticks: float = division
     if division & 0x8000:  # SMPTE: frames a second, negated, then ticks a frame
-        ticks = (256 - (division >> 8)) * (division & 0xFF) * 60 / DEFAULT_TEMPO
+        frames = 256 - (division >> 8)
+        ticks = (29.97 if frames == 29 else frames) * (division & 0xFF) * 60 / DEFAULT_TEMPO
     if not ticks:
         raise UnreadableError("the MIDI header gives no time resolution")
     return ticks
@@ -104,7 +102,7 @@ def _notes_hang(tracks: list[bytes], score: Any, slots: list[tuple[int, int]]) -
     """Whether more notes come to light once every key is released at the end."""
     if not all(track.endswith(END_OF_TRACK) for track in tracks):
         return True
-    released = [track.removesuffix(END_OF_TRACK) + _EMPTY_TEXT for track in tracks]
+    released = [track.removesuffix(END_OF_TRACK) + EMPTY_TEXT for track in tracks]
     for index, channel in slots:
         released[index] += bytes([0, NOTE_OFF | channel, 0, 0]) + _OTHER_KEYS
     return bool(_parse_marked(released)[0].note_num() > score.note_num())
@@ -152,23 +150,23 @@ def _parts(score: Any, slots: list[tuple[int, int]], ticks_per_beat: float) -> I
         )
 
 
-def _play_in_turn(parts: list[Part]) -> None:
-    start = end = 0.0
-    chunk = None
-    for part in parts:
-        if part.track != chunk:
-            chunk, start = part.track, float(np.ceil(end))
-        part.onsets += start
-        end = max(end, (part.onsets + part.durations).max())
+def _played_in_turn(tracks: list[bytes], ticks_per_beat: float) -> Iterator[bytes]:
+    """Each track starts on the beat after the last note of the track before it."""
+    start = notes = 0
+    for track in tracks:
+        yield delayed(track, round(start * ticks_per_beat))
+        end = 0
+        for tick, status, _ in events(track):
+            if status & 0xF0 in (NOTE_OFF, NOTE_ON):
+                end, notes = tick, notes + 1
+                limits.NOTES.check(notes // 2)
+        start += math.ceil(end / ticks_per_beat)
+        limits.BEATS.check(start)
 
 
 def _assign_instruments(parts: list[Part], tracks: list[bytes]) -> None:
-    """A channel's drum mode and program may be set in any chunk."""
-    exclusive = b"".join(track for track in tracks if SYSEX in track)
-    drums = {DRUM_CHANNEL}
-    drums.update(_GS_PART_CHANNELS[part[0] & 0x0F] for part in _GS_DRUM_PART.findall(exclusive))
-    if _XG_ON in exclusive:
-        drums.update(status[0] & 0x0F for status in _XG_DRUM_BANK.findall(b"".join(tracks)))
+    """A channel's program may be set in any chunk."""
+    drums = drum_channels(tracks)
     unset = []
     for part in parts:
         assert part.track is not None and part.channel is not None
