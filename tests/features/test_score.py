@@ -77,3 +77,10 @@ def test_any_notes_give_features_that_survive_storage(parts, beats):
     stored = unpack(pack(features))
     assert stored.keys() == features.keys()
     assert all(np.array_equal(stored[name], features[name]) for name in stored)
+
+
+@pytest.mark.parametrize("metre", [Metre(0, 12, 8), Metre(0, 9, 8), Metre(0, 4, 2)])
+def test_four_long_bars_are_enough(metre):
+    eighths = round(8 * metre.bar_beats)
+    tune = line(([67, 71, 74, 76, 72, 69, 74, 62] * 8)[:eighths], 0.5)
+    assert score_features(Piece(Kind.SCORE, parts=[tune], metres=[metre], length=eighths / 2))

@@ -128,12 +128,14 @@ def _enough_music(grid: NoteGrid) -> bool:
     """False for a few bars, a click track, a drone or a scale."""
     if not grid.timed:
         return grid.chord_count >= _FEWEST_UNTIMED_CHORDS
-    notes = grid.pitched
+    notes, metre = grid.pitched, grid.analysis.metre
+    # A long bar, as of 9/8, 12/8 or 4/2, holds the music of up to two short ones.
+    fewest_bars = _FEWEST_BARS / min(max(metre.bar_beats / 4, metre.numerator / 6, 1), 2)
     if grid.analysis.chords_written and grid.chord_count > 1:
         beats = grid.analysis.length - grid.chord_beats[0]
-        if beats * TICKS >= _FEWEST_BARS * grid.bar_ticks:
+        if beats * TICKS >= fewest_bars * grid.bar_ticks:
             return True
-    if len(notes) < _FEWEST_NOTES or notes.bars_played < _FEWEST_BARS:
+    if len(notes) < _FEWEST_NOTES or notes.bars_played < fewest_bars:
         return False
     used = int(np.count_nonzero(np.bincount(pitch_classes(notes.pitches))))
     return used > 2 and not _is_exercise(grid)
