@@ -33,7 +33,7 @@ from tests.readers import cue_sheets, one_tune
 PARSERS = [known.module for known in registry.FORMATS if known is not registry.RECORDING]
 CUE = "audio.cue"
 PARSERS.append(CUE)
-XML_PARSERS = ("musicxml.score", "musescore", "mei")
+XML_PARSERS = ("musicxml.score", "musescore", "mei", "guitarpro.gpif")
 LARGEST_SEED = 40_000
 SLOW_SECONDS = 2
 NUMBERS = [
@@ -97,7 +97,7 @@ def mutate_bytes(data, other, rng):
 
 def mutate_tree(data, other, rng):
     """Keeps the XML well-formed, so that the damage gets past the XML parser."""
-    root, donor = (markup.parse_score(each, (".xml", ".mscx")) for each in (data, other))
+    root, donor = (markup.parse_score(each, (".xml", ".mscx", ".gpif")) for each in (data, other))
     elements, grafts = list(root.iter(etree.Element))[1:], list(donor.iter(etree.Element))
     for element in rng.choices(elements, k=rng.choice((1, 2, 5, 20))) if elements else ():
         graft, change = rng.choice(grafts), rng.randrange(7)

@@ -83,9 +83,11 @@ def _recognise(name: str, head: bytes, named: bool) -> Format:
         return found
     if by_name is registry.RECORDING or (by_name and head.startswith(b"PK\3\4")):
         return by_name
+    if by_name is registry.GPIF and not (b"\0" in head or b"<GPIF" in head):
+        by_name = None  # GPS tracks and gnuplot's scripts have the same extensions
     if found := registry.by_text(head, by_name) or by_name:
         return found
-    if extension in registry.HOW_TO_EXPORT and b"<gpx" not in head:  # that is a GPS track
+    if extension in registry.HOW_TO_EXPORT:
         raise UnreadableError(registry.HOW_TO_EXPORT[extension])
     if extension == "xml" and head.startswith(b"PK"):
         return registry.MUSICXML

@@ -1,26 +1,27 @@
 """ChordPro, and song sheets with a line of chords over each line of words."""
 
 import re
+from collections.abc import Iterator
 
 from genredesk.errors import UnreadableError
-from genredesk.piece import QUALITIES, Chord, Key, Piece, year_in
+from genredesk.piece import QUALITIES, Key, Piece, year_in
 from genredesk.readers import limits
 from genredesk.readers.abc import tunes as abc
 from genredesk.readers.abc.fields import read_metre
 from genredesk.readers.lines import text_lines
 from genredesk.readers.notation.builder import Score, tidy
-from genredesk.readers.notation.chord_symbols import parse_symbol, placed
+from genredesk.readers.notation.chord_lines import BRACKET, TABLATURE_LINE, NoteNames, note_names
+from genredesk.readers.notation.chord_symbols import placed
 from genredesk.readers.notation.tunebooks import read_book
 
 Lines = list[str]
 
-_DIRECTIVE = re.compile(r"\{ ?([+\w.]{1,40})(?:-\S{1,20}?)?(?:[\s:](.*))?\}")
-_BRACKET = re.compile(r"\[([^\[\]]*)\]")
+_DIRECTIVE = re.compile(r"\{ ?([+\w.]{1,40})(?:-(\S{1,20}?))?(?:[\s:](.*))?\}")
 _MARKUP = re.compile(r"</?[a-z][^<>]*>")
 _BAR_LINE = re.compile(r"(:?\|[|.]?:?(?:\d>?)?)")
-_SOLFEGE = {"Do": "C", "Re": "D", "Ré": "D", "Mi": "E", "Fa": "F", "Sol": "G", "La": "A", "Si": "B"}
-_SOLFEGE_NAME = re.compile(rf"(?:^|(?<=/))(?:{'|'.join(_SOLFEGE)})", re.IGNORECASE)
-_IN_SOLFEGE = re.compile(r"\[(?:R[eéE]|M[iI]|S[oO][lL]|L[aA]|S[iI])[#b]?[m-]?7?\]")
+_STRUM_ROW = re.compile(r"[^|]*\|[|.:]?[Ss]\b")
+_ESCAPE = re.compile(r"\\u(?![dD][89a-fA-F])([0-9a-fA-F]{4})")
+_INSTRUMENT = "guitar"  # ChordPro's default, by which directives with a selector are chosen
 _SHORT_FORMS = {
     **{"t": "title", "st": "subtitle", "ns": "new_song"},
     **{"soc": "start_of_chorus", "sot": "start_of_tab", "sog": "start_of_grid"},
@@ -33,7 +34,7 @@ _BEATS_A_CHORD = 4.0  # where no bar lines say
 
 def read(data: bytes) -> list[Piece]:
     songs: list[Lines] = [[]]
-    for line in map(str.strip, text_lines(data)):
+    for line in _whole_lines(text_lines(data)):
         if _directive(line)[0] == "new_song":
             limits.TUNES.check(len(songs))
             songs.append([])
@@ -45,13 +46,25 @@ def read(data: bytes) -> list[Piece]:
     return read_book(songs, _read_song, _title)
 
 
+def _whole_lines(lines: Lines) -> Iterator[str]:
+    """A backslash at the end of a line joins the next to it."""
+    begun: Lines = []
+    for line in [*map(str.strip, lines), ""]:
+        begun.append(line.removesuffix("\\"))
+        if not line.endswith("\\") or not re.search(r"[{\[]", begun[0]):
+            yield _ESCAPE.sub(lambda code: chr(int(code[1], 16)), "".join(begun))
+            begun = []
+
+
 def _directive(line: str) -> tuple[str, str]:
     if not line.endswith("}") or not (found := _DIRECTIVE.fullmatch(line)):
         return "", ""
-    name, value = found[1].lower(), (found[2] or "").strip(": \t")
+    name, value = found[1].lower(), (found[3] or "").strip(": \t")
     if name == "meta":
         name, _, value = value.partition(" ")
-    return _SHORT_FORMS.get(name, name), value
+    name, selector = _SHORT_FORMS.get(name, name), (found[2] or _INSTRUMENT).lower()
+    is_selected = (selector.rstrip("!") == _INSTRUMENT) != selector.endswith("!")
+    return name if is_selected or "_of_" in name else "comment", value
 
 
 def _title(song: Lines) -> str:
@@ -60,7 +73,7 @@ def _title(song: Lines) -> str:
 
 def _read_song(lines: Lines) -> Piece:
     limits.TUNE_CHARACTERS.check(sum(map(len, lines)) + len(lines))
-    song = _Song(in_solfege=any(map(_IN_SOLFEGE.search, lines)))
+    song = _Song(note_names(lines))
     for line in _with_choruses(lines):
         song.read_line(line)
     song.score.title = _title(lines)
@@ -93,17 +106,22 @@ def _with_choruses(lines: Lines) -> Lines:
 
 
 class _Song:
-    def __init__(self, in_solfege: bool) -> None:
+    def __init__(self, names: NoteNames) -> None:
         self.score = Score()
         self.staff = self.score.add_staff()
-        self.in_solfege = in_solfege
+        self.names = names
         self.words: Lines = []
         self.section = ""
         self.quoted: Lines = []
-        self.shift = 0
+        self.shifts = [0]  # a bare {transpose} takes back the latest
         self.bar_beats = 4.0
-        self.last_bar: list[str] = []
+        self.grid_bars: list[list[str]] = []  # the latest two
+        self.repeats_two_bars = False
         self.grid_size = 0
+
+    @property
+    def shift(self) -> int:
+        return self.shifts[-1]
 
     def read_line(self, line: str) -> None:
         name, value = _directive(line)
@@ -112,7 +130,7 @@ class _Song:
         elif self.section == "abc":
             self.quoted.append(line)
         elif self.section == "grid":
-            self._grid(line)
+            self._grid("" if _STRUM_ROW.match(line) else line)
         elif self.section not in _NOT_SUNG:
             self._text(_MARKUP.sub("", line))
 
@@ -130,13 +148,15 @@ class _Song:
         elif name == "album":
             self.score.album = value
         elif name == "transpose":
-            steps = re.match(r"[+-]?\d{1,2}", value)
-            self.shift = self.shift + int(steps[0]) if steps else 0
+            if steps := re.match(r"[+-]?\d{1,2}", value):
+                self.shifts.append(self.shift + int(steps[0]))
+            elif len(self.shifts) > 1:
+                self.shifts.pop()
         else:
             self._set_music(name, value)
 
     def _set_music(self, name: str, value: str) -> None:
-        if name == "key" and (chord := self._chord(value)) and chord.root is not None:
+        if name == "key" and (chord := self.names.chord(value)) and chord.root is not None:
             minor = 3 in QUALITIES[chord.quality].intervals
             self.score.key = self.score.key or Key((chord.root + self.shift) % 12, minor)
             self.score.mode_stated = True
@@ -146,19 +166,15 @@ class _Song:
         elif name == "tempo" and (count := re.match(r"\d{1,4}", value)):
             self.score.set_tempo(self.score.length, int(count[0]))
 
-    def _chord(self, text: str) -> Chord | None:
-        if self.in_solfege:
-            text = _SOLFEGE_NAME.sub(lambda name: _SOLFEGE.get(name[0].title(), "?"), text.strip())
-        return parse_symbol(text)
-
     def _text(self, line: str) -> None:
-        tokens = line.replace("|", " ").split()
-        if tokens and all(token[0] in "ABCDEFGHN(" and parse_symbol(token) for token in tokens):
-            symbols = tokens
-        else:
-            symbols = _BRACKET.findall(line)
-            self.words.append(tidy(_BRACKET.sub("", line)))
-        for chord in filter(None, map(self._chord, symbols)):
+        if TABLATURE_LINE.search(line):
+            return
+        chords = list(filter(None, map(self.names.chord, BRACKET.findall(line))))
+        words = tidy(BRACKET.sub("", line))
+        if not chords and (chords := self.names.chord_line(line)):
+            words = ""
+        self.words += [words] * (bool(words) or not chords)
+        for chord in chords:
             self.staff.chords.append(placed(chord, self.score.length, self.shift))
             self.score.reach(self.score.length + _BEATS_A_CHORD)
             self.score.timed = False
@@ -175,14 +191,20 @@ class _Song:
                 repeats.start(self.score.length)
             repeats.ending(self.score.length, sign)
             if cells and place + 2 < len(pieces):
-                self._grid_bar(self.last_bar if cells[0] == "%" else cells)
+                self._grid_bar(self._repeated(cells))
+
+    def _repeated(self, cells: list[str]) -> list[str]:
+        """% stands for the bar before. %% stands for two, of which the second is left blank."""
+        back = 2 if cells[0] == "%%" or self.repeats_two_bars else int(cells[0] == "%")
+        self.repeats_two_bars = cells[0] == "%%"
+        return self.grid_bars[-back] if 0 < back <= len(self.grid_bars) else cells
 
     def _grid_bar(self, cells: list[str]) -> None:
-        self.last_bar, start = cells, self.score.length
+        self.grid_bars, start = [*self.grid_bars[-1:], cells], self.score.length
         self.grid_size += sum(map(len, cells))
         limits.TUNE_CHARACTERS.check(self.grid_size)
         for place, cell in enumerate(cells):
-            for chord in filter(None, map(self._chord, cell.split("~"))):
+            for chord in filter(None, map(self.names.chord, cell.split("~"))):
                 beat = start + self.bar_beats * place / len(cells)
                 self.staff.chords.append(placed(chord, beat, self.shift))
         self.score.bar_line(start + self.bar_beats)

@@ -13,6 +13,7 @@ from genredesk.readers.notation.builder import Score, Staff
 from genredesk.readers.notation.chord_symbols import KIND_SUFFIXES, parse_symbol, placed
 from genredesk.readers.notation.pitches import STEPS, fifths_of, key_of
 from genredesk.readers.notation.roman import parse_numeral
+from genredesk.readers.notation.staves import PERCUSSION_CLEF, SNARE_PLACE
 from genredesk.readers.notation.tunebooks import read_book
 
 _CHORD_SPINES = ("**harm", "**mxhm", "**jazz", "**harte", "**chord", "**chords")
@@ -150,6 +151,8 @@ class _Reader:
                 soonest = min(soonest, spine.free_at)
                 for note in notes if spine.kind == "**kern" else ():
                     spine.staff.add_note(now, *note)
+                if "R" in token and spine.kind == "**kern":  # an unpitched note
+                    spine.staff.clef = PERCUSSION_CLEF
             if spine.kind != "**kern":
                 self._words_or_chord(spine, token)
         if soonest != float("inf"):
@@ -207,7 +210,7 @@ class _Reader:
                 spine.staff.instrument = token[2:]
             spine.staff.program = _PROGRAMS.get(token[2:], spine.staff.program)
         elif token.startswith("*clef") and spine.kind == "**kern":
-            spine.staff.clef = spine.staff.clef or token[5:6]
+            spine.staff.clef = spine.staff.clef or token[5:6].replace("X", PERCUSSION_CLEF)
 
     def _sign(self, token: str) -> None:
         if found := _METRE.match(token):
@@ -253,6 +256,8 @@ def _notes(token: str) -> tuple[float, tuple[tuple[float, int, bool], ...]]:
             octave = 4 + count if letters[1].islower() else 5 - count
             pitch = 12 * octave + STEPS[letters[1]] + note.count("#") - note.count("-")
             notes.append((length, pitch, "[" in note or "_" in note))
+        elif "R" in note:
+            notes.append((length, SNARE_PLACE, False))
     return lengths[0] if lengths else 0.0, tuple(notes)
 
 

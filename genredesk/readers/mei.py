@@ -7,14 +7,16 @@ from lxml import etree
 
 from genredesk.errors import NotMusicError, UnreadableError
 from genredesk.piece import Piece, year_in
-from genredesk.readers.notation.builder import SNARE_DRUM, Score, Staff
+from genredesk.readers.notation.builder import Score, Staff
 from genredesk.readers.notation.chord_symbols import parse_symbol, placed
 from genredesk.readers.notation.pitches import STEPS, signature
-from genredesk.readers.notation.xml import Element, parse_score, refusing_bad_values, text_of
+from genredesk.readers.notation.staves import SNARE_DRUM
+from genredesk.readers.notation.xml import Element, parse_score, refusing_bad_values, text_of, typed
 
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
 _ACCIDENTALS = {"s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "n": 0, "ns": 1, "nf": -1}
 _LONG_NOTES = {"maxima": 32.0, "long": 16.0, "breve": 8.0}
+_BAR_REPEATS = {"mRpt": 1, "mRpt2": 2, "multiRpt": None}  # the last says how many
 _EDITORS_CHOICE = ("lem", "corr", "reg", "expan", "add")
 
 
@@ -36,12 +38,12 @@ def read(data: bytes) -> list[Piece]:
 
 def _title(root: Element) -> str:
     title = root.find(".//titleStmt/title")
-    return "" if title is None else (title.text or "").strip() or text_of(title)
+    return "" if title is None or not typed(title) else (title.text or "").strip() or typed(title)
 
 
 def _composer(root: Element) -> str:
     places = ("composer", "persName[@role='composer']", "persName[@role='creator']")
-    return next(filter(None, (text_of(root.find(f"meiHead//{place}")) for place in places)), "")
+    return next(filter(None, (typed(root.find(f"meiHead//{place}")) for place in places)), "")
 
 
 def _year(root: Element) -> int | None:
@@ -62,7 +64,10 @@ class _StaffState:
     altered: dict[str, int]
     transposition: int = 0
     length: float = 1.0  # of the latest note, which one with no @dur shares
-    last_bar: tuple[int, int, float] = (0, 0, 0.0)  # its notes and its start
+    default_length: float | None = None
+    bars: list[tuple[int, float]] = field(default_factory=list)  # starts, in the notes and in beats
+    repeating: int = 0  # bars that a repeat sign has left to fill
+    repeat_span: int = 1
     in_bar: dict[int, int] = field(default_factory=dict)  # accidentals, by natural pitch
     held: dict[int, int] = field(default_factory=dict)
 
@@ -75,9 +80,11 @@ class _Reader:
         self.staff_keys: dict[str, dict[str, int]] = {}  # where they differ from the score's
         self.start = self.now = 0.0
         self.count, self.unit = 4, 4
+        self.default_length: float | None = None
         self.onsets: dict[str | None, float] = {}
         self.tied = {_target(tie, "startid") for tie in body.iter("tie")}
         self.tuplets = {_target(span, "startid"): span for span in body.iter("tupletSpan")}
+        self.staff_number, self.layer_start = "1", 0  # of the layer being read
         self.open_tuplet: tuple[str, float] = ("", 1.0)  # where it ends, and its scale
 
     def walk(self, parent: Element) -> None:
@@ -105,6 +112,7 @@ class _Reader:
         if element.tag == "staffDef":
             self._define_staff(element)
             return
+        self.default_length = _default_length(element) or self.default_length
         if (fifths := self._key(element, 0)) is not None:
             self.altered = signature(fifths)
             self.staff_keys.clear()
@@ -119,6 +127,8 @@ class _Reader:
         clef = _setting(element, "clef", "shape")
         staff.clef = staff.clef or clef
         staff.is_drum |= clef == "perc"
+        staff.is_alternate |= element.get("notationtype", "").startswith("tab")
+        state.default_length = _default_length(element) or state.default_length
         state.transposition = int(element.get("trans.semi", state.transposition))
         if (instrument := element.find("instrDef[@midi.instrnum]")) is not None:
             staff.program = int(instrument.get("midi.instrnum", 0))
@@ -158,13 +168,15 @@ class _Reader:
             number = staff.get("n", str(place))
             state = self._state(number)
             state.altered = self.staff_keys.get(number, self.altered)
+            self.staff_number = number
             state.in_bar.clear()
-            first = len(state.staff.notes)
+            state.bars.append((len(state.staff.notes), self.start))
             for layer in staff.iterchildren("layer"):
                 self.now, self.open_tuplet = self.start, ("", 1.0)
+                self.layer_start = len(state.staff.notes)
                 self._events(layer, state, 1.0)
                 end = max(end, self.now)
-            state.last_bar = (first, len(state.staff.notes), self.start)
+            self._fill_repeated_bar(state)
         for mark in bar.iterchildren("harm", "tempo"):
             self._mark(mark)
         self.start = end if end > self.start else self.start + 4 * self.count / self.unit
@@ -195,14 +207,43 @@ class _Reader:
                 self._event(element, state, scale)
             elif tag == "multiRest":
                 self.now += int(element.get("num", 1)) * 4 * self.count / self.unit
-            elif tag == "mRpt":
-                first, last, start = state.last_bar
-                self.score.copy_bar(state.staff, first, last, self.start - start)
+            elif tag in _BAR_REPEATS:
+                state.repeating = state.repeat_span = _BAR_REPEATS[tag] or max(
+                    int(element.get("num", 1)), 1
+                )
+            elif tag in ("beatRpt", "halfmRpt"):
+                self._repeat_in_bar(element, state)
+            elif tag == "meterSig":
+                self._metre(element)
+            elif (
+                tag == "keySig" and (fifths := self._key(element, state.transposition)) is not None
+            ):
+                state.altered = self.staff_keys[self.staff_number] = signature(fifths)
             elif tag == "tuplet":
                 self._events(element, state, scale * _ratio(element))
             elif tag not in ("graceGrp", "del"):
                 # Both notes of a fingered tremolo are written with the length of the whole.
                 self._events(element, state, scale / 2 if tag == "fTrem" else scale)
+
+    def _fill_repeated_bar(self, state: _StaffState) -> None:
+        if state.repeating > 0 and state.repeat_span < len(state.bars):
+            (first, start), (last, _) = state.bars[-1 - state.repeat_span :][:2]
+            self.score.copy_bar(state.staff, first, last, self.start - start)
+        state.repeating -= 1
+
+    def _repeat_in_bar(self, sign: Element, state: _StaffState) -> None:
+        if sign.tag == "halfmRpt":
+            length = 2 * self.count / self.unit
+        else:
+            compound = self.count > 3 and self.count % 3 == 0
+            length = float(sign.get("beatdef", 3 if compound else 1)) * 4 / self.unit
+        notes = state.staff.notes
+        first = len(notes)
+        floor = self.layer_start if self.now > self.start else 0
+        while first > floor and self.now - length - 1e-6 <= notes[first - 4] < self.now:
+            first -= 4
+        self.score.copy_bar(state.staff, first, len(notes), length)
+        self.now += length
 
     def _event(self, element: Element, state: _StaffState, scale: float) -> None:
         notes = list(element.iter("note"))
@@ -214,6 +255,8 @@ class _Reader:
         timed = next((each for each in (element, *notes) if each.get("dur")), None)
         if timed is not None:
             state.length = _length(timed.get("dur", ""), timed.get("dots"))
+        else:
+            state.length = state.default_length or self.default_length or state.length
         for name in names & self.tuplets.keys() if scale == 1 else ():
             span = self.tuplets[name or ""]
             self.open_tuplet = (_target(span, "endid"), _ratio(span))
@@ -221,6 +264,8 @@ class _Reader:
         if self.open_tuplet[0] in names:
             self.open_tuplet = ("", 1.0)
         for note in notes:
+            if "true" in (element.get("cue"), note.get("cue")):
+                continue
             tied = any(
                 each.get(_ID) in self.tied or each.get("tie", "t") != "t"
                 for each in (element, note)
@@ -256,8 +301,14 @@ def _sing(element: Element, staff: Staff) -> None:
 
 def _setting(definition: Element, group: str, name: str) -> str:
     """MEI gives a setting either as an attribute or in a child: key.sig="2s" or <keySig sig=…>."""
-    child = definition.find(group if group == "clef" else f"{group}Sig")
+    tag = group if group == "clef" else f"{group}Sig"
+    child = definition if definition.tag == tag else definition.find(tag)
     return definition.get(f"{group}.{name}") or ("" if child is None else child.get(name, ""))
+
+
+def _default_length(definition: Element) -> float | None:
+    value = definition.get("dur.default")
+    return _length(value, None) if value else None
 
 
 def _target(element: Element, attribute: str) -> str:

@@ -12,9 +12,10 @@ from genredesk.piece import Piece
 from genredesk.readers.musicxml.harmony import degrees_of
 from genredesk.readers.notation.builder import Score
 from genredesk.readers.notation.chord_symbols import NO_CHORD, make_chord, parse_symbol, placed
+from genredesk.readers.notation.staves import PERCUSSION_CLEF, TABLATURE_CLEF
+from genredesk.readers.notation.titles import choose_composer, choose_title
 from genredesk.readers.notation.xml import (
     Element,
-    joined_title,
     parse_score,
     refusing_bad_values,
     text_of,
@@ -27,6 +28,7 @@ _GRACE_NOTES = {"acciaccatura", "appoggiatura", "grace4", "grace16", "grace32"}
 _GRACE_NOTES |= {"grace8after", "grace16after", "grace32after"}
 _OTTAVAS = {"8va": 12, "8vb": -12, "15ma": 24, "15mb": -24, "22ma": 36, "22mb": -36}
 _OTTAVAS |= {str(number): shift for number, shift in enumerate(_OTTAVAS.values())}
+_STAFF_CLEFS = {"tablature": TABLATURE_CLEF, "percussion": PERCUSSION_CLEF}
 
 
 def read(data: bytes) -> list[Piece]:
@@ -41,21 +43,22 @@ def read(data: bytes) -> list[Piece]:
         (text.findtext("style") or "").lower(): typed(text.find("text"))
         for text in reversed(music.findall("Staff/VBox/Text"))
     }
-    title = joined_title(tags.get("workTitle", ""), tags.get("movementTitle", ""))
+    work, movement = tags.get("workTitle", ""), tags.get("movementTitle", "")
     score = Score(
-        title or shown.get("title", ""), tags.get("composer") or shown.get("composer", "")
+        choose_title(work, movement, shown.get("title", "")),
+        choose_composer(tags.get("composer", ""), shown.get("composer", "")),
     )
     score.forms = [tags.get("subtitle", ""), shown.get("subtitle", "")]
     with refusing_bad_values(score):
         division = float(music.findtext("Division") or 480)
         at_concert_pitch = music.findtext("Style/concertPitch") == "1"
-        instruments = [
-            instrument
-            for part in music.iterfind("Part")
-            for instrument in [_Instrument(part, at_concert_pitch)] * len(part.findall("Staff"))
-        ]
-        for instrument, staff in zip(instruments, music.iterfind("Staff"), strict=False):
-            _StaffReader(score, instrument, division).read(staff)
+        readers = []
+        for part in music.iterfind("Part"):
+            instrument = _Instrument(part, at_concert_pitch)
+            for definition in part.iterfind("Staff"):
+                readers.append(_StaffReader(score, instrument, definition, division))
+        for reader, staff in zip(readers, music.iterfind("Staff"), strict=False):
+            reader.read(staff)
         score.set_key(0)  # an empty signature is not written down
         return [score.to_piece()]
 
@@ -73,10 +76,15 @@ class _Instrument:
 
 
 class _StaffReader:
-    def __init__(self, score: Score, instrument: _Instrument, division: float) -> None:
+    def __init__(
+        self, score: Score, instrument: _Instrument, definition: Element, division: float
+    ) -> None:
         self.score, self.division = score, division
         self.staff = score.add_staff(instrument.name, instrument.program, instrument.is_drum)
         self.staff.instrument = instrument.sound
+        if (kind := definition.find("StaffType")) is not None:
+            self.staff.clef = _STAFF_CLEFS.get(kind.get("group", ""), "")
+        self.staff.is_alternate = definition.find("linkedTo") is not None
         self.transposition = instrument.transposition
         self.start = self.now = 0.0
         self.bar_beats = 4.0

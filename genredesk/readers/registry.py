@@ -7,7 +7,6 @@ from genredesk.readers import limits
 
 HEAD_BYTES = 32_768
 _USUAL_SIGN_BYTES = 1024
-_CHORD = r"[A-G][#b]?(?:m|maj|dim|sus|add)?\d?(?:/[A-G][#b]?)?"
 
 
 class Format(NamedTuple):
@@ -34,6 +33,15 @@ MUSICXML = Format(
     sign=r"<(?:\w{1,20}:)?score-(?:part|time)wise\b",
 )
 MUSESCORE = Format("musescore", "mscz mscx", limits.FILE_BYTES, sign=r"<museScore\b")
+CHORDPRO = Format(
+    "chordpro",
+    "cho crd chopro chord chordpro",
+    limits.TEXT_BYTES,
+    sign=r"^ ?\{(?i:title|t|start_of_\w+|soc)[:} ]",
+)
+GPIF = Format(
+    "guitarpro.gpif", "gp gpx", limits.FILE_BYTES, rb"BCF[SZ]|PK\x03\x04.{26}Content/", r"<GPIF\b"
+)
 FORMATS = (
     MIDI,
     RECORDING,
@@ -41,7 +49,8 @@ FORMATS = (
     MUSICXML,
     MUSESCORE,
     Format("mei", "mei", limits.FILE_BYTES, sign=r"<(?:mei:)?mei(?:Corpus)?[\s>]"),
-    Format("guitarpro", "gp3 gp4 gp5", limits.GUITAR_PRO_BYTES, rb".FICHIER GUITAR"),
+    Format("guitarpro.binary", "gp3 gp4 gp5", limits.GUITAR_PRO_BYTES, rb".FICHIER GUITAR"),
+    GPIF,
     Format("ireal", "irealb irealbook", limits.TEXT_BYTES, sign=r"irealb(?:ook)?://"),
     Format("kern", "krn kern", limits.TEXT_BYTES, sign=r"^(?:\*\*\S{1,40}\s{1,8})*\*\*kern\b"),
     Format(
@@ -50,14 +59,7 @@ FORMATS = (
         limits.TEXT_BYTES,
         sign=r"^%abc|^ {0,8}X: {0,4}\d.*\n(?:.*\n){0,40}? {0,8}K:",
     ),
-    Format(
-        "chordpro",
-        "cho crd chopro chord chordpro",
-        limits.TEXT_BYTES,
-        sign=r"^ ?\{(?i:title|t|start_of_\w+|soc)[:} ]"
-        rf"|(?:\[{_CHORD}\][^\[]{{1,200}}){{4}}"
-        rf"|(?:^ {{0,80}}{_CHORD}(?: {{1,80}}{_CHORD}){{1,20}} {{0,80}}\n.{{0,200}}\n\n?){{2}}",
-    ),
+    CHORDPRO,
 )
 BY_EXTENSION = {extension: known for known in FORMATS for extension in known.extensions.split()}
 _BY_MAGIC = [(re.compile(known.magic, re.DOTALL), known) for known in FORMATS if known.magic]
@@ -72,7 +74,6 @@ _UNREAD = {
     "dorico": ("Dorico", _TO_MUSICXML),
     "cap capx": ("Capella", _TO_MUSICXML),
     "nwc": ("NoteWorthy Composer", "open it in {0} and export it as MIDI"),
-    "gp gpx": ("Guitar Pro 6 and later", "export it as Guitar Pro 5, MusicXML or MIDI"),
     "ly": ("LilyPond", "add a \\midi block and use the MIDI file that {0} then writes"),
     "sgu mgu sg1 sg2 sg3 sg4 mg1 mg2 mg3 mg4": ("Band-in-a-Box", _TO_MUSICXML),
     "pdf": (
@@ -98,7 +99,12 @@ def by_text(head: bytes, expected: Format | None = None) -> Format | None:
     text = _plain(head)
     # The earliest sign decides, since one format may quote another.
     found = [(sign.start(), known) for known in FORMATS if (sign := _find_sign(known, text))]
-    return min(found)[1] if found else None
+    if found:
+        return min(found)[1]
+    from genredesk.readers.notation.chord_lines import is_chord_sheet  # it brings in numpy
+
+    lines = head.replace(b"\0", b"").decode("utf-8-sig", "ignore").splitlines()
+    return CHORDPRO if is_chord_sheet(lines) else None
 
 
 def _plain(head: bytes) -> str:

@@ -7,6 +7,8 @@ from urllib.parse import quote
 import guitarpro as gp
 import mido
 
+from tests.readers import gpif_files
+
 TITLE = "The Ferry Road"
 COMPOSER = "A. Walker"
 SURNAME_FIRST = "Walker A."
@@ -329,6 +331,35 @@ def guitar_pro(version):
     return written.getvalue()
 
 
+def gpif():
+    signs = {1: '<Repeat start="true"/>', 5: "<AlternateEndings>2</AlternateEndings>"}
+    signs[4] = '<AlternateEndings>1</AlternateEndings><Repeat end="true" count="2"/>'
+    bars = []
+    for number, (chord, notes) in enumerate(BARS):
+        beats = []
+        for pitch, length, *tied in notes:
+            value, dots, triplet = VALUES[length]
+            rhythm = f"<NoteValue>{TYPES[value].title()}</NoteValue>"
+            rhythm += '<AugmentationDot count="1"/>' * dots
+            rhythm += '<PrimaryTuplet num="3" den="2"/>' * triplet
+            played = (
+                [gpif_files.fretted(pitch) + '<Tie origin="true"/>' * len(tied)] if pitch else []
+            )
+            symbol = f"<Chord>{chord}</Chord>" if chord and not beats else ""
+            beats.append(gpif_files.beat(played, rhythm, symbol))
+        key = "<Key><AccidentalCount>1</AccidentalCount><Mode>Major</Mode></Key>"
+        bars.append((f"{key}<Time>4/4</Time>{signs.get(number, '')}", beats))
+    tempo = (
+        "<Automations><Automation><Type>Tempo</Type><Value>60 4</Value></Automation></Automations>"
+    )
+    head = f"<Score><Title>{TITLE}</Title><Music>{COMPOSER}</Music></Score>"
+    head += f"<MasterTrack><Anacrusis/>{tempo}</MasterTrack>"
+    diagrams = "".join(f'<Item id="{chord}" name="{chord}"/>' for chord in CHORDS)
+    track = f"<Properties><Property><Items>{diagrams}</Items></Property></Properties>"
+    track += "<Lyrics><Line><Text>Down the fer-ry road</Text></Line></Lyrics>"
+    return gpif_files.score(bars, head, track)
+
+
 def midi():
     """The melody over block chords, after the silence that fills out the pickup's bar."""
     voicings = {"G": (43, 47, 50), "Em7": (40, 43, 47, 50), "C": (48, 52, 55)}
@@ -371,6 +402,8 @@ SCORES = _as_bytes(
             }
         ),
         "tune.mei": mei(),
+        "tune.gp": zipped({"Content/score.gpif": gpif()}),
+        "tune.gpx": gpif_files.gpx(gpif()),
         **{f"tune.gp{version}": guitar_pro(version) for version in (3, 4, 5)},
     }
 )

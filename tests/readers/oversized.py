@@ -3,7 +3,7 @@
 import struct
 
 from genredesk.readers import limits
-from tests.readers import one_tune
+from tests.readers import gpif_files, one_tune
 
 NOTE = "<note><pitch><step>C</step><octave>4</octave></pitch><duration>1</duration></note>"
 CHORD = "<Chord><durationType>64th</durationType><Note><pitch>60</pitch></Note></Chord>"
@@ -94,6 +94,13 @@ OVERSIZED = [
     ("chart.txt", limits.TUNE_CHARACTERS, lambda: ireal("C |" * 5_000_000)),
     ("fields.txt", limits.TUNES, lambda: ireal("=" * 15_000_000)),
     ("copies.txt", limits.MARKS, lambda: ireal("C," * 1000 + "|x" * 300)),
+    ("size.gpx", limits.UNPACKED_BYTES, lambda: b"BCFZ\xff\xff\xff\x7f" + bytes(100)),
+    ("bars.gp", limits.GUITAR_PRO_BARS, lambda: gpif_files.score([("", [])] * 5001)),
+    (
+        "beats.gp",
+        limits.GUITAR_PRO_BEATS,
+        lambda: gpif_files.score([("", [gpif_files.beat([])] * 257)]),
+    ),
     ("bars.gp3", limits.GUITAR_PRO_BARS, lambda: guitar_pro(2**30, 1)),
     ("tracks.gp3", limits.GUITAR_PRO_CELLS, lambda: guitar_pro(1000, 500)),
 ]

@@ -157,3 +157,25 @@ def test_any_melody_is_read_back(melody):
     piece = tune(" ".join(f"{LETTERS[pitch]}{beats}" for pitch, beats in melody))
     assert [(pitch, beats) for _, beats, pitch in notes_of(piece)] == melody
     assert piece.length == sum(beats for _, beats in melody)
+
+
+@pytest.mark.parametrize(
+    ("key", "header"), [("C clef=perc", ""), ("perc", ""), ("none perc", ""), ("C", "V:D perc")]
+)
+def test_a_percussion_clef_gives_a_kit(key, header):
+    (part,) = tune("F c g", key, header).parts
+    assert (part.is_drum, part.pitches.tolist()) == (True, [36, 38, 42])
+
+
+def test_clef_octave_and_transposition_add_up_and_each_holds():
+    body = "C [K:transpose=2] C [K:clef=bass] C [K:octave=1] C"
+    assert tune(body, "C clef=treble-8").parts[0].pitches.tolist() == [48, 50, 62, 74]
+
+
+def test_a_symbol_line_puts_chords_over_notes():
+    piece = tune('CDEF|\nGA[Bd]c|d4|\ns:* !p! "G7" | "D"')
+    assert [(chord.beat, chord.root) for chord in piece.chords] == [(6, 7), (8, 2)]
+
+
+def test_text_escapes_of_central_europe():
+    assert tune("C", header=r"C:Sz\Holl\Hosy Wa\/l\;esa").composer == "Szőllősy Wałęsa"

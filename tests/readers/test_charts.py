@@ -62,3 +62,23 @@ def test_repeated_bars_counted_repeats_and_invisible_roots():
 def test_a_playlist_gives_a_piece_for_each_song():
     link = "irealb://" + quote("===".join([ireal_song("One"), ireal_song("Two"), "My list"]))
     assert [piece.title for piece in ireal.read(link.encode())] == ["One", "Two"]
+
+
+def test_a_bare_transpose_takes_back_the_latest():
+    assert (
+        chords_of(song("{transpose: 1}\n[C]a\n{transpose: 4}\n[C]a\n{transpose}\n[C]a"))
+        == "Db F Db"
+    )
+
+
+def test_selectors_are_read_for_a_guitar():
+    assert chords_of(song("{transpose-piano: 1}\n{transpose-piano!: 2}\n[C]a")) == "D"
+
+
+def test_a_backslash_joins_lines():
+    assert song("{title: Caf\\u00e9 \\\n  au lait}\n[C]a").title == "Café au lait"
+
+
+def test_a_grid_repeats_two_bars_and_has_strum_rows():
+    grid = "{sog}\n| D . | A . | %% . | . . |\n|S dn up | dn up |\n| G . |\n{eog}"
+    assert timed_chords_of(song(grid)) == [(0, "D"), (4, "A"), (8, "D"), (12, "A"), (16, "G")]

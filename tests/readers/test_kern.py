@@ -53,3 +53,9 @@ def test_columns_lined_up_by_hand(tab):
 def test_a_missing_field_is_refused_with_its_line():
     with pytest.raises(UnreadableError, match="line 3 has 1 tab-separated fields for 2 spines"):
         read("**kern,**kern;4c,4e;4d;*-,*-")
+
+
+@pytest.mark.parametrize("table", ["**kern;*clefX;4f;4cc;*-", "**kern;4R;4ccR;*-"])
+def test_percussion_is_unpitched(table):
+    (part,) = read(table)[0].parts
+    assert (part.is_drum, len(part)) == (True, 2)

@@ -36,3 +36,16 @@ def test_a_tuplet_span_and_a_symbol_tied_to_a_note():
     marks = '<tupletSpan startid="#a" endid="#b" num="3" numbase="2"/><harm startid="#c">D7</harm>'
     piece = score(notes, staff='trans.semi="-2"', marks=marks)
     assert (notes_of(piece)[-1], timed_chords_of(piece)) == ((2, 1, 65), [(2, "C7")])
+
+
+def test_repeats_of_a_beat_half_a_bar_and_two_bars():
+    beats, halves = note("c") + "<beatRpt/>" * 3, note("d") + note("e") + "<halfmRpt/>"
+    piece = score(beats, halves, "<mRpt2/>", "<mSpace/>")
+    assert (pitches_of(piece), piece.length) == ([60, 60, 60, 60, 62, 64, 62, 64] * 2, 16)
+
+
+def test_a_default_length_cue_notes_and_signatures_in_a_layer():
+    changes = '<keySig sig="1f"/><meterSig count="2" unit="4"/>'
+    bar = changes + '<note pname="b" oct="4"/>' + note("c", 'cue="true"')
+    piece = score(note("f", value=1), bar, staff='dur.default="8"')
+    assert (notes_of(piece), piece.metres[-1]) == ([(0, 4, 66), (4, 0.5, 70)], (4, 2, 4))

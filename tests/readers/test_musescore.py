@@ -71,3 +71,30 @@ def test_a_transposing_part_is_read_as_it_sounds(key, root):
 def test_version_1_says_what_to_do():
     with pytest.raises(UnreadableError, match="save it again"):
         musescore.read(b'<museScore version="1.14"><Staff/></museScore>')
+
+
+@pytest.mark.parametrize("second", ["<linkedTo>1</linkedTo>", '<StaffType group="tablature"/>'])
+def test_a_staff_that_shows_another_is_not_played_twice(second):
+    staves = f"<Staff><Measure>{chord(60)}</Measure></Staff>" * 2
+    part = f"<Part><Staff/><Staff>{second}</Staff></Part>"
+    text = f"<museScore><Score>{part}{staves}</Score></museScore>"
+    assert len(musescore.read(text.encode())[0].parts) == 1
+
+
+@pytest.mark.parametrize(
+    ("title", "composer"),
+    [
+        ("Partition sans titre", "Compositeur / Arrangeur"),
+        ("Партитура без названия", "Композитор / аранжировщик"),
+        ("Skor tanpa judul", "Komposer / penata"),
+    ],
+)
+def test_the_printed_title_beats_a_default(title, composer):
+    tags = (
+        f'<metaTag name="workTitle">{title}</metaTag><metaTag name="composer">{composer}</metaTag>'
+    )
+    page = "<Text><style>title</style><text>Ferry</text></Text>"
+    page += "<Text><style>composer</style><text>Walker</text></Text>"
+    text = f"<museScore><Score>{tags}<Staff><VBox>{page}</VBox></Staff></Score></museScore>"
+    (piece,) = musescore.read(text.encode())
+    assert (piece.title, piece.composer) == ("Ferry", "Walker")

@@ -130,3 +130,53 @@ def test_refusals_name_the_cause():
         musicxml.read(one_tune.SCORES["tune.mxl"][:200])
     with pytest.raises(NotMusicError):
         musicxml.read(b"<playlist/>")
+
+
+def clef(sign):
+    return f"<attributes><clef><sign>{sign}</sign></clef></attributes>"
+
+
+def test_tablature_is_played_unless_it_doubles_the_staff_beside_it():
+    riff = note("E") + note("G") + note("A")
+    assert len(score(clef("G") + riff, clef("TAB") + riff).parts) == 1
+    assert len(score(clef("G") + riff, clef("TAB") + note("C") * 3).parts) == 2
+    assert len(score(clef("G") + riff, clef("G") + riff).parts) == 2
+
+
+def test_notes_under_a_percussion_clef_are_drums():
+    assert score(clef("percussion") + note("F")).parts[0].is_drum
+
+
+def test_a_staff_has_its_own_transposition():
+    down = '<transpose number="2"><chromatic>-2</chromatic></transpose>'
+    notes = note("D", after="<staff>1</staff>") + note("D", after="<staff>2</staff>")
+    piece = score(f"<attributes><staves>2</staves>{down}</attributes>{notes}")
+    assert (pitches_of(piece, 0), pitches_of(piece, 1)) == ([62], [60])
+
+
+def test_inversions_numerals_and_stacked_chords():
+    key = "<attributes><key><fifths>2</fifths></key></attributes>"
+    numeral = (
+        "<harmony><numeral><numeral-root>2</numeral-root></numeral><kind>minor</kind></harmony>"
+    )
+    lower = "<root><root-step>C</root-step></root><kind>dominant</kind>"
+    symbols = (
+        harmony("F", "major", "<inversion>2</inversion>"),
+        numeral,
+        harmony("D", "major", lower),
+    )
+    piece = score(key + "".join(symbol + note("C") for symbol in symbols))
+    assert timed_chords_of(piece) == [(0, "F/C"), (1, "Em"), (2, "C7")]
+    assert piece.chords[2].tensions == (2, 6, 9)
+
+
+def test_untyped_credits_give_the_title_and_composer():
+    def credit(text, justify, size):
+        words = f'<credit-words justify="{justify}" font-size="{size}">{text}</credit-words>'
+        return f"<credit>{words}</credit>"
+
+    page = credit("for flute", "center", 12) + credit("Ferry", "center", 24)
+    page += credit("arr. Smith", "right", 12) + credit("Walker", "right", 12)
+    work = "<work><work-title>Partitura sin título</work-title></work>"
+    (piece,) = musicxml.read(f"<score-partwise>{work}{page}<part/></score-partwise>".encode())
+    assert (piece.title, piece.composer) == ("Ferry", "Walker")

@@ -54,14 +54,20 @@ def test_lyrics_beside_a_piece_are_attached(read, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "data"),
-    [("a.xml", b"<plist/>"), ("a.html", b"<html/>"), ("._a.mid", b"\0\5"), ("a.gpx", b"<gpx>")],
+    [
+        ("a.gp", b"plot sin(x)"),
+        ("a.xml", b"<plist/>"),
+        ("a.html", b"<html/>"),
+        ("._a.mid", b"\0\5"),
+        ("a.gpx", b"<gpx>"),
+    ],
 )
 def test_other_files_are_not_music(read, name, data):
     with pytest.raises(NotMusicError):
         read(name, data)
 
 
-@pytest.mark.parametrize("name", ["a.sib", "a.MUSX", "a.mgu", "a.pdf", "a.gpx"])
+@pytest.mark.parametrize("name", ["a.sib", "a.MUSX", "a.mgu", "a.pdf"])
 def test_a_known_format_that_is_not_read_says_how_to_export(read, name):
     with pytest.raises(UnreadableError, match=r"export.*MusicXML") as refusal:
         read(name, b"\1\2\3")

@@ -5,20 +5,29 @@ import re
 
 from genredesk.piece import Key
 from genredesk.readers.notation.pitches import fifths_of, key_of, signature
+from genredesk.readers.notation.staves import PERCUSSION_CLEF
 from genredesk.text import plain_text
 
 ACCIDENTALS = {"^": 1, "^^": 2, "_": -1, "__": -2, "=": 0}
 
 _KEY = re.compile(
-    r"(?!(?i:bass|alto|bari|clef|exp))([A-Ga-g][#b]?) *"
+    r"(?!(?i:bass|alto|bari|clef|exp|drum))([A-Ga-g][#b]?) *"
     r"((?i:(?:maj|min|ion|aeo|dor|phr|lyd|mix|loc)[a-z]*|m(?![a-z=])))?"
 )
 _KEY_ACCIDENTAL = re.compile(r"(?<![a-zA-Z]{2})(\^\^?|__?|=)([A-Ga-g])(?![a-z])")
 _FRACTION = re.compile(r"(\d{1,4}) */ *(\d{1,4})")
 _METRE = re.compile(r"\(?(\d{1,3}(?:\+\d{1,3})*)\)?/(\d{1,3})")
-_ACCENTS = {"`": 0x300, "'": 0x301, "^": 0x302, "~": 0x303, '"': 0x308, "c": 0x327, "v": 0x30C}
-_LETTERS = {"ss": "ß", "ae": "æ", "AE": "Æ", "oe": "œ", "/o": "ø", "/O": "Ø", "aa": "å", "AA": "Å"}
-_ESCAPE = re.compile(r"""\\(?:u(?![dD][89a-fA-F])([0-9a-fA-F]{4})|([`'^~"/a-zA-Z][a-zA-Z])|(.))""")
+_CLEF = re.compile(r"(?i)(?:^|clef=| )(treble|bass|alto|tenor|perc|drum)(?![a-z])|clef=([gfcp])\b")
+_CLEFS = {"treble": "G", "g": "G", "bass": "F", "f": "F", "alto": "C", "tenor": "C", "c": "C"}
+_CLEFS |= dict.fromkeys(("perc", "drum", "p"), PERCUSSION_CLEF)
+_ACCENTS = {"`": 0x300, "'": 0x301, "^": 0x302, "~": 0x303, "=": 0x304, "u": 0x306, ".": 0x307}
+_ACCENTS |= {'"': 0x308, "H": 0x30B, "v": 0x30C, "c": 0x327, ";": 0x328}
+_LETTERS = {"ss": "ß", "ae": "æ", "AE": "Æ", "oe": "œ", "OE": "Œ", "aa": "å", "AA": "Å"}
+_LETTERS |= {"/o": "ø", "/O": "Ø", "/l": "ł", "/L": "Ł", "/d": "đ", "/D": "Đ"}
+_LETTERS |= {"dh": "ð", "DH": "Ð", "th": "þ", "TH": "Þ"}
+_ESCAPE = re.compile(
+    r"""\\(?:u(?![dD][89a-fA-F])([0-9a-fA-F]{4})|([`'^~"/=.;a-zA-Z][a-zA-Z])|(.))"""
+)
 
 
 def read_key(value: str) -> tuple[Key | None, dict[str, int]] | None:
@@ -42,18 +51,27 @@ def read_key(value: str) -> tuple[Key | None, dict[str, int]] | None:
     return key, altered
 
 
-def read_shift(value: str) -> int | None:
-    """Semitones from written to sounding pitch, where a key or voice field says so."""
-    semitones = re.search(r"\b(?:transpose|t)=([+-]?\d{1,2})", value)
-    octaves = re.search(r"\boctave=([+-]?\d)", value)
-    clef = re.search(r"(?:treble|bass|alto|tenor|clef=[A-Z]| )\d?([+-])8", value)
-    if not (semitones or octaves or clef):
-        return None
-    return (
-        (int(semitones[1]) if semitones else 0)
-        + (12 * int(octaves[1]) if octaves else 0)
-        + (int(clef[1] + "12") if clef else 0)
-    )
+def read_clef(value: str) -> str:
+    """The clef that a key or voice field names, or ""."""
+    found = _CLEF.search(value)
+    return _CLEFS[(found[1] or found[2]).lower()] if found else ""
+
+
+def read_shifts(value: str) -> dict[str, int]:
+    """Semitones from written to sounding pitch, by each setting in a key or voice field.
+
+    The settings add up, and each holds until it is given again (ABC 2.1, 4.6).
+    """
+    shifts = {}
+    if semitones := re.search(r"\b(?:transpose|t)=([+-]?\d{1,2})", value):
+        shifts["transpose"] = int(semitones[1])
+    if octaves := re.search(r"\boctave=([+-]?\d)", value):
+        shifts["octave"] = 12 * int(octaves[1])
+    if clef := re.search(r"(?:treble|bass|alto|tenor|clef=[A-Z]| )\d?([+-])8", value):
+        shifts["clef"] = int(clef[1] + "12")
+    elif read_clef(value):
+        shifts["clef"] = 0
+    return shifts
 
 
 def read_metre(value: str) -> tuple[int, int] | None:

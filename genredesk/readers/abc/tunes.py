@@ -10,6 +10,7 @@ from genredesk.readers.abc import fields
 from genredesk.readers.abc.voice import TOKEN, Settings, Voice
 from genredesk.readers.lines import text_lines
 from genredesk.readers.notation.builder import Score, tidy
+from genredesk.readers.notation.staves import PERCUSSION_CLEF
 from genredesk.readers.notation.tunebooks import read_book
 
 Lines = list[str]
@@ -20,7 +21,6 @@ _MIDI = re.compile(r"MIDI[ =]+(program|channel|transpose)(?: +\d+)? +(-?\d{1,3})
 _VOICE_NAME = re.compile(
     r"(?i)superius|(?:dis)?cantus|sopran[oe]?|alt(?:o|us)|contra(?:tenor)?|tenor|quintus|bass(?:us)?"
 )
-_CLEFS = {"treble": "G", "bass": "F", "alto": "C", "tenor": "C"}
 _SHARED_FIELDS = ("C:", "R:", "L:", "M:", "I:MIDI", "I:propagate-accidentals")
 _LONGEST_FILE_HEADER = 20  # in such fields
 
@@ -145,6 +145,8 @@ class _Tune:
             self._begin_body()
         self.verse = 0
         voice = self.current
+        if voice:
+            voice.begin_line()
         for token in TOKEN.finditer(line):
             if (kind := token.lastgroup) == "field":
                 self._field(token[0][1], token[0][3:-1].strip())
@@ -161,6 +163,8 @@ class _Tune:
         elif name == "w":
             self.verse += not goes_on
             self.voice.sing(self.verse, value)
+        elif name == "s":
+            self.voice.symbol_line(value)
         elif name == "W":
             self.words.append(fields.read_text(value))
         elif name in "TCR":
@@ -190,11 +194,10 @@ class _Tune:
 
     def _key(self, value: str) -> None:
         settings = self.settings
-        if (shift := fields.read_shift(value)) is not None:
-            settings.shift = shift
+        self._clef(value)
         if found := fields.read_key(value):
             key, settings.altered = found
-            if key and not self.score.key:
+            if key and not self.score.key and settings.clef != PERCUSSION_CLEF:
                 self.score.key = key._replace(tonic=(key.tonic + settings.shift) % 12)
                 self.score.mode_stated = True
         if not self.in_body:
@@ -214,17 +217,22 @@ class _Tune:
 
     def _voice(self, value: str) -> None:
         self.current = voice = self._voice_named(value.partition(" ")[0])
+        voice.begin_line()
         if name := re.search(r'\b(?:name|nm)="([^"]*)"', value):
             voice.staff.name = fields.read_text(name[1])
-        if (shift := fields.read_shift(value)) is not None:
-            voice.settings.shift = shift
-        voice.staff.is_drum |= "clef=perc" in value
-        if clef := re.search(r"(?:clef=| )(treble|bass|alto|tenor)", value):
-            voice.staff.clef = voice.staff.clef or _CLEFS[clef[1]]
+        self._clef(re.sub(r'^\S*|"[^"]*"', "", value))
+
+    def _clef(self, value: str) -> None:
+        settings = self.settings
+        settings.transpose(fields.read_shifts(value))
+        settings.clef = fields.read_clef(value) or settings.clef
+        if self.in_body and not self.voice.staff.notes:
+            self.voice.staff.clef = settings.clef
 
     def _voice_named(self, name: str) -> Voice:
         if name not in self.voices:
             staff, settings = self.score.add_staff(), replace(self.defaults)
+            staff.clef = settings.clef
             self.voices[name] = Voice(self.score, staff, settings, self.start, self.start)
         return self.voices[name]
 
@@ -238,4 +246,4 @@ class _Tune:
             elif found[1] == "channel":
                 self.voice.staff.is_drum = found[2] == "10"
             else:
-                self.voice.settings.shift = int(found[2])
+                self.voice.settings.transpose({"transpose": int(found[2])})

@@ -1,6 +1,7 @@
 """One voice of an ABC tune: its notes, chord symbols and bar lines."""
 
 import re
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -43,12 +44,18 @@ class Settings:
     altered: dict[str, int] = field(default_factory=lambda: signature(0))
     metre: tuple[int, int] | None = None
     unit: float = 0.0  # in beats; 0 until it is given or follows from the metre
-    shift: int = 0
+    clef: str = ""
+    shifts: dict[str, int] = field(default_factory=dict)  # semitones, by the setting that gave them
+    shift: int = 0  # their sum
     accidentals_reach: str = "pitch"  # or "octave", or "not"
 
     @property
     def bar_beats(self) -> float:
         return 4 * self.metre[0] / self.metre[1] if self.metre else 4.0
+
+    def transpose(self, shifts: dict[str, int]) -> None:
+        self.shifts = self.shifts | shifts
+        self.shift = sum(self.shifts.values())
 
 
 @dataclass(slots=True)
@@ -66,6 +73,8 @@ class Voice:
     _next_scale: float = 1.0
     _tuplet_scale: float = 1.0
     _tuplet_left: int = 0
+    line_starts: tuple[int, int] = (0, 0)  # of the latest music line, in notes and in bar lines
+    bar_lines: list[float] = field(default_factory=list)
 
     def note(self, token: str) -> None:
         sign, letter, natural, units = _note_parts(token)
@@ -133,6 +142,7 @@ class Voice:
     def bar(self, token: str) -> None:
         self.now = self._bar_start = max(self.now, self._bar_end)
         self._in_bar.clear()
+        self.bar_lines.append(self.now)
         self.score.bar_line(self.now)
         if token == "|":
             return
@@ -154,6 +164,27 @@ class Voice:
         for word in read_text(words.replace("\\-", "\u2010").rstrip("\\")).split():
             if syllables := re.sub(r"[-_*|]", "", word).replace("~", " ").replace("\u2010", "-"):
                 self.staff.add_syllable(str(verse), syllables, word.rstrip("_*|").endswith("-"))
+
+    def begin_line(self) -> None:
+        self.line_starts = len(self.staff.notes), len(self.bar_lines)
+
+    def symbol_line(self, symbols: str) -> None:
+        """Each symbol or * stands over a note of the line before; | moves on to the next bar."""
+        first_note, first_bar = self.line_starts
+        onsets = sorted(set(self.staff.notes[first_note::4]))
+        bars = self.bar_lines[first_bar:]
+        self.begin_line()  # further lines of symbols hold alternatives
+        place = 0
+        for symbol in re.findall(r'"[^"]{0,500}"|![^!]{0,30}!|\S', symbols):
+            if symbol == "|":
+                bar = (
+                    bisect_right(bars, onsets[place - 1]) if 0 < place <= len(onsets) else len(bars)
+                )
+                place = bisect_left(onsets, bars[bar] - 1e-6) if bar < len(bars) else place
+                continue
+            if place < len(onsets) and (chord := _symbol(symbol[1:-1])):
+                self.staff.chords.append(placed(chord, onsets[place], self.settings.shift))
+            place += 1
 
     def _advance(self, units: float) -> float:
         length = units * self.settings.unit * self._next_scale

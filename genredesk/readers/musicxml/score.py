@@ -7,15 +7,17 @@ from itertools import islice
 from lxml import etree
 
 from genredesk.errors import NotMusicError, UnreadableError
-from genredesk.piece import Piece
+from genredesk.piece import Key, Piece
 from genredesk.readers import limits
+from genredesk.readers.musicxml.credits import printed_credits
 from genredesk.readers.musicxml.harmony import read_harmony
-from genredesk.readers.notation.builder import SNARE_DRUM, Score, Staff
+from genredesk.readers.notation.builder import Score, Staff
 from genredesk.readers.notation.chord_symbols import placed
-from genredesk.readers.notation.pitches import STEPS
+from genredesk.readers.notation.pitches import STEPS, key_of
+from genredesk.readers.notation.staves import PERCUSSION_CLEF, SNARE_DRUM
+from genredesk.readers.notation.titles import choose_composer, choose_title
 from genredesk.readers.notation.xml import (
     Element,
-    joined_title,
     parse_score,
     refusing_bad_values,
     text_of,
@@ -31,9 +33,7 @@ def read(data: bytes) -> list[Piece]:
     root = parse_score(data, (".xml", ".musicxml"))
     if root.tag not in ("score-partwise", "score-timewise"):
         raise NotMusicError("this XML is not a MusicXML score")
-    composer = _creators(root, "composer") or _creators(root, None) or _credit(root, "composer")
-    score = Score(_title(root), composer, forms=[_credit(root, "subtitle")])
-    score.performer = _creators(root, "artist") or _creators(root, "performer")
+    score = _described(root)
     listed = {entry.get("id"): entry for entry in root.iterfind("part-list/score-part")}
     parts = root.findall("part") if root.tag == "score-partwise" else _partwise(root)
     limits.PARTS.check(len(parts))
@@ -46,19 +46,22 @@ def read(data: bytes) -> list[Piece]:
         return [score.to_piece()]
 
 
-def _title(root: Element) -> str:
+def _described(root: Element) -> Score:
+    printed = printed_credits(root)
     work, movement = typed(root.find("work/work-title")), typed(root.find("movement-title"))
-    return joined_title(work, movement) or _credit(root, "title")
+    composer = _creators(root, "composer") or _creators(root, None)
+    return Score(
+        choose_title(work, movement, printed.get("title", "")) or printed.get("untyped title", ""),
+        choose_composer(composer, printed.get("composer", "")),
+        performer=_creators(root, "artist") or _creators(root, "performer"),
+        forms=[printed.get("subtitle", "")],
+    )
 
 
 def _creators(root: Element, kind: str | None) -> str:
     creators = root.iterfind("identification/creator")
     names = (typed(each) for each in creators if each.get("type") == kind)
     return "; ".join(dict.fromkeys(filter(None, islice(names, _MOST_CREATORS))))
-
-
-def _credit(root: Element, kind: str) -> str:
-    return typed(root.find(f"credit[credit-type='{kind}']/credit-words"))
 
 
 def _partwise(root: Element) -> list[Element]:
@@ -100,6 +103,8 @@ class _PartReader:
         self.bar_beats = 4.0
         self.divisions = 1.0
         self.transposition = 0
+        self.staff_transpositions: dict[str | None, int] = {}  # where a staff has its own
+        self.key = Key(0)  # as written
         self.closing: list[Element] = []  # signs that wait for the end of the bar
         entry = etree.Element("score-part") if entry is None else entry
         program = (entry.findtext("midi-instrument/midi-program") or "").strip()
@@ -181,6 +186,8 @@ class _PartReader:
                     last = self.staves.get(number or "", self.first).notes
                     moved = top[-4:]
                     del top[-4:]
+                    if number in self.staff_transpositions:
+                        moved[2] += self.staff_transpositions[number] - shift
                     last += moved
             elif tag == "alter":
                 alter = int(float(element.text or 0))
@@ -226,20 +233,33 @@ class _PartReader:
     def _attributes(self, element: Element, beat: float) -> None:
         if divisions := element.findtext("divisions"):
             self.divisions = float(divisions)
-        if (transpose := element.find("transpose")) is not None:
-            octaves = int(transpose.findtext("octave-change") or 0)
-            self.transposition = int(float(transpose.findtext("chromatic") or 0)) + 12 * octaves
-        if not (self.score.key or self.first.is_drum) and (
-            fifths := element.findtext("key/fifths")
-        ):
-            sounding = int(fifths) + 7 * self.transposition
-            self.score.set_key(sounding, element.findtext("key/mode") or "")
+        for transpose in element.iterfind("transpose"):
+            self._transpose(transpose)
         for clef in element.iterfind("clef"):
             staff = self.staves.get(clef.get("number", "1"), self.first)
             staff.clef = staff.clef or text_of(clef.find("sign"))
+        for details in element.iterfind("staff-details[staff-type='alternate']"):
+            self.staves.get(details.get("number", "1"), self.first).is_alternate = True
+        if fifths := element.findtext("key/fifths"):
+            mode = element.findtext("key/mode") or ""
+            self.key = key_of(int(fifths), mode)
+            if not self.first.is_drum and self.first.clef != PERCUSSION_CLEF:
+                self.score.set_key(int(fifths) + 7 * self.transposition, mode)
         if (time := element.find("time")) is not None:
             with suppress(ValueError, ZeroDivisionError):  # free time, or a sign of its own
                 self._time(time, beat)
+
+    def _transpose(self, transpose: Element) -> None:
+        octaves = int(transpose.findtext("octave-change") or 0)
+        semitones = int(float(transpose.findtext("chromatic") or 0)) + 12 * octaves
+        number = transpose.get("number")
+        if number is None:
+            self.transposition, self.staff_transpositions = semitones, {}
+            return
+        for other in self.staves:
+            self.staff_transpositions.setdefault(other, self.transposition)
+        self.staff_transpositions[number] = semitones
+        self.transposition = self.staff_transpositions["1"]
 
     def _time(self, time: Element, beat: float) -> None:
         counts = [sum(map(int, text_of(beats).split("+"))) for beats in time.iterfind("beats")]
@@ -251,11 +271,11 @@ class _PartReader:
             self.bar_beats = 4 * count / unit
 
     def _harmony(self, element: Element, beat: float) -> None:
-        chord, offset = read_harmony(element)
+        chord, offset = read_harmony(element, self.key)
         if chord:
             beat = max(beat + offset / self.divisions, 0.0)
             self.first.chords.append(placed(chord, beat, self.transposition))
-        elif element.find("root") is not None:
+        elif element.find("root") is not None or element.find("numeral") is not None:
             self.score.warn("a chord symbol of an unknown kind was left out")
 
     def _lyric(self, element: Element, _beat: float) -> None:

@@ -18,13 +18,13 @@ from genredesk.piece import DEFAULT_VELOCITY, Chord, Key, Kind, Metre, Part, Pie
 from genredesk.readers import limits
 from genredesk.readers.notation.pitches import MODES, key_of
 from genredesk.readers.notation.repeats import Repeats, Span
+from genredesk.readers.notation.staves import PERCUSSION_CLEF, TABLATURE_CLEF, doubles, drums_at
 from genredesk.text import plain_text
 
 # Times are rounded to this many steps a beat, so that sums of tuplets meet the bar line exactly.
 _GRID = 80640
 _CLOSE = 1e-3
 _MOST_WARNINGS = _MOST_FORMS = 20
-SNARE_DRUM = 38  # stands for any drum that a score does not name
 
 _Mark = TypeVar("_Mark", Chord, Metre, Tempo)
 
@@ -33,9 +33,10 @@ _Mark = TypeVar("_Mark", Chord, Metre, Tempo)
 class Staff:
     name: str = ""
     program: int | None = None
-    is_drum: bool = False
+    is_drum: bool = False  # its pitches are General MIDI's drums
     instrument: str = ""
     clef: str = ""
+    is_alternate: bool = False  # it is marked as another view of a staff beside it
     # Four numbers a note, which numpy takes in far quicker than tuples: onset, duration,
     # sounding pitch, and whether it is tied to the next.
     notes: list[float] = field(default_factory=list)
@@ -152,7 +153,7 @@ class Score:
         )
 
     def _parts(self, spans: list[Span]) -> list[Part]:
-        parts = []
+        parts = {}
         count = 0
         edges = np.array(spans).reshape(-1, 2)
         for place, staff in enumerate(self.staves):
@@ -161,8 +162,14 @@ class Score:
             notes = _played_notes(_sound_notes(staff, self.length), edges, count)
             count += len(notes)
             if len(notes):
-                parts.append(_part(notes, staff, place))
-        return parts
+                parts[place] = _part(notes, staff, place)
+        for place, staff in enumerate(self.staves):
+            if place in parts and (staff.is_alternate or staff.clef == TABLATURE_CLEF):
+                beside = [parts[at] for at in (place - 1, place + 1) if at in parts]
+                notated = [part for part in beside if part.clef != TABLATURE_CLEF]
+                if any(doubles(parts[place], part) for part in notated):
+                    del parts[place]
+        return list(parts.values())
 
     def _written_metres(self) -> list[Metre]:
         """A short first bar with a metre of its own is a pickup, as Guitar Pro has to write it."""
@@ -250,6 +257,9 @@ def _part(notes: NDArray[np.float64], staff: Staff, place: int) -> Part:
     onsets = np.rint(np.maximum(notes[:, 0], 0) * _GRID)
     ends = np.rint((notes[:, 0] + notes[:, 1]) * _GRID)
     pitches = notes[:, 2].astype(np.int64)
+    is_drum_notation = staff.clef == PERCUSSION_CLEF and not staff.is_drum
+    if is_drum_notation:
+        pitches = drums_at(pitches)
     tied = notes[:, 3] > 0
     if tied.any():
         order = np.lexsort((tied, onsets, pitches))
@@ -266,7 +276,7 @@ def _part(notes: NDArray[np.float64], staff: Staff, place: int) -> Part:
         np.full(len(order), DEFAULT_VELOCITY, dtype=np.int64),
         name=tidy(staff.name),
         program=staff.program if staff.program in range(128) else None,
-        is_drum=staff.is_drum,
+        is_drum=staff.is_drum or is_drum_notation,
         track=place,
         instrument=staff.instrument,
         clef=staff.clef,

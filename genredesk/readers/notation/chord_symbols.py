@@ -20,7 +20,7 @@ _SIGNS = str.maketrans(
     | dict.fromkeys("°º˚", "o")
     | dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789", strict=True))
 )
-_SYMBOL = re.compile(r"([A-Ha-g](?:##?|bb?)?)(.*?)(?:/([A-Ha-g](?:##?|bb?)?))?")
+_SYMBOL = re.compile(r"([A-Ha-h](?:##?|bb?)?)(.*?)(?:/([A-Ha-h](?:##?|bb?)?))?")
 _NO_CHORD = re.compile(r"n\.? ?c\.?|no chord|tacet", re.IGNORECASE)
 _WORD = re.compile(
     r"""(?P<major>(?i:maj(?:or)?|ma(?!dd|ug|lt))|M(?![Ii][Nn]?)|\^|j(?=7))
@@ -119,8 +119,17 @@ def placed(chord: Chord, beat: float, semitones: int = 0) -> Chord:
     return Chord(beat, root, quality, bass, tensions)
 
 
+def inverted(chord: Chord, inversion: int) -> Chord:
+    """With its third in the bass for inversion 1, its fifth for 2, and so on."""
+    tones = QUALITIES[chord.quality].intervals
+    tone = tones[inversion % len(tones)]
+    return chord._replace(
+        bass=(chord.root + tone) % 12 if tone and chord.root is not None else None
+    )
+
+
 def _note(name: str) -> int:
-    return pitch_class(name.replace("H", "B"))
+    return pitch_class(name[0].upper().replace("H", "B") + name[1:])
 
 
 class _Spelling:

@@ -6,6 +6,12 @@ from genredesk.piece import Key
 
 STEPS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 STEPS |= {letter.lower(): step for letter, step in STEPS.items()}
+SCALES = {
+    "major": (0, 2, 4, 5, 7, 9, 11),
+    "minor": (0, 2, 3, 5, 7, 8, 10),
+    "harmonic minor": (0, 2, 3, 5, 7, 8, 11),
+    "melodic minor": (0, 2, 3, 5, 7, 9, 11),
+}
 _ORDER_OF_SHARPS = "FCGDAEB"
 
 # By the first three letters of a mode: how many fifths its tonic lies above the major key's.

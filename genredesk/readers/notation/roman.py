@@ -3,12 +3,10 @@
 import re
 
 from genredesk.piece import QUALITIES, Chord, Key
-from genredesk.readers.notation.chord_symbols import make_chord
-from genredesk.readers.notation.pitches import alteration
+from genredesk.readers.notation.chord_symbols import inverted, make_chord
+from genredesk.readers.notation.pitches import SCALES, alteration
 
 _NUMERALS = ("I", "II", "III", "IV", "V", "VI", "VII")
-_MAJOR = (0, 2, 4, 5, 7, 9, 11)
-_HARMONIC_MINOR = (0, 2, 3, 5, 7, 8, 11)
 _NUMERAL = re.compile(
     r"[~(]?([-#]{0,2})(?:(VI{0,2}|IV|I{1,3}|vi{0,2}|iv|i{1,3})|(N|Lt|Fr|Gn|Tr))"
     r"([o+]?)(?:([DmMA]?)(7|9|11|13))?(?:[DmMA]?(?:9|11|13)){0,3}([a-d]?)"
@@ -33,16 +31,11 @@ def parse_numeral(text: str, key: Key) -> Chord | None:
     above, suffix = _NAMED[name] if name else _diatonic(key, degree, fifth, size, height)
     root = key.tonic + above + alteration(accidentals)
     chord = make_chord(root % 12, suffix)
-    if chord and inversion:
-        tones = QUALITIES[chord.quality].intervals
-        return make_chord(
-            root % 12, suffix, (root + tones["abcd".index(inversion) % len(tones)]) % 12
-        )
-    return chord
+    return inverted(chord, "abcd".index(inversion)) if chord and inversion else chord
 
 
 def _diatonic(key: Key, degree: str, fifth: str, size: str, height: str) -> tuple[int, str]:
-    scale = _HARMONIC_MINOR if key.minor else _MAJOR
+    scale = SCALES["harmonic minor" if key.minor else "major"]
     place = _NUMERALS.index(degree.upper())
     suffix = {"o": "dim", "+": "aug"}.get(fifth, "m" if degree.islower() else "")
     if height:

@@ -12,11 +12,11 @@ from lxml import etree
 from genredesk.errors import UnreadableError
 from genredesk.readers import limits
 from genredesk.readers.notation.builder import Score, tidy
+from genredesk.readers.notation.titles import is_placeholder
 
 Element = etree._Element
 
 _CONTAINER = "META-INF/container.xml"
-_PLACEHOLDERS = {"music21", "music21 fragment", "untitled score", "composer / arranger"}
 
 
 def parse_score(data: bytes, extensions: tuple[str, ...]) -> Element:
@@ -33,13 +33,7 @@ def text_of(element: Element | None) -> str:
 def typed(element: Element | None) -> str:
     """A title or name, unless it is what a program writes where the person typed none."""
     text = text_of(element)
-    return "" if text.lower() in _PLACEHOLDERS else text
-
-
-def joined_title(work: str, movement: str) -> str:
-    if work in movement or movement in work:
-        return max(work, movement, key=len)
-    return f"{work}: {movement}"
+    return "" if is_placeholder(text) else text
 
 
 @contextmanager

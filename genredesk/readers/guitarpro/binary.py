@@ -1,7 +1,6 @@
 """Guitar Pro 3 to 5, parsed by PyGuitarPro."""
 
 import io
-import re
 from typing import Any
 
 from guitarpro import BeatStatus, NoteType
@@ -11,8 +10,10 @@ from guitarpro.iobase import GPFileBase
 from genredesk.errors import UnreadableError
 from genredesk.piece import Piece
 from genredesk.readers import limits
+from genredesk.readers.guitarpro.words import sung_text
 from genredesk.readers.notation.builder import Score, Staff
 from genredesk.readers.notation.chord_symbols import parse_symbol, placed
+from genredesk.readers.notation.staves import TABLATURE_CLEF
 from genredesk.text import decode_text
 
 _BYTES = "latin-1"  # keeps every byte, for `decode_text` to decode
@@ -37,7 +38,7 @@ def read(data: bytes) -> list[Piece]:
     score.title, score.performer, score.composer, score.album, *staff_names = decoded
     for staff, name in zip(score.staves, staff_names, strict=True):
         staff.name = name
-    score.lyrics = re.sub(r"\[[^\[\]]*\]|- ?", "", words).replace("+", " ")
+    score.lyrics = sung_text(words)
     return [score.to_piece()]
 
 
@@ -102,7 +103,7 @@ class _TrackReader:
         self.score = score
         self.staff: Staff = score.add_staff(track.name, track.channel.instrument)
         self.staff.is_drum = track.isPercussionTrack
-        self.staff.clef = "TAB"
+        self.staff.clef = TABLATURE_CLEF
         self.capo = 0 if track.isPercussionTrack else track.offset
         self.ringing: dict[tuple[int, int], int] = {}  # each voice and string's place in the notes
 

@@ -1,0 +1,1 @@
+"""Guitar Pro: the binary files of versions 3 to 5, and the XML of later ones."""
