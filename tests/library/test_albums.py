@@ -20,7 +20,7 @@ def track(library, path, **fields):
 @pytest.mark.parametrize(
     ("first", "second", "names"),
     [
-        ("Wall/CD1", "Wall/CD 2", ("The Wall", "the wall")),
+        ("Wall/CD 1", "Wall/cd2", ("The Wall", "the wall")),
         ("Wall/Disc One", "Wall/Disc Two - Live", ("The Wall (Disc 1)", "The Wall [CD2]")),
         ("Wall (Disc 1)", "Wall (Disc 2)", ("The Wall", "The Wall")),
     ],
