@@ -4,6 +4,22 @@ import os
 import sys
 
 
+def expand_wildcards(arguments: list[str]) -> list[str]:
+    """Does for paths what Windows shells leave to the program: a leading ~, and * and ?."""
+    import glob
+
+    expanded: list[str] = []
+    for before, argument in zip(["", *arguments], arguments, strict=False):
+        is_text = before in ("--note", "--tag", "--genre", "--query", "--separator")
+        path = os.path.expanduser(argument)  # noqa: PTH111
+        if is_text or os.path.exists(argument):  # noqa: PTH110
+            expanded.append(argument)
+        else:
+            found = glob.glob(path.replace("[", "[[]"), recursive=True)  # noqa: PTH207
+            expanded += sorted(found) or [argument]
+    return expanded
+
+
 def main() -> None:
     if getattr(sys, "frozen", False):
         import multiprocessing
@@ -15,7 +31,9 @@ def main() -> None:
 
     from genredesk.cli.main import cli
 
-    cli(prog_name="genredesk")
+    # Click's own expansion takes "Disc [1]" for a pattern, and so for the folder "Disc 1".
+    arguments = expand_wildcards(sys.argv[1:]) if os.name == "nt" else None
+    cli(arguments, prog_name="genredesk", windows_expand_args=False)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Paths as the library stores them: absolute, and as bytes, since a name need not be UTF-8."""
 
-# ruff: noqa: PTH100, PTH112 (pathlib takes no bytes, and raises where it may not look)
+# ruff: noqa: PTH100, PTH112, PTH114 (pathlib takes no bytes, and raises where it may not look)
 
 import os
 from pathlib import Path
@@ -15,8 +15,8 @@ _LONGEST_PLAIN = 230  # Windows stops at 259, and a temporary name must fit besi
 def absolute(path: str | bytes | os.PathLike[str]) -> bytes:
     """The path as stored. Links among its folders are resolved, so that a file has one name."""
     given = Path(os.fsdecode(path))
-    if os.path.isdir(given):
-        real = os.path.realpath(given)
+    if os.path.isdir(given) or not os.path.islink(given):
+        real = os.path.realpath(given)  # on Windows, also in its true letter case
     else:
         real = os.fspath(Path(os.path.realpath(given.parent), given.name))
     return os.fsencode(without_long_prefix(real))

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from genredesk.cli.queries import as_query
 from genredesk.paths import display_path
 from genredesk.wording import counted as counted
 
@@ -29,7 +30,6 @@ query_argument = click.argument(
 
 # Control characters drive a terminal, and direction marks reorder the rest of the line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_FIELD_WITH_SPACES = re.compile(r'([-^]?[a-z]+):([^":]* [^":]*)')
 
 
 def plain(text: object) -> str:
@@ -102,24 +102,3 @@ def progress_bar() -> Iterator[Callable[["Progress"], None] | None]:
 
 def piece_label(path: str | os.PathLike[str], number: int | None, among_others: bool) -> str:
     return display_path(path) + (f" #{number}" if among_others else "")
-
-
-def as_query(words: Sequence[str]) -> str:
-    """Puts back the quotes that the shell took off, and lets a path stand for its pieces."""
-    from genredesk.library.search.query import Filter, QueryError, term
-
-    terms = []
-    for word in words:
-        spaced = _FIELD_WITH_SPACES.fullmatch(word)
-        if os.path.exists(word) and re.search(r"[/\\.]", word):  # noqa: PTH110
-            terms.append(term("folder", word))
-        elif spaced and (len(words) > 1 or os.path.exists(spaced[2])):  # noqa: PTH110
-            terms.append(term(*spaced.groups()))
-        else:
-            terms.append(word)
-    query = " ".join(terms)
-    try:
-        Filter(query)
-    except QueryError as error:
-        raise click.BadParameter(str(error)) from error
-    return query

@@ -9,6 +9,7 @@ import click
 
 from genredesk.cli import output
 from genredesk.cli.opening import opened
+from genredesk.cli.queries import as_query
 from genredesk.errors import GenreDeskError
 from genredesk.paths import display_path
 from genredesk.wording import counted, percent
@@ -70,12 +71,10 @@ def retrain_command(
 def _change_trust(library: "Library", trust: Sequence[str], distrust: Sequence[str]) -> None:
     from genredesk.library.labels import training_labels
     from genredesk.library.search import browse
-    from genredesk.library.search.query import term
+    from genredesk.library.search.syntax import term
 
     def pieces(given: str) -> Any:
-        query = (
-            term("folder", given) if given and Path(given).is_dir() else output.as_query([given])
-        )
+        query = term("folder", given) if given and Path(given).is_dir() else as_query([given])
         if not len(ids := browse.find(library, query)):
             raise GenreDeskError(f"No piece of the library matches {given!r}")
         return ids

@@ -10,7 +10,8 @@ from genredesk.library.labels import decisions
 from genredesk.library.predictions import suggestions
 from genredesk.library.search import browse
 from genredesk.library.search.browse import Sort
-from genredesk.library.search.query import QueryError, SmartList, term
+from genredesk.library.search.query import SmartList
+from genredesk.library.search.syntax import QueryError, term
 from tests.library.stock import piece, put, titles
 
 MIDNIGHT, BOLERO, SUMMER, SAKURA, BROKEN = (
@@ -67,6 +68,10 @@ def shelved(tmp_path_factory):
         ("folder:/music/jazz", [MIDNIGHT, SAKURA]),
         ("folder:/music -monk ^kind:midi", [SAKURA, BROKEN]),
         ("path:jazz/far", [SAKURA]),
+        ("path:jazz\\far", [SAKURA]),
+        ("/music ^/music/jazz ^kind:midi", [BROKEN]),
+        ("Ravel: Boléro", [BOLERO]),
+        ("ravel ^year:<1900", [BOLERO]),
         ("list:review", [MIDNIGHT, BOLERO, SUMMER]),
         ("list:disagrees", [SUMMER]),
         ("list:confirmed list:unwritten", [SAKURA]),
@@ -79,7 +84,11 @@ def test_queries(shelved, query, expected):
 
 
 @pytest.mark.parametrize(
-    "query", ["confidence:high", "confidence:>150", "list:x", "genre:", "a " * 101]
+    "query",
+    [
+        *("confidence:high", "confidence:>150", "list:x", "genre:", "a " * 101, "colour:red"),
+        *("origin:\udcff", "^genre:clasical", "^/music/jaz", "^folder:/musik", "year:old"),
+    ],
 )
 def test_a_term_that_cannot_be_understood_says_so(shelved, query):
     with pytest.raises(QueryError):

@@ -7,23 +7,21 @@ bound as a parameter.
 import os
 import re
 from collections.abc import Callable
+from difflib import get_close_matches
 from enum import StrEnum
 from functools import partial
 from typing import Any
 
-from genredesk.errors import GenreDeskError
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import fold
 from genredesk.library.fields.registry import BY_WORD, FIELDS, SEARCHED, Field
+from genredesk.library.fields.types import in_range
+from genredesk.library.search.syntax import QueryError, Term, is_path, parse
 from genredesk.stored_paths import absolute, span, split_path
 from genredesk.taxonomy.spellings import slug_named
 from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
 
-MOST_TERMS = 100
-
-
-class QueryError(GenreDeskError):
-    """A term cannot be understood."""
+_ORIGINS = ("set", "confirmed", "accepted", "imported")
 
 
 class SmartList(StrEnum):
@@ -88,13 +86,6 @@ def list_condition(smart_list: SmartList, threshold: float, taxonomy: Taxonomy) 
     }[smart_list]
 
 
-def term(field: str, value: str) -> str:
-    """A term that matches this value literally, to add to a query."""
-    return field + ':"' + value.replace('"', '""') + '"'
-
-
-_TERM = re.compile(r'([-^](?=\S))?(?:([A-Za-z_]+):)?(?:"((?:[^"]|"")*)"?|(\S*))')
-_RANGE = re.compile(r"(<=|>=|<|>|=|)(N)|(N)\.\.(N)".replace("N", r"(?:\d*[.,])?\d+%?"))
 # Scripts written without spaces, in which a word may start anywhere.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u1cff\u2e80-\u9fff\uac00-\ud7af]")
 _ALL_TEXT = " || ' ' || ".join(f"p.{column}" for column in SEARCHED)
@@ -105,6 +96,7 @@ class Filter:
 
     def __init__(self, query: str, library: Library | None = None) -> None:
         """Without a library, the query is only checked."""
+        self._library = library
         self._taxonomy = library.taxonomy if library else bundled_taxonomy()
         self._threshold = library.threshold if library else 1
         self._conditions = ["p.id NOT IN (SELECT id FROM pieces WHERE removed)"]
@@ -113,6 +105,7 @@ class Filter:
             **{word: partial(self._declared, field) for word, field in BY_WORD.items()},
             "album_id": lambda value: self._id("album_id", value),
             "artist_id": lambda value: self._id("artist_id", value),
+            "words": lambda value: self._words(value, is_phrase=" " in value),
             "note": lambda value: self._contains("iif(d.note > '', fold(d.note), '')", value),
             "tag": lambda value: self._contains("d.words", f"\n{value}\n"),
             "path": self._path,
@@ -123,16 +116,16 @@ class Filter:
             "suggestion": lambda value: self._among("s.suggestion", self._slugs(value)),
             "filegenre": self._file_genre,
             "confidence": lambda value: self._range("+s.confidence", value),
-            "origin": lambda value: f"d.origin = {self._bind(value.lower())}",
+            "origin": lambda value: _one_of(
+                "origin", value, {o: f"d.origin = '{o}'" for o in _ORIGINS}
+            ),
             "list": self._shelf,
             "is": self._shelf,
             "has": self._has,
         }
-        terms = [match for match in _TERM.finditer(query) if match[0]]
-        if len(terms) > MOST_TERMS:
-            raise QueryError(f"A query may have {MOST_TERMS} terms at most")
-        for match in terms:
-            self._add_term(match)
+        for term in parse(query):
+            condition = self._condition(term)
+            self._conditions.append(f"({condition}) IS NOT TRUE" if term.is_excluded else condition)
 
     def add(self, field: str, value: str) -> None:
         self._conditions.append(self._fields[field](value))
@@ -149,16 +142,34 @@ class Filter:
         )
         return f"pieces p{joined} WHERE {where}"
 
-    def _add_term(self, match: re.Match[str]) -> None:
-        negated, field, quoted, bare = match.groups()
-        value = bare if quoted is None else quoted.replace('""', '"')
-        if field and field.lower() in self._fields:
-            if not value:
-                raise QueryError(f"{field}: needs a value, as in genre:bop")
-            condition = self._fields[field.lower()](value)
-        else:
-            condition = self._words(f"{field}:{value}" if field else value, quoted is not None)
-        self._conditions.append(f"NOT ({condition})" if negated else condition)
+    def _condition(self, term: Term) -> str:
+        field, value = term.field.lower(), term.value
+        if not field and not term.is_quoted and is_path(value):
+            field = "folder"
+        if not field or (field not in self._fields and not value):  # as in "Chopin: Ballade"
+            return self._words(value or field, term.is_quoted)
+        if field not in self._fields:
+            close = get_close_matches(field, self._fields, n=1, cutoff=0.7)
+            raise QueryError(
+                f"There is no field {term.field}:. "
+                + (f"Did you mean {close[0]}:? " if close else "")
+                + f'To search for the text, put it in quotes: "{term.field}:{value}"'
+            )
+        if not value:
+            raise QueryError(f"{field}: needs a value, as in genre:bop")
+        if term.is_excluded and self._library:
+            self._check_exclusion(self._library, field, value)
+        return self._fields[field](value)
+
+    def _check_exclusion(self, library: Library, field: str, value: str) -> None:
+        """A slip in what is to be left out would select all that it was meant to spare."""
+        if field in ("genre", "domain", "decided", "suggestion") and not self._slugs(value):
+            raise QueryError(f"No genre is called {value}, so it cannot be left out")
+        if field == "folder" and not os.path.exists(_stored(value)):  # noqa: PTH110
+            offline = Filter("", library)
+            offline.add(field, value)
+            if not library.value(f"SELECT 1 FROM {offline.sql} LIMIT 1", offline.parameters):
+                raise QueryError(f"There is no {value} to leave out, on the disk or in the library")
 
     def _bind(self, value: Any) -> str:
         self.parameters.append(value)
@@ -217,11 +228,11 @@ class Filter:
         if not re.search(r"[/\\]", text):
             return f"{self._contains('p.name_key', text)} OR +p.folder_id IN ({folders})"
         whole = "(SELECT path_key FROM folders WHERE id = p.folder_id) || p.name_key"
-        return self._contains(whole, text)
+        return self._contains(f"replace({whole}, '\\', '/')", text.replace("\\", "/"))
 
     def _folder(self, text: str) -> str:
         """In or below a folder; the path of a file gives that file."""
-        path = absolute(os.path.expanduser(text.replace("\0", " ")))  # noqa: PTH111
+        path = _stored(text)
         low, high, folder, name = map(self._bind, [*span(path), *split_path(path)])
         return (
             f"+p.folder_id IN (SELECT id FROM folders WHERE path >= {low} AND path < {high})"
@@ -260,15 +271,16 @@ class Filter:
 
     def _range(self, column: str, text: str) -> str:
         try:
-            match = _RANGE.fullmatch(text)
-            if not match:
-                raise ValueError
-            operator, number, low, high = match.groups()
-            if number:
-                return f"{column} {operator or '>='} {probability(number)}"
-            return f"{column} BETWEEN {probability(low)} AND {probability(high)}"
+            return in_range(column, text, probability, bare=">=")
         except ValueError:
             raise QueryError("confidence: takes a value such as <0.6, >=90% or 0.5..0.8") from None
+
+
+def _stored(path: str) -> bytes:
+    try:
+        return absolute(os.path.expanduser(path))  # noqa: PTH111
+    except (ValueError, OSError):
+        raise QueryError("folder: takes a path") from None
 
 
 def probability(text: str) -> float:
