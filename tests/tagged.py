@@ -21,15 +21,23 @@ FORMATS = {
     "wv": ("wv", "wavpack"),
     "tta": ("tta", "tta"),
 }
+# Those whose tags are read, and never written.
+READ_ONLY_FORMATS = {
+    "mka": ("matroska", "flac"),
+    "webm": ("webm", "libopus"),
+    "caf": ("caf", "pcm_s16le"),
+    "rf64": ("wav", "pcm_s16le"),
+}
 _KEYS = {"m4a": ("©nam", "©ART", "©gen"), "wma": ("Title", "Author", "WM/Genre")}
 
 
 @cache
-def encoded(extension, pitch=440, seconds=0.3, **options):
-    muxer, encoder = FORMATS[extension]
+def encoded(extension, pitch=440, seconds=0.3, tags=(), **options):
+    muxer, encoder = (FORMATS | READ_ONLY_FORMATS | {"mov": ("mov", "aac")})[extension]
     buffer = io.BytesIO()
     options |= {"fflags": "+bitexact"} | ({"id3v2_version": "0"} if extension == "mp3" else {})
     with av.open(buffer, "w", format=muxer, options=options) as container:
+        container.metadata.update(tags)
         stream = container.add_stream(encoder, 48000, {"strict": "-2"}, layout="stereo")
         stream.bit_rate = 96000
         wave = np.sin(2 * np.pi * pitch * np.arange(int(48000 * seconds)) / 48000) / 4

@@ -1,15 +1,17 @@
 """Loads every block of tags that a recording holds, with mutagen."""
 
 import io
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from mutagen import MutagenError
 
-from genredesk.audiotags import layout
-from genredesk.audiotags.layout import Container, Source
+from genredesk.audiotags import ffmpeg_tags, layout, quicktime
+from genredesk.audiotags.layout import Container, Part, Source
 from genredesk.errors import UnreadableError
 
 # By name, so that a folder of MP3s loads one of mutagen's formats and not twenty.
@@ -53,7 +55,14 @@ _OWN_BLOCKS = dict.fromkeys(APE_TAGGED, "APE") | {
 _ID3_FRAMES = (
     *("TIT2", "TPE1", "TPE2", "TCOM", "TALB", "TCON", "USLT", "SYLT"),
     *("TDRC", "TYER", "TRCK", "COMM", "TCOP"),
-    *("TDOR", "TORY", "TKEY", "TBPM", "TIT1", "TMCL"),
+    *("TDOR", "TORY", "TKEY", "TBPM", "TIT1", "TMCL", "TXXX"),
+)
+_MOST_ID3_TAGS = 16
+_LONGEST_ASF_HEADER = 16 << 20
+# The Content Encryption Object, and the Extended one.
+_ASF_ENCRYPTION = (
+    UUID("2211B3FB-BD23-11D2-B4B7-00A0C955FC6E").bytes_le,
+    UUID("298AE614-2622-4C17-B935-DAE07EE9289C").bytes_le,
 )
 
 Fields = dict[str, list[Any]]  # by the format's own key, in lower case
@@ -63,6 +72,7 @@ class Recording(NamedTuple):
     container: Container
     info: Any  # mutagen's StreamInfo
     blocks: dict[str, Fields]  # by kind, the one that players trust most first
+    is_protected: bool = False  # by DRM, so that its sound cannot be decoded
 
 
 def load_recording(source: Source) -> Recording:
@@ -80,6 +90,9 @@ def load_recording(source: Source) -> Recording:
 
 
 def _load(source: Source, container: Container) -> Recording:
+    if container in ffmpeg_tags.DEMUXERS:
+        info, fields = ffmpeg_tags.load(source, container)
+        return Recording(container, info, {container.name: fields})
     module, name = _loader(source, container).split(".")
     kind = _OWN_BLOCKS.get(container, "ID3")
     options = {}
@@ -88,19 +101,45 @@ def _load(source: Source, container: Container) -> Recording:
     source.file.seek(0)
     audio = getattr(import_module(f"mutagen.{module}"), name)(source.file, **options)
     blocks = {} if audio.tags is None else {kind: _fields(kind, audio.tags)}
-    if container is Container.WAVE and (info := _info(source)):
-        blocks["INFO"] = info
+    if container in _SECOND_BLOCKS:
+        second, read = _SECOND_BLOCKS[container]
+        if found := read(source):
+            blocks[second] = found
     # Blocks that do not belong to the format count for little, so a damaged one is passed over.
     trailer = layout.trailer_of(source)
-    for other, part in ("ID3", layout.id3_tag(source, 0) or trailer.id3v2), ("APE", trailer.ape):
-        if part and other not in blocks:
-            with suppress(MutagenError):
-                blocks[other] = _foreign(other, source.read(part.start, part.end))
+    tags = [*_id3_tags(source, container), *filter(None, [trailer.id3v2])]
+    for tag in tags["ID3" in blocks : _MOST_ID3_TAGS]:
+        with suppress(MutagenError):
+            later = _foreign("ID3", source.read(tag.start, tag.end))
+            first = blocks.get("ID3", {})
+            blocks["ID3"] = later | first
+            if "tcon" in first:
+                blocks["ID3"].setdefault("later tcon", []).extend(later.get("tcon", []))
+    if trailer.ape and "APE" not in blocks:
+        with suppress(MutagenError):
+            blocks["APE"] = _foreign("APE", source.read(trailer.ape.start, trailer.ape.end))
     if trailer.id3v1 is not None:
         block = source.read(trailer.id3v1, trailer.id3v1 + layout.ID3V1_SIZE)
         if block[3:].strip(b"\0 "):  # in a blank block, genre 0 is not Blues
             blocks["ID3v1"] = _fields("ID3", import_module("mutagen.id3").ParseID3v1(block))
-    return Recording(container, audio.info, blocks)
+    return Recording(container, audio.info, blocks, _is_protected(source, container, audio.info))
+
+
+def _id3_tags(source: Source, container: Container) -> list[Part]:
+    if container not in layout.CHUNK_STYLES:
+        return layout.leading_id3_tags(source)
+    chunks = (
+        part for part in layout.form_chunks(source, container) if part.name.lower() == b"id3 "
+    )
+    tags = (layout.id3_tag(source, chunk.body) for chunk in chunks)
+    return [*filter(None, tags), *layout.leading_id3_tags(source)]
+
+
+def _is_protected(source: Source, container: Container, info: Any) -> bool:
+    if container is Container.ASF:
+        header = source.read(0, min(source.number(16, 8, "little"), _LONGEST_ASF_HEADER))
+        return any(guid in header for guid in _ASF_ENCRYPTION)
+    return container is Container.MP4 and info.codec in ("drms", "enca", "aavd")
 
 
 def _loader(source: Source, container: Container) -> str:
@@ -140,7 +179,10 @@ def _foreign(kind: str, data: bytes) -> Fields:
 def _fields(kind: str, tags: Any) -> Fields:
     fields: Fields = {}
     for key, value in tags if kind in ("Vorbis", "ASF") else tags.items():
-        key = value.FrameID if kind == "ID3" else key
+        if kind == "ID3" and value.FrameID != "TXXX":
+            key = value.FrameID
+        elif kind == "MP4" and key.startswith("\0"):
+            continue  # an item of QuickTime's, named by a number
         fields.setdefault(key.lower(), []).extend(value if isinstance(value, list) else [value])
     if kind == "ID3" and (others := getattr(tags, "unknown_frames", None)):
         fields["undecoded"] = others
@@ -154,3 +196,18 @@ def _info(source: Source) -> Fields:
             value = source.read(field.body, field.end).partition(b"\0")[0]
             fields.setdefault(field.name.decode().lower(), []).append(value)
     return fields
+
+
+def _aiff_text(source: Source) -> Fields:
+    return {
+        key: [source.read(part.body, part.end).partition(b"\0")[0]]
+        for part in layout.form_chunks(source, Container.AIFF)
+        if (key := {b"NAME": "title", b"AUTH": "author"}.get(part.name))
+    }
+
+
+_SECOND_BLOCKS: dict[Container, tuple[str, Callable[[Source], Fields]]] = {
+    Container.WAVE: ("INFO", _info),
+    Container.AIFF: ("AIFF", _aiff_text),
+    Container.MP4: ("QuickTime", quicktime.read_fields),
+}

@@ -20,26 +20,27 @@ def readings(genres: Sequence[str], separator: str) -> list[list[str]]:
 def set_genres(file: TaggedFile, genres: Sequence[str], separator: str) -> Change:
     return Change(
         file.edits_to_set(genres, separator),
-        lambda written: written.genres in readings(genres, separator),
+        lambda written: next(iter(written.texts.values()), []) in readings(genres, separator),
     )
 
 
 def put_back(file: TaggedFile, left: Snapshot, wanted: Snapshot) -> Change | None:
     """From the genre as GenreDesk `left` it. A block that was changed since stays as it is."""
     now = file.snapshot
-    if now.genres == wanted.genres != left.genres:
-        return None
-    if now.genres != left.genres:
+    if not now.agrees_with(left):
+        if now.agrees_with(wanted):
+            return None
         found = "; ".join(now.genres) or "nothing"
         raise GenreChangedError(f"its genre has been changed since, to {found}, and stays so")
     changed = blocks_changed(now, left)
     return Change(
         file.edits_to_restore(wanted, changed),
-        lambda written: bool(changed) or written.genres == wanted.genres,
+        lambda written: bool(changed) or written.agrees_with(wanted),
     )
 
 
 def blocks_changed(now: Snapshot, left: Snapshot) -> set[str]:
     # Taggers rebuild ID3v1 at every save, and blank a genre that they have no number for.
     kinds = now.texts.keys() | (left.texts.keys() - {"ID3v1"})
-    return {kind for kind in kinds if now.texts.get(kind) != left.texts.get(kind)}
+    differing = {kind for kind in kinds if now.texts.get(kind) != left.texts.get(kind)}
+    return set() if now.fields == left.fields else differing

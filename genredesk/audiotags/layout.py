@@ -32,6 +32,11 @@ class Container(Enum):
     TAK = auto()
     AAC = auto()
     AC3 = auto()
+    MATROSKA = auto()
+    CAF = auto()
+    RF64 = auto()
+    WAVE64 = auto()
+    AU = auto()
 
 
 _MAGIC = {
@@ -49,6 +54,12 @@ _MAGIC = {
     b"ADIF": Container.AAC,
     b"\x0b\x77": Container.AC3,
     ASF_HEADER: Container.ASF,
+    b"\x1aE\xdf\xa3": Container.MATROSKA,
+    b"caff\0\1": Container.CAF,
+    b"RF64": Container.RF64,
+    b"BW64": Container.RF64,
+    b"riff.\x91\xcf\x11": Container.WAVE64,
+    b".snd": Container.AU,
 } | {bytes([0xFF, adts]): Container.AAC for adts in (0xF0, 0xF1, 0xF8, 0xF9)}
 _FORMS = {b"RIFFWAVE": Container.WAVE, b"FORMAIFF": Container.AIFF, b"FORMAIFC": Container.AIFF}
 

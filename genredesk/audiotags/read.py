@@ -1,14 +1,16 @@
 """Title, credits, genres, lyrics and the rest, from whichever block of tags has them."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from genredesk.audiotags.blocks import Fields, Recording, load_recording
+from genredesk.audiotags.code_pages import code_page_of, decode_tag
 from genredesk.audiotags.layout import Source
 from genredesk.errors import UnreadableError
-from genredesk.text import decode_text
+from genredesk.taxonomy.spellings import is_junk
 
 # Of ID3, Vorbis and APE, MP4, ASF and RIFF INFO. No key means two things.
 _TITLE = ("tit2", "title", "©nam", "inam")
@@ -25,7 +27,12 @@ _WORK = ("work", "©wrk", "tit1", "wm/work", "wm/contentgroupdescription")
 _SCORING = ("tmcl", "instrumentation", "instrument")
 _ALBUM = ("talb", "album", "©alb", "wm/albumtitle", "iprd")
 _LYRICS = ("uslt", "sylt", "lyrics", "unsyncedlyrics", "unsynced lyrics", "©lyr", "wm/lyrics")
-GENRE_KEYS = ("tcon", "genre", "©gen", "wm/genre", "ignr", "----:com.apple.itunes:genre")
+GENRE_KEYS = (
+    *("tcon", "later tcon", "txxx:genre", "genre", "©gen", "wm/genre", "ignr"),
+    "----:com.apple.itunes:genre",
+)
+_NAMING = (*_TITLE, *_PERFORMER, *_ALBUM_ARTIST, *_COMPOSER, *_ALBUM, *GENRE_KEYS, *_LYRICS)
+_FIGURES = re.compile(r"(?!\(12\)|\(?255\)?$)[\W_]*\d[\W\d_]*")  # but ID3's for "Other" and none
 
 
 class Tags(NamedTuple):
@@ -43,6 +50,7 @@ class Tags(NamedTuple):
     lyrics: str
     seconds: float | None
     cue_sheet: str = ""
+    is_protected: bool = False
 
 
 def read_tags(path: str | os.PathLike[str]) -> Tags:
@@ -66,10 +74,11 @@ def tags_of(recording: Recording) -> Tags:
         work=" / ".join(_first(blocks, _WORK)),
         scoring=_first(blocks, _SCORING) or _roles(_first(blocks, ("performer",))),
         album=" / ".join(_first(blocks, _ALBUM)),
-        genres=next(iter(genres_by_block(recording).values()), []),
+        genres=chief_genres(genres_by_block(recording).values()),
         lyrics=max(_first(blocks, _LYRICS), key=len, default=""),
         seconds=recording.info.length or None,
         cue_sheet=next(iter(_first(blocks, ("cuesheet",))), ""),
+        is_protected=recording.is_protected,
     )
 
 
@@ -78,8 +87,26 @@ def genres_by_block(recording: Recording) -> dict[str, list[str]]:
     return {
         kind: genres
         for kind, block in recording.blocks.items()
-        if (genres := split_genres(_first([block], GENRE_KEYS)))
+        if (genres := chief_genres(genre_places(block)))
     }
+
+
+def genre_places(block: Fields) -> list[list[str]]:
+    """The genres under each key that the block has for them."""
+    return [split_genres(_first([block], (key,))) for key in GENRE_KEYS if key in block]
+
+
+def chief_genres(places: Iterable[list[str]]) -> list[str]:
+    """Those of the first place that has a real one: "Unknown" hides nothing behind it."""
+    found = list(filter(None, places))
+    if any(genres != found[0] for genres in found):
+        return next((genres for genres in found if not all(map(is_placeholder, genres))), found[0])
+    return found[0] if found else []
+
+
+def is_placeholder(text: str) -> bool:
+    """True of "Unknown". "1980" and "3/4" name no genre either, but a person put them there."""
+    return is_junk(text) and not _FIGURES.fullmatch(text)
 
 
 def split_genres(values: Iterable[str]) -> list[str]:
@@ -100,11 +127,34 @@ def _first(blocks: list[Fields], keys: tuple[str, ...]) -> list[str]:
     for block in blocks:
         for key in keys:
             texts = [
-                text.strip("\0\ufeff \t\r\n") for v in block.get(key, ()) for text in _texts(v)
+                _decoded(text, block).strip("\0\ufeff \t\r\n")
+                for value in block.get(key, ())
+                for text in _stored(value)
             ]
             if any(texts):
                 return list(dict.fromkeys(filter(None, texts)))
     return []
+
+
+def _stored(value: Any) -> Iterator[str | bytes]:
+    """Bytes, where the tag does not say truly what code page they are in."""
+    if isinstance(value, bytes):
+        yield value
+    elif getattr(value, "encoding", None) == 0:  # ID3's Latin-1
+        yield from (text.encode("latin-1", "replace") for text in _texts(value))
+    else:
+        yield from _texts(value)
+
+
+def _decoded(text: str | bytes, block: Fields) -> str:
+    if isinstance(text, str):
+        return text
+    if text.isascii():
+        return text.decode()
+    stored = (one for key in _NAMING for value in block.get(key, ()) for one in _stored(value))
+    return decode_tag(
+        text, code_page_of([one for one in stored if isinstance(one, bytes)] or [text])
+    )
 
 
 def _texts(value: Any) -> Iterator[str]:
@@ -117,8 +167,6 @@ def _texts(value: Any) -> Iterator[str]:
         yield from (instrument for instrument, _ in value.people)
     elif frame:
         yield from [value.text] if isinstance(value.text, str) else map(str, value.text)
-    elif isinstance(value, bytes):
-        yield decode_text(value)
     elif isinstance(text := getattr(value, "value", value), str):
         yield from text.split("\0")
     elif isinstance(text, int):

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from genredesk.audiotags.blocks import Recording
 from genredesk.audiotags.fingerprint import hash_sound
+from genredesk.audiotags.formats.id3 import chapter_offsets
 from genredesk.audiotags.genre_edits import Snapshot, TaggedFile
 from genredesk.audiotags.layout import Source
 from genredesk.audiotags.read import GENRE_KEYS
@@ -217,9 +218,18 @@ def _verify(old: TaggedFile, new: TaggedFile, wanted: Change) -> None:
 
 def _other_tags(recording: Recording) -> dict[str, dict[str, Any]]:
     return {
-        kind: {key: values for key, values in fields.items() if key not in GENRE_KEYS}
+        kind: {
+            key: list(map(_without_offsets, values)) if key == "undecoded" else values
+            for key, values in fields.items()
+            if key not in GENRE_KEYS
+        }
         for kind, fields in recording.blocks.items()
     }
+
+
+def _without_offsets(frame: bytes) -> bytes:
+    places = chapter_offsets(frame)
+    return frame[: places[0]] + frame[places[0] + 8 :] if places else frame
 
 
 def _sound(file: TaggedFile) -> tuple[object, ...]:

@@ -1,4 +1,4 @@
-"""A home is one block of tags in a file, seen as a list of fields that are never decoded.
+"""One block of tags in a file, seen as a list of fields that are never decoded.
 
 mutagen reads tags, but saving with it rewrites every field, and loses what it cannot parse. So
 each format's module only cuts its block into fields and puts it together again.
@@ -28,7 +28,7 @@ class Edit(NamedTuple):
 
 
 class Size(NamedTuple):
-    """A number in the file that counts bytes which include the home's."""
+    """A number in the file that counts bytes which include the block's."""
 
     at: int
     width: int
@@ -53,6 +53,10 @@ class TagBlock(ABC):
     @abstractmethod
     def edits(self, fields: list[bytes] | None) -> list[Edit]:
         """What gives the block these fields, or with None removes it."""
+
+    def unread_genres(self) -> list[str]:
+        """What its genre fields hold, as best it shows, for when mutagen reads none there."""
+        return []
 
 
 def damaged(what: str) -> UnwritableError:

@@ -22,9 +22,10 @@ LYRICS = Format("lyrics", "lrc", limits.TEXT_BYTES)
 RECORDING = Format(
     "audio.recording",
     "mp3 mp2 flac ogg oga opus spx m4a m4b mp4 aac alac wav aif aiff aifc wma asf ape wv mpc"
-    " tak tta ofr ofs dsf dff ac3 eac3 mka au caf",
+    " tak tta ofr ofs dsf dff ac3 eac3 mka au caf"
+    " webm weba m4p m4r aax rf64 w64 bwf",
     limits.FILE_BYTES,
-    rb"ID3[\2-\4]|fLaC|OggS|RIFF....WAVE|FORM....AIF|....ftyp",
+    rb"ID3[\2-\4]|fLaC|OggS|(?:RIFF|RF64|BW64)....WAVE|caff\0\x01|FORM....AIF|....ftyp",
 )
 MUSICXML = Format(
     "musicxml.score",

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 
+import av
 import mutagen
 import pytest
 from hypothesis import given
@@ -289,7 +290,7 @@ def test_undo_keeps_what_another_program_added(tmp_path, extension):
     staged = write(path, ["Bop"])
     retag(path, title="Theirs")
     undo(staged)
-    assert read_tags(path)[:4] == ("Theirs", "", "", [])
+    assert (read_tags(path).title, read_tags(path).genres) == ("Theirs", [])
 
 
 def test_undo_after_another_program_converted_the_id3_version(tmp_path):
@@ -360,3 +361,60 @@ def decoded(path):
         return samples(path)
     except Exception as error:  # many of these files are cut short, or in a rare codec
         return type(error)
+
+
+def ffmpeg_tags(path):
+    with av.open(path) as container:
+        return dict(container.metadata)
+
+
+@pytest.mark.parametrize("old", [{"genre": "Polka"}, {}])
+@pytest.mark.parametrize(
+    ("extension", "flags"),
+    [("m4a", "use_metadata_tags"), ("m4a", "use_metadata_tags+empty_moov"), ("mov", "delay_moov")],
+)
+def test_quicktime_tags_are_read_and_kept_true(tmp_path, extension, flags, old):
+    tags = (("title", "Reel"), *old.items(), ("artist", "Zoë"))
+    path = made(tmp_path, "a.m4a", encoded(extension, tags=tags, movflags=flags))
+    found, before, sound = read_tags(path), ffmpeg_tags(path), samples(path)
+    assert (found.title, found.performer, found.genres) == ("Reel", "Zoë", list(old.values()))
+    write_and_undo(path, ["Bossa nova"])
+    assert (ffmpeg_tags(path), samples(path)) == (before | {"genre": "Bossa nova"}, sound)
+    assert b"Polka" not in path.read_bytes()
+
+
+def test_a_wav_with_only_id3_gains_no_info_list(tmp_path):
+    tag = id3_tag(id3_frame(b"TIT2", b"\0Air") + id3_frame(b"TCOM", b"\0Byrd"))
+    path = made(tmp_path, "a.wav", tagged.wav_with(riff_chunk(b"id3 ", tag)))
+    assert b"INFO" not in write_and_undo(path, ["Baroque"])
+    assert ffmpeg_tags(path) == {"title": "Air", "composer": "Byrd", "genre": "Baroque"}
+
+
+def test_chapters_still_point_at_the_sound(tmp_path):
+    def tag(start):
+        offsets = start.to_bytes(4) + b"\xff" * 4
+        return id3_tag(id3_frame(b"CHAP", b"one\0" + bytes(8) + offsets))
+
+    path = made(tmp_path, "a.mp3", tag(len(tag(0))) + encoded("mp3"))
+    new = write_and_undo(path, ["Bop"])
+    chapter = id3.ID3(path)["CHAP:one"]
+    assert (new[chapter.start_offset :], chapter.end_offset) == (encoded("mp3"), 0xFFFFFFFF)
+
+
+@pytest.mark.parametrize(("version", "stored"), [(3, "((Post) punk"), (4, "(Post) punk")])
+def test_only_id3v23_escapes_a_bracket(tmp_path, version, stored):
+    path = made(tmp_path, "a.mp3", id3_tag(id3_frame(b"TIT2", b"\0t"), version) + encoded("mp3"))
+    write(path, ["(Post) punk"])
+    assert id3.ID3(path, translate=False)["TCON"].text == [stored]
+
+
+def test_a_genre_that_id3_would_take_for_a_number_is_refused_with_the_cause(tmp_path):
+    with pytest.raises(UnwritableError, match="ID3 takes 45 for a genre number"):
+        write(recording(tmp_path / "a.mp3"), ["45"])
+
+
+def test_undo_restores_a_genre_that_its_write_had_read_otherwise(tmp_path):
+    old = id3_tag(id3_frame(b"TCON", b"\0" + "Романсы".encode("cp1251"))) + encoded("mp3")
+    staged = write(path := made(tmp_path, "a.mp3", old), ["Bop"])
+    undo(staged._replace(before=staged.before._replace(texts={"ID3": ["Ðîìàíñû"]})))
+    assert path.read_bytes() == old

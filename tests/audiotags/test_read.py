@@ -1,12 +1,16 @@
+import wave
+
 import mutagen
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from mutagen import apev2, id3
 
+from genredesk.audiotags.code_pages import code_page_of, decode_tag
 from genredesk.audiotags.fingerprint import sound_hash
 from genredesk.audiotags.read import read_tags
 from genredesk.errors import UnreadableError
+from genredesk.readers import is_candidate, read_pieces
 from tests import tagged
 from tests.tagged import FORMATS, encoded, id3_frame, id3_tag, recording, retag, riff_chunk
 
@@ -112,3 +116,76 @@ def test_reads_the_public_test_files(corpus):
             assert tags.performer == "the artist", path
             if path.suffix != ".wav":  # that sample has fewer tags
                 assert (tags.composer, tags.date[:4], tags.tempo) == ("the composer", "2001", "6")
+
+
+@pytest.mark.parametrize(
+    ("code_page", "texts"),
+    [
+        ("cp1251", ("Тихая река", "Южный хор", "Романс")),
+        ("koi8-r", ("Тихая река", "Южный хор", "Романс")),
+        ("cp932", ("静かな川", "南の合唱団", "ポップス")),
+        ("gbk", ("安静的河流", "南方合唱团", "民歌")),
+        ("big5", ("安靜的河流", "南方合唱團", "民歌")),
+        ("cp949", ("조용한 강", "남쪽 합창단", "가요")),
+        ("utf-8", ("Déjà", "Южный хор", "民歌")),
+        ("cp1252", ("L’œil – «Été»", "Þórður Ægisson", "Variété")),
+        ("latin-1", ("Hääyö ½", "ÆØÅ", "Forró")),
+    ],
+)
+@pytest.mark.parametrize("block", ["ID3v2", "ID3v1", "INFO"])
+def test_text_marked_latin1_is_read_in_its_real_code_page(tmp_path, block, code_page, texts):
+    stored = [text.encode(code_page) for text in texts]
+    if block == "ID3v2":
+        frames = map(id3_frame, (b"TIT2", b"TPE1", b"TCON"), (b"\0" + text for text in stored))
+        data = id3_tag(b"".join(frames)) + encoded("mp3")
+    elif block == "ID3v1":
+        fields = b"".join(text.ljust(30, b"\0") for text in stored[:2])
+        data, texts = encoded("mp3") + b"TAG" + fields.ljust(124, b"\0") + b"\xff", texts[:2]
+    else:
+        fields = b"".join(map(riff_chunk, (b"INAM", b"IART", b"IGNR"), stored))
+        data = tagged.wav_with(riff_chunk(b"LIST", b"INFO" + fields))
+    (tmp_path / "a").write_bytes(data)
+    tags = read_tags(tmp_path / "a")
+    assert (tags.title, tags.performer, *tags.genres) == texts
+
+
+@given(st.lists(st.binary(max_size=40), min_size=1, max_size=3))
+def test_any_bytes_have_a_code_page(texts):
+    code_page = code_page_of(texts)
+    assert all(len(decode_tag(text, code_page)) <= len(text) for text in texts)
+
+
+@pytest.mark.parametrize("extension", tagged.READ_ONLY_FORMATS)
+def test_containers_that_only_ffmpeg_knows_are_scanned_with_their_tags(tmp_path, extension):
+    tags = (("title", "Né"), ("artist", "Monk"), ("album", "Live"), ("genre", "Bop"))
+    path = tmp_path / f"a.{extension}"
+    path.write_bytes(
+        encoded(extension, tags=tags, **{"rf64": "always"} if "rf" in extension else {})
+    )
+    [piece] = read_pieces(path)
+    assert is_candidate(path.name) and piece.sound.excerpts and not piece.warnings
+    assert (piece.title, piece.performer, piece.album) == ("Né", "Monk", "Live")
+    assert (piece.file_genres, round(piece.seconds, 1)) == (["Bop"], 0.3)
+
+
+def test_reads_aiffs_own_name_and_author(tmp_path):
+    chunks = encoded("aiff")[8:] + b"NAME\0\0\0\4Tune" + b"AUTH\0\0\0\4Monk"
+    (tmp_path / "a.aiff").write_bytes(b"FORM" + len(chunks).to_bytes(4) + chunks)
+    assert read_tags(tmp_path / "a.aiff")[:2] == ("Tune", "Monk")
+
+
+def test_a_protected_file_is_listed_by_its_tags_and_not_heard(tmp_path):
+    data = recording(tmp_path / "a.m4a", "Pop", "Bought").read_bytes()
+    (path := tmp_path / "a.m4p").write_bytes(data.replace(b"mp4a", b"drms"))
+    [piece] = read_pieces(path)
+    assert is_candidate(path.name) and (piece.title, piece.sound) == ("Bought", None)
+    assert piece.warnings == ["it is copy-protected, so its sound cannot be heard"]
+
+
+@pytest.mark.parametrize("channels", [9, 13, 32])
+def test_any_number_of_channels_is_heard(tmp_path, channels):
+    with wave.open(str(tmp_path / "a.wav"), "wb") as file:
+        file.setparams((channels, 2, 8000, 0, "NONE", ""))
+        file.writeframes(b"\0\x10" * channels * 8000)
+    [piece] = read_pieces(tmp_path / "a.wav")
+    assert piece.sound.excerpts[0].mean() == pytest.approx(1 / 8, abs=0.01)

@@ -20,7 +20,7 @@ from genredesk.library.undo import redo, undo
 from genredesk.library.writes import journal
 from genredesk.workers.progress import Cancelled, Control
 from tests.library import stock
-from tests.tagged import genres_in, recording, retag
+from tests.tagged import encoded, genres_in, id3_frame, id3_tag, id3v1, recording, retag
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links and modes")
 
@@ -375,3 +375,35 @@ def test_an_undo_that_can_restore_nothing_is_passed_only_when_told(library, musi
     assert [undo(library).is_done for _ in range(2)] == [False, False]
     assert undo(library, skip=True).batch.undone
     assert history.next_undo(library).kind != history.WRITE
+
+
+def mp3_with(*genres, after=b"", name=b"TCON"):
+    """With an ID3v2 tag for each genre."""
+    return b"".join(id3_tag(id3_frame(name, text)) for text in genres) + encoded("mp3") + after
+
+
+@pytest.mark.parametrize(
+    ("data", "held"),
+    [
+        (mp3_with(b"\0Unknown", after=id3v1(21)), "Ska"),
+        (mp3_with(b"\0", b"\0Polka"), "Polka"),
+        (mp3_with(b"\0Other", b"\0Polka"), "Polka"),
+        (mp3_with(b"\0GENRE\0Polka", name=b"TXXX"), "Polka"),
+        (mp3_with(b"\3Forr\xf3"), "Forró"),  # not the UTF-8 that it claims to be
+        (mp3_with(b"\x001975"), "1975"),
+        (mp3_with(b"\x006/8"), "6/8"),
+        (encoded("m4a", tags=(("genre", "Polka"),), movflags="use_metadata_tags"), "Polka"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_fill_keeps_a_genre_wherever_the_file_holds_it(library, music, data, held):
+    (path := music / "a.mp3").write_bytes(data)
+    decided(library, path)
+    [entry] = run(library).entries
+    assert (entry.status, entry.old, path.read_bytes()) == (Status.KEPT, [held], data)
+
+
+def test_add_keeps_the_genres_of_every_tag(library, music):
+    (path := music / "a.mp3").write_bytes(mp3_with(b"\0Rock", b"\0Polka"))
+    decided(library, path)
+    assert run(library, Mode.ADD).entries[0].new == ["Rock", "Polka", "Bop"]

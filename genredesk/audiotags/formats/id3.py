@@ -6,12 +6,23 @@ from collections.abc import Sequence
 from mutagen.id3 import TCON
 
 from genredesk.audiotags.layout import ID3V1_SIZE, Part, Source, id3_tag, syncsafe
-from genredesk.audiotags.tag_block import Edit, Size, TagBlock, big, damaged, little
+from genredesk.audiotags.tag_block import (
+    Edit,
+    Size,
+    TagBlock,
+    UnwritableError,
+    big,
+    damaged,
+    little,
+)
 
 _UNSYNCHRONISED, _EXTENDED, _FOOTER = 0x80, 0x40, 0x10
 _FRAME_NAME = re.compile(rb"[A-Z0-9]{3}[A-Z0-9\0 ]?")
 _NUMBERS = {name.casefold(): number for number, name in enumerate(TCON.GENRES)}
 _NO_NUMBER = 255
+_BRACKET = re.compile(r"\(")
+_REFERENCE = re.compile(r"\((?:\(|(?:\d+|RX|CR)\))")
+_NO_OFFSET = 0xFFFFFFFF
 
 
 class Id3v2(TagBlock):
@@ -68,7 +79,12 @@ class Id3v2(TagBlock):
         return field.startswith(b"TCO" if self._major == 2 else (b"TCON", b"TCO\0"))
 
     def encode(self, genres: Sequence[str], separator: str) -> list[bytes]:
-        names = ["(" * genre.startswith("(") + genre for genre in genres]
+        for genre in genres:
+            if genre in ("RX", "CR") or (genre.isdecimal() and int(genre[:9]) <= _NO_NUMBER):
+                raise UnwritableError(f"ID3 takes {genre} for a genre number; rename the genre")
+        # v2.4 has no escape, but its readers still take "(17)" for a number.
+        escaped = _REFERENCE if self._major == 4 else _BRACKET
+        names = ["(" * bool(escaped.match(genre)) + genre for genre in genres]
         if self._major == 4:
             return [self.frame(b"TCON", b"\3" + "\0".join(names).encode())]
         text = separator.join(names)
@@ -90,7 +106,29 @@ class Id3v2(TagBlock):
         return b"ID3" + header + body + footer
 
     def edits(self, fields: list[bytes] | None) -> list[Edit]:
-        return [Edit(self.start, self.end, b"" if fields is None else self.tag(fields))]
+        if fields is None:
+            return [Edit(self.start, self.end, b"")]
+        if not self.start and any(field.startswith(b"CHAP") for field in fields):
+            fields = self._with_chapters_moved(fields)
+        return [Edit(self.start, self.end, self.tag(fields))]
+
+    def _with_chapters_moved(self, fields: list[bytes]) -> list[bytes]:
+        """A chapter may give its place in bytes from the file's start, and the sound moves."""
+        growth = len(self.tag(fields)) - self.end
+        moved = []
+        for field in fields:
+            for at in chapter_offsets(field):
+                offset = int.from_bytes(field[at : at + 4])
+                if self.end <= offset < _NO_OFFSET:
+                    field = field[:at] + big(offset + growth) + field[at + 4 :]
+            moved.append(field)
+        return moved
+
+    def unread_genres(self) -> list[str]:
+        frames = filter(self.is_genre, self.fields or ())
+        header = 7 if self._major == 2 else 11
+        texts = (re.sub(rb"[\0- \xfe\xff]+", b" ", frame[header:]).strip() for frame in frames)
+        return [text.decode("latin-1") for text in texts if text]
 
 
 class DsfId3(Id3v2):
@@ -143,6 +181,13 @@ class Id3v1(TagBlock):
             for name, padded in texts.items()
             if (text := padded.partition(b"\0")[0].strip())
         ]
+
+
+def chapter_offsets(frame: bytes) -> tuple[int, ...]:
+    """Where a CHAP frame holds its start and end in bytes. Others, and encoded ones, have none."""
+    times = frame.find(b"\0", 10) + 1
+    is_plain = frame.startswith(b"CHAP") and 0 < times <= len(frame) - 16 and not frame[9]
+    return (times + 8, times + 12) if is_plain else ()
 
 
 def fits_id3v1(genres: Sequence[str]) -> bool:

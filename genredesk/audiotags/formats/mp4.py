@@ -1,14 +1,14 @@
-"""The item list of an MP4 file: moov/udta/meta/ilst."""
+"""The genre of an MP4 file: in iTunes' item list, moov/udta/meta/ilst, and in QuickTime's tags."""
 
-import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import pairwise, takewhile
 
+from genredesk.audiotags import quicktime
 from genredesk.audiotags.layout import Part, Source, atoms
-from genredesk.audiotags.tag_block import Edit, Size, TagBlock, UnwritableError, big, damaged
+from genredesk.audiotags.tag_block import Edit, Size, TagBlock, big, damaged
 
 _PATH = (b"moov", b"udta", b"meta", b"ilst")
-_PARENTS = {b"moov", b"trak", b"mdia", b"minf", b"stbl", b"moof", b"traf", b"mfra"}
-_DEEPEST = 5
+_NO_LANGUAGE = b"\x55\xc4"  # "und", which also says that the text is UTF-8
 
 
 def _atom(name: bytes, data: bytes) -> bytes:
@@ -33,8 +33,7 @@ class ItemList(TagBlock):
             if atom.end > (self._path[-1].end if self._path else source.size):
                 raise damaged("MP4 header")
             self._path.append(atom)
-            versioned = name == b"meta" and source.read(atom.body + 4, atom.body + 8) != b"hdlr"
-            self._start = atom.body + 4 * versioned
+            self._start = quicktime.first_child(source, atom)
             children = list(atoms(source, self._start, atom.end))
         if not self._path or (children and children[-1].end > self._path[-1].end):
             raise damaged("MP4 header")
@@ -49,8 +48,7 @@ class ItemList(TagBlock):
         )
 
     def encode(self, genres: Sequence[str], separator: str) -> list[bytes]:
-        values = (_atom(b"data", big(1) + big(0) + genre.encode()) for genre in genres)
-        return [_atom(b"\xa9gen", b"".join(values))]
+        return [_atom(b"\xa9gen", b"".join(map(_text, genres)))]
 
     def edits(self, fields: list[bytes] | None) -> list[Edit]:
         parents = list(self._path)
@@ -59,52 +57,124 @@ class ItemList(TagBlock):
             while self._holds_only(parents[-1], gone):
                 gone = parents.pop()
             edit = Edit(gone.start, gone.end, b"")
+        elif self.fields is not None:
+            # Only from the first item that differs: keyed items before it have their own edits.
+            pairs = takewhile(
+                lambda pair: pair[0] == pair[1], zip(fields, self.fields, strict=False)
+            )
+            same = [len(field) for field, _ in pairs]
+            edit = Edit(self._start + sum(same), self._end, b"".join(fields[len(same) :]))
         else:
             data = b"".join(fields)
             for name in reversed(_PATH[len(parents) :]):
                 data = _atom(name, _META * (name == b"meta") + data)
-            edit = Edit(self._end if self.fields is None else self._start, self._end, data)
-        self.sizes = [
-            Size(atom.start, 4, "big")
-            if atom.body - atom.start == 8
-            else Size(atom.start + 8, 8, "big")
-            for atom in parents
-            if self._source.number(atom.start, 4, "big")  # 0 is "to the end of the file"
-        ]
-        return [edit, *self._moved_offsets(edit, 0, self._source.size, 0)]
+            edit = Edit(self._end, self._end, data)
+        self.sizes = _sizes(self._source, parents)
+        return [edit]
 
     def _holds_only(self, parent: Part, child: Part) -> bool:
         before = self._source.read(parent.body, min(child.start, parent.body + len(_META) + 1))
         return parent.name != b"moov" and child.end == parent.end and before in (b"", _META)
 
-    def _moved_offsets(self, edit: Edit, start: int, end: int, depth: int) -> Iterator[Edit]:
-        """Tables point at the sound from the start of the file, and it may have moved."""
-        for atom in atoms(self._source, start, end):
-            if atom.name in _PARENTS and depth < _DEEPEST:
-                yield from self._moved_offsets(edit, atom.body, min(atom.end, end), depth + 1)
-            elif atom.name == b"saio":
-                raise UnwritableError("it is encrypted")
-            elif atom.name in (b"stco", b"co64", b"tfhd", b"tfra"):
-                table = bytearray(self._source.read(atom.body, atom.end))
-                try:
-                    form, places = _offset_places(atom.name, table)
-                    for at in places:
-                        (offset,) = form.unpack_from(table, at)
-                        if offset >= edit.end:
-                            form.pack_into(table, at, offset + edit.growth)
-                except (struct.error, IndexError) as error:
-                    raise damaged("MP4 index") from error
-                yield Edit(atom.body, atom.body + len(table), bytes(table))
+
+class _QuickTimeBlock(TagBlock):
+    """Its fields are only its genres: each other atom stays where it is."""
+
+    kind = "QuickTime"
+
+    def __init__(self, source: Source, parents: list[Part], genres: list[Part]) -> None:
+        self._source, self._parents, self._genres = source, parents, genres
+        inside = quicktime.children(source, parents[-1])
+        self._end = inside[-1].end if inside else parents[-1].body
+        if self._end > parents[-1].end or any(b.end > a.end for a, b in pairwise(parents)):
+            raise damaged("MP4 header")
+        self.fields = [source.read(atom.body, atom.end) for atom in genres]
+        self.sizes = _sizes(source, parents)
+
+    def is_genre(self, field: bytes) -> bool:
+        return True
+
+    def _in_place(self, name: bytes, fields: list[bytes]) -> list[Edit]:
+        data = b"".join(_atom(name, field) for field in fields)
+        places = [(atom.start, atom.end) for atom in self._genres] or [(self._end, self._end)]
+        return [Edit(*places[0], data), *(Edit(*place, b"") for place in places[1:])]
 
 
-def _offset_places(name: bytes, table: bytearray) -> tuple[struct.Struct, range]:
-    if name == b"tfhd":
-        width, first, step, count = 8, 8, 8, table[3] & 1
-    elif name == b"tfra":
-        width = 8 if table[0] else 4
-        step = 2 * width + sum((table[11] >> shift & 3) + 1 for shift in (0, 2, 4))
-        first, count = 16 + width, int.from_bytes(table[12:16])
-    else:
-        width = step = 8 if name == b"co64" else 4
-        first, count = 8, int.from_bytes(table[4:8])
-    return struct.Struct(">Q" if width == 8 else ">I"), range(first, first + count * step, step)
+class UserData(_QuickTimeBlock):
+    version = " text"
+    foreign = True
+
+    def encode(self, genres: Sequence[str], separator: str) -> list[bytes]:
+        text = separator.join(genres).encode()
+        return [big(len(text), 2) + _NO_LANGUAGE + text]
+
+    def edits(self, fields: list[bytes] | None) -> list[Edit]:
+        return self._in_place(b"\xa9gen", fields or [])
+
+
+class KeyedItems(_QuickTimeBlock):
+    version = " keys"
+
+    def __init__(self, source: Source, keyed: quicktime.KeyedList) -> None:
+        names = [quicktime.key_name(source, key) for key in keyed.keys]
+        numbers = [big(place) for place, name in enumerate(names, 1) if name == "genre"]
+        items = [item for item in quicktime.children(source, keyed.list) if item.name in numbers]
+        super().__init__(source, [*keyed.parents, keyed.list], items)
+        if keyed.keys and keyed.keys[-1].end != keyed.table.end:
+            raise damaged("MP4 header")
+        self._keyed, self._has_key = keyed, bool(numbers)
+        self._number = items[0].name if items else next(iter(numbers), big(len(names) + 1))
+        # FFmpeg names keys plainly, and Apple in full.
+        is_apple = b"com.apple.quicktime." in source.read(keyed.table.body, keyed.table.end)
+        self._key = _atom(b"mdta", b"com.apple.quicktime." * is_apple + b"genre")
+        self.sizes = _sizes(source, keyed.parents)
+
+    def encode(self, genres: Sequence[str], separator: str) -> list[bytes]:
+        return [_text(separator.join(genres))]
+
+    def edits(self, fields: list[bytes] | None) -> list[Edit]:
+        table, keys = self._keyed.table, self._keyed.keys
+        edits = self._in_place(self._number, fields or [])
+        edits.append(self._resized(self._keyed.list, sum(edit.growth for edit in edits)))
+        if fields and not self._has_key:
+            key, count = Edit(table.end, table.end, self._key), len(keys) + 1
+        elif not fields and self._number == big(len(keys)):
+            key, count = Edit(keys[-1].start, keys[-1].end, b""), len(keys) - 1
+        else:
+            return edits
+        counted = Edit(table.body + 4, table.body + 8, big(count))
+        return [*edits, key, counted, self._resized(table, key.growth)]
+
+    def _resized(self, atom: Part, growth: int) -> Edit:
+        width, at = (4, atom.start) if atom.body - atom.start == 8 else (8, atom.start + 8)
+        return Edit(at, at + width, big(atom.end - atom.start + growth, width))
+
+
+def mp4_blocks(source: Source) -> list[TagBlock]:
+    """The iTunes list gets the genre, unless a keyed list has taken its place."""
+    items = ItemList(source)
+    blocks: list[TagBlock] = [items]
+    for keyed in quicktime.keyed_lists(source):
+        blocks.append(KeyedItems(source, keyed))
+        is_in_its_place = len(keyed.parents) == len(_PATH) - 1
+        blocks[-1].foreign = not is_in_its_place
+        items.foreign |= is_in_its_place
+    if parents := quicktime.user_data(source):
+        inside = quicktime.children(source, parents[-1])
+        if genres := [atom for atom in inside if atom.name == b"\xa9gen"]:
+            blocks.append(UserData(source, parents, genres))
+    return blocks
+
+
+def _text(text: str) -> bytes:
+    return _atom(b"data", big(1) + big(0) + text.encode())
+
+
+def _sizes(source: Source, parents: Sequence[Part]) -> list[Size]:
+    return [
+        Size(atom.start, 4, "big")
+        if atom.body - atom.start == 8
+        else Size(atom.start + 8, 8, "big")
+        for atom in parents
+        if source.number(atom.start, 4, "big")  # 0 is "to the end of the file"
+    ]

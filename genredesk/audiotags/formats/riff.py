@@ -20,14 +20,14 @@ _INFO_OF_ID3 = {
 }
 
 
-def chunk_homes(source: Source, recording: Recording) -> list[TagBlock]:
+def chunk_blocks(source: Source, recording: Recording) -> list[TagBlock]:
     form = _Form(source, recording.container)
     tags = [part for part in form.parts if part.name.lower() == b"id3 "]
-    homes: list[TagBlock] = [_Id3Chunk(form, tag) for tag in tags] or [_Id3Chunk(form, None)]
+    blocks: list[TagBlock] = [_Id3Chunk(form, tag) for tag in tags] or [_Id3Chunk(form, None)]
     if recording.container is Container.WAVE:
         lists = layout.info_lists(source, form.parts)
-        homes += [_Info(form, info, recording) for info in lists] or [_Info(form, None, recording)]
-    return homes
+        blocks += [_Info(form, info, recording) for info in lists] or [_Info(form, None, recording)]
+    return blocks
 
 
 class _Form:
@@ -82,11 +82,13 @@ class _Info(TagBlock):
     def __init__(self, form: _Form, part: Part | None, recording: Recording) -> None:
         self._form, self._part, self.sizes = form, part, form.sizes
         self._rest = b""
-        # FFmpeg stops reading the ID3 chunk once there is an INFO list, so a new one repeats it.
+        # FFmpeg stops reading the ID3 chunk once there is an INFO list, so none is added then.
+        self.foreign = not part and any(chunk.name.lower() == b"id3 " for chunk in form.parts)
+        # Release 0.1.0 added one, with these copies of ID3 fields. Undoing its write removes it.
         frames = recording.blocks.get("ID3", {})
         texts = {name: frames[key][0].text for key, name in _INFO_OF_ID3.items() if key in frames}
-        self.seed = [self._field(name, str(text[0])) for name, text in texts.items() if text]
         if part:
+            self.seed = [self._field(name, str(text[0])) for name, text in texts.items() if text]
             found = layout.info_fields(form.source, part)
             if found and found[-1].end > part.end:
                 raise damaged("INFO list")

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from genredesk.audiotags import safe_write
 from genredesk.audiotags.genre_changes import readings, set_genres
 from genredesk.audiotags.genre_edits import DEFAULT_SEPARATOR, TaggedFile
+from genredesk.audiotags.read import is_placeholder, split_genres
 from genredesk.audiotags.tag_block import UnwritableError
 from genredesk.errors import GenreDeskError
 from genredesk.library.catalogue import availability, ingest
@@ -22,7 +23,7 @@ from genredesk.library.search import browse
 from genredesk.library.writes import journal
 from genredesk.piece import Kind
 from genredesk.taxonomy.genre_state import GenreState
-from genredesk.taxonomy.spellings import is_junk, slug_named
+from genredesk.taxonomy.spellings import slug_named
 from genredesk.taxonomy.tag_meaning import is_present_name
 from genredesk.taxonomy.tree import Taxonomy
 from genredesk.workers.progress import Cancelled, Control, Failure, OnProgress, ProgressReporter
@@ -74,6 +75,7 @@ class Seen(NamedTuple):
     """A file that a preview has read, and found writable."""
 
     genres: list[str]
+    others: Sequence[str]  # genres in its less trusted tags
     blocks: Sequence[str]
     split_links: bool  # whether it may be so only because hard links were allowed
 
@@ -120,7 +122,7 @@ def plan(
     decided = f"pieces JOIN decisions USING (id) WHERE id {IN_IDS} AND genres > '' AND NOT removed"
     listed = id_list(ids)
     recordings = library.ids(
-        f"SELECT id FROM {decided} AND kind IN (?, '') ORDER BY folder_id, name",
+        f"SELECT id FROM {decided} AND kind IN (?, '') AND start ISNULL ORDER BY folder_id, name",
         [listed, Kind.RECORDING],
     )
     scores = library.value(f"SELECT count(*) FROM {decided}", [listed]) - len(recordings)
@@ -201,13 +203,18 @@ def _previewed(
             snapshot = safe_write.snapshot_of(entry.path, music_hash)
         except UnwritableError as error:
             return entry._replace(status=Status.BLOCKED, cause=str(error))
-        found = Seen(_shared(*snapshot.genres), _shared(*snapshot.blocks), options.split_links)
+        found = Seen(
+            _shared(*snapshot.genres),
+            _shared(*snapshot.others),
+            _shared(*snapshot.blocks),
+            options.split_links,
+        )
         try:
             safe_write.check_writable(Path(os.path.realpath(entry.path)), options.split_links)
             seen[entry.id] = found
         except UnwritableError as error:
             cause = str(error)
-    status, new = _outcome(found.genres, entry.decided, options, state)
+    status, new = _outcome(found.genres, found.others, entry.decided, options, state)
     entry = entry._replace(status=status, old=found.genres, new=_shared(*new), blocks=found.blocks)
     if cause and status == Status.WRITE:
         return entry._replace(status=Status.BLOCKED, new=entry.old, cause=cause)
@@ -220,19 +227,25 @@ def _turned_out(
     if not (staged := outcome.staged):
         return entry._replace(status=Status.BLOCKED, new=entry.old, cause=str(outcome.error))
     old, new = _shared(*staged.before.genres), _shared(*staged.after.genres)
-    status, _ = _outcome(old, entry.decided, options, state)
+    status, _ = _outcome(old, staged.before.others, entry.decided, options, state)
     if status == Status.WRITE and not staged.copy:
         status = Status.SAME
     return entry._replace(status=status, old=old, new=new, blocks=_shared(*staged.after.blocks))
 
 
 def _outcome(
-    old: list[str], decided: dict[str, str], options: Options, state: GenreState
+    old: list[str],
+    others: Sequence[str],
+    decided: dict[str, str],
+    options: Options,
+    state: GenreState,
 ) -> tuple[Status, list[str]]:
     names = list(decided.values())
     if old in readings(names, options.separator):
         return Status.SAME, old
-    if options.mode == Mode.REPLACE or (options.mode == Mode.FILL and all(map(is_junk, old))):
+    if options.mode == Mode.REPLACE or (
+        options.mode == Mode.FILL and all(map(is_placeholder, old))
+    ):
         return Status.WRITE, names
     # In capitals no tag is a slug, so "classical" names the domain, as it does in any file.
     present = {
@@ -243,14 +256,18 @@ def _outcome(
     missing = [name for slug, name in decided.items() if slug not in present]
     if not missing:
         return Status.SAME, old
-    return (Status.WRITE, old + missing) if options.mode == Mode.ADD else (Status.KEPT, old)
+    if options.mode == Mode.FILL:
+        return Status.KEPT, old
+    return Status.WRITE, split_genres([*old, *others, *missing])
 
 
 def _tasks(
     entries: list[Entry], options: Options, state: GenreState, control: Control | None
 ) -> Iterator[journal.Task]:
     def change(entry: Entry, file: TaggedFile) -> safe_write.Change | None:
-        status, new = _outcome(file.snapshot.genres, entry.decided, options, state)
+        status, new = _outcome(
+            file.snapshot.genres, file.snapshot.others, entry.decided, options, state
+        )
         values = [options.separator.join(new)] if options.joined else new
         return set_genres(file, values, options.separator) if status == Status.WRITE else None
 

@@ -11,14 +11,14 @@ class JournalEntry(NamedTuple):
     suggested: list[str]  # those of its genres that are GenreDesk's own opinion
 
     def encode(self) -> str:
-        texts, fields = self.snapshot
+        texts, fields, _ = self.snapshot
         return json.dumps([texts, fields, self.suggested], default=bytes.hex, separators=(",", ":"))
 
     @classmethod
     def decode(cls, text: str) -> "JournalEntry":
-        texts, homes, suggested = json.loads(text)
+        texts, blocks, suggested = json.loads(text)
         fields = {
-            home: placed and [(place, bytes.fromhex(field)) for place, field in placed]
-            for home, placed in homes.items()
+            block: placed and [(place, bytes.fromhex(field)) for place, field in placed]
+            for block, placed in blocks.items()
         }
         return cls(Snapshot(texts, fields), suggested)

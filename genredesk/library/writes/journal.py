@@ -250,9 +250,9 @@ def _find_out(library: Library, batch_id: int, id: int, is_replay: bool) -> bool
     except UnwritableError:
         return False
     for version in versions:
-        if version.snapshot == now:
+        if version.snapshot.fields == now.fields:
             suggested = version.suggested
-    if versions and versions[0].snapshot == now and not is_replay:
+    if versions and versions[0].snapshot.fields == now.fields and not is_replay:
         _forget(library, batch_id, id)
     ingest.record_write(library, id, now.genres, suggested)
     return True

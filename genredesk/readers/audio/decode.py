@@ -104,9 +104,10 @@ class _Decoder:
                         f"its sample rate of {frame.sample_rate:,} Hz is not read"
                     )
                 wanted = seconds * frame.sample_rate
+                is_many = frame.layout.nb_channels > 8
             frame.pts = None
             try:
-                queue.write(frame)
+                queue.write(_mono(frame) if is_many else frame)
             except ValueError:
                 break  # a recording with another rate or layout was joined on here
             if queue.samples >= wanted:
@@ -145,6 +146,16 @@ def _decoder(path: Path, track: Span | None) -> Iterator[_Decoder]:
             yield _Decoder(container, track)
     except av.FFmpegError as error:
         raise UnreadableError("it is damaged, cut short or in a rare codec") from error
+
+
+def _mono(frame: av.AudioFrame) -> av.AudioFrame:
+    """FFmpeg mixes down only layouts that have a name, which most past 8 channels lack."""
+    samples, channels = frame.to_ndarray(), frame.layout.nb_channels
+    planes = samples if frame.format.is_planar else samples.reshape(-1, channels).T
+    mean = planes.mean(axis=0, keepdims=True).astype(samples.dtype)
+    mixed = av.AudioFrame.from_ndarray(mean, frame.format.name, "mono")
+    mixed.sample_rate = frame.sample_rate
+    return mixed
 
 
 def _samples(frames: list[av.AudioFrame]) -> Iterator[Samples]:

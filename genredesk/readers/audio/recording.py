@@ -12,6 +12,8 @@ from genredesk.readers.audio import cue
 from genredesk.readers.lyrics import sung_words
 from genredesk.readers.notation.pitches import key_named
 
+PROTECTED = "it is copy-protected, so its sound cannot be heard"
+
 
 def read(path: Path, *, sound: bool) -> list[Piece]:
     """Either half is enough: a file is refused only if neither tags nor sound can be read.
@@ -42,6 +44,8 @@ def read(path: Path, *, sound: bool) -> list[Piece]:
 
 def add_sound(path: Path, piece: Piece) -> None:
     """Or a warning, where it cannot be decoded."""
+    if PROTECTED in piece.warnings:  # it would decode as noise, if at all
+        return
     from genredesk.readers.audio.decode import read_sound  # listing tags need not load FFmpeg
 
     try:
@@ -103,6 +107,7 @@ def _describe(piece: Piece, tags: Tags) -> None:
     piece.file_genres = list(tags.genres)
     piece.lyrics = sung_words(tags.lyrics)
     piece.seconds = tags.seconds
+    piece.warnings += [PROTECTED] * tags.is_protected
     piece.key, piece.mode_stated = key_named(tags.key), True
     piece.forms, piece.scoring = [tags.work] * bool(tags.work), tags.scoring
     if count := re.match(r"[1-9]\d{1,2}(?!\d)(?:\.\d+)?", tags.tempo.replace(",", ".")):
