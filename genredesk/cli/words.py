@@ -1,13 +1,13 @@
 """`genredesk words`."""
 
-from collections.abc import Iterator
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from genredesk.cli import output
-from genredesk.errors import UnreadableError
+from genredesk.errors import GenreDeskError, UnreadableError
 from genredesk.paths import display_path
 
 if TYPE_CHECKING:
@@ -19,18 +19,31 @@ _SHOWN_MELODY_WORDS = 48
 
 @click.command("words")
 @click.argument("files", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@click.option(
+    "--midi",
+    type=click.Path(path_type=Path),
+    help="Also save the melody and chords as a MIDI lead sheet: in this file, or in this folder.",
+)
 @output.json_option
-def words_command(files: tuple[Path, ...], as_json: bool) -> None:
+def words_command(files: tuple[Path, ...], midi: Path | None, as_json: bool) -> None:
     """Show the key, chord words and melody words heard in scores."""
     failed = False
+    saved: set[Path] = set()
     for path in files:
-        pieces = list(_pieces(path))
+        pieces = _pieces(path)
         for number, piece in enumerate(pieces):
             label = output.piece_label(path, number, len(pieces) > 1)
-            fields = {"path": display_path(path), "piece": number, **piece}
-            if fields["error"]:
-                failed = True
-                output.tell(f"{label}: {fields['error']}")
+            fields: dict[str, Any] = {"path": display_path(path), "piece": number}
+            try:
+                analysis = _analysis(piece)
+                fields |= _fields(piece, analysis)
+                if midi:
+                    name = f"{path.stem} {number}" if len(pieces) > 1 else path.stem
+                    alone = len(files) == len(pieces) == 1
+                    _save(piece, analysis, _target(midi, name, alone, saved))
+            except GenreDeskError as error:
+                failed, fields["error"] = True, str(error)
+                output.tell(f"{label}: {error}")
             if as_json:
                 output.say_json(fields)
             elif not fields["error"]:
@@ -38,31 +51,52 @@ def words_command(files: tuple[Path, ...], as_json: bool) -> None:
     raise SystemExit(int(failed))
 
 
-def _pieces(path: Path) -> Iterator[dict[str, Any]]:
-    from genredesk.piece import Kind
+def _pieces(path: Path) -> "list[Piece]":
+    from genredesk.piece import Kind, Piece
     from genredesk.readers import read_pieces
 
     try:
-        pieces = read_pieces(path, sound=False)
+        return read_pieces(path, sound=False)
     except UnreadableError as error:
-        yield {"error": str(error)}
-        return
-    for piece in pieces:
-        if piece.error:
-            yield {"error": piece.error}
-        elif piece.kind in (Kind.RECORDING, Kind.LYRICS):
-            yield {"error": "chord words and melody words come only from scores and MIDI files"}
-        else:
-            yield _fields(piece)
+        return [Piece(Kind.SCORE, error=str(error))]
 
 
-def _fields(piece: "Piece") -> dict[str, Any]:
+def _analysis(piece: "Piece") -> "ScoreAnalysis":
+    from genredesk.analysis.pipeline import analyse
+    from genredesk.piece import Kind
+
+    if piece.error:
+        raise UnreadableError(piece.error)
+    if piece.kind in (Kind.RECORDING, Kind.LYRICS):
+        raise GenreDeskError("chord words and melody words come only from scores and MIDI files")
+    return analyse(piece)
+
+
+def _target(midi: Path, name: str, alone: bool, saved: set[Path]) -> Path:
+    """In a folder, pieces of one name are numbered."""
+    if not midi.is_dir():
+        if not alone:
+            raise click.UsageError("With several pieces, --midi takes a folder that exists.")
+        return midi
+    marks = chain([""], (f" {copy}" for copy in count(2)))
+    target = next(t for mark in marks if (t := midi / f"{name} lead sheet{mark}.mid") not in saved)
+    saved.add(target)
+    return target
+
+
+def _save(piece: "Piece", analysis: "ScoreAnalysis", target: Path) -> None:
+    from genredesk.analysis.lead_sheet import is_lead_sheet, save_lead_sheet
+
+    if target.exists() and not is_lead_sheet(target):
+        raise GenreDeskError(f"{display_path(target)} is another file, so it was not replaced")
+    save_lead_sheet(analysis, piece.title, target)
+
+
+def _fields(piece: "Piece", analysis: "ScoreAnalysis") -> dict[str, Any]:
     import numpy as np
 
-    from genredesk.analysis.pipeline import analyse
     from genredesk.features.score.words import melody_word_name, melody_words
 
-    analysis = analyse(piece)
     melody = analysis.melody
     keys = analysis.keys if melody or analysis.chords else []
     key_beats = analysis.file_beats(np.array([beat for beat, _ in keys])).round(4).tolist()

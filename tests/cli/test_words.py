@@ -73,3 +73,24 @@ def test_each_tune_of_a_book_has_a_line(tmp_path):
     _, (first, second) = words(str(book))
     assert [chord["word"] for chord in first["chords"]] == ["I", "V7", "I"]
     assert (second["piece"], second["chords"]) == (1, [])
+
+
+def test_a_lead_sheet_is_heard_as_its_piece_was(song, tmp_path):
+    sheet = str(tmp_path / "sheet.mid")
+    _, (before,) = words(song, "--midi", sheet)
+    result, (after,) = words(sheet)
+    assert result.exit_code == 0
+    assert [track.name for track in mido.MidiFile(sheet).tracks[1:]] == ["Melody", "Chords"]
+    assert (after["key"], after["melody_words"]) == (before["key"], before["melody_words"])
+    assert [c["name"] for c in after["chords"]] == [c["name"] for c in before["chords"]]
+
+
+def test_a_lead_sheet_replaces_only_a_lead_sheet(song, tmp_path):
+    before = (tmp_path / "a.mid").read_bytes()
+    result, (line,) = words(song, "--midi", song)
+    assert (result.exit_code, "not replaced" in line["error"]) == (1, True)
+    assert (tmp_path / "a.mid").read_bytes() == before
+    for _ in range(2):
+        assert words(song, song, "--midi", str(tmp_path))[0].exit_code == 0
+    names = {"a.mid", "a lead sheet.mid", "a lead sheet 2.mid"}
+    assert {path.name for path in tmp_path.glob("*.mid")} == names

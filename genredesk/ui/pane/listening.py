@@ -4,8 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from genredesk.analysis.lead_sheet import save_lead_sheet
+from genredesk.errors import GenreDeskError
 from genredesk.library.search.browse import Row
 from genredesk.piece import Kind
+from genredesk.ui.dialogs.base import pick_new_file
 from genredesk.ui.pane import synth
 from genredesk.ui.pane.inspection import Inspection
 from genredesk.ui.pane.piano_roll import PianoRoll
@@ -27,6 +30,7 @@ class Listening(QWidget):
         self._is_about_to_play = False
         self.roll, self.waveform = PianoRoll(), Waveform()
         self.play = icon_button("play", "Play", self.play_or_pause)
+        self.save = icon_button("save", "Save melody and chords as MIDI…", self._save_lead_sheet)
         self._clock, self._facts = Label(role="hint", wrap=False), Line(role="hint")
         self.trouble = Label(role="warning")
         self.trouble.hide()
@@ -37,7 +41,7 @@ class Listening(QWidget):
         for timeline in (self.roll, self.waveform):
             timeline.sought.connect(self._seek)
             timeline.play_asked.connect(self.play_or_pause)
-        controls = row(self.play, self._clock, 6, self._facts, spacing=2)
+        controls = row(self.play, self._clock, 6, self._facts, self.save, spacing=2)
         self.setLayout(column(self.roll, self.waveform, controls, self.trouble, spacing=2))
 
     @property
@@ -58,6 +62,7 @@ class Listening(QWidget):
         self._clock.setText("")
         self._facts.setText("")
         self.trouble.say("")
+        self.save.hide()
         can_sound = piece is not None and piece.kind not in ("", Kind.LYRICS)
         self.setVisible(can_sound and piece is not None and not (piece.offline or piece.error))
 
@@ -78,11 +83,21 @@ class Listening(QWidget):
             metre = f"{analysis.metre.numerator}/{analysis.metre.denominator}"
             tempo = f"{analysis.tempo:.0f} bpm" if analysis.tempo else ""
             self._facts.setText(joined(str(analysis.key), metre, tempo))
+            self.save.setVisible(bool(analysis.melody or analysis.chords))
         elif inspection.peaks is not None:
             self.waveform.show_peaks(inspection.peaks, inspection.seconds)
         else:
             self.hide()
         self._show_clock()
+
+    def _save_lead_sheet(self) -> None:
+        piece, analysis = self._piece, self._inspection and self._inspection.analysis
+        path = pick_new_file(self, "Save a lead sheet", [("MIDI", "mid")])
+        if piece and analysis and path:
+            try:
+                save_lead_sheet(analysis, piece.title, path)
+            except GenreDeskError as error:
+                self.trouble.say(str(error))
 
     def play_or_pause(self) -> None:
         if self.player.is_loaded:

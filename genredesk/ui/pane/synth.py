@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from genredesk.analysis.lead_sheet import voiced_chords
 from genredesk.analysis.pipeline import ScoreAnalysis
-from genredesk.piece import QUALITIES, Part
+from genredesk.piece import Part
 
 RATE = 22050
 LONGEST_PIECE = 600.0  # seconds; the rest is not played
@@ -48,23 +49,8 @@ def played_parts(analysis: ScoreAnalysis) -> list[Part]:
     """The piece's parts, and for a lead sheet or a chart also its chords, voiced."""
     pitched = sum(not part.is_drum for part in analysis.parts)
     if analysis.chords_written and analysis.chords and pitched <= 1:
-        return [*analysis.parts, _accompaniment(analysis)]
+        return [*analysis.parts, voiced_chords(analysis)]
     return analysis.parts
-
-
-def _accompaniment(analysis: ScoreAnalysis) -> Part:
-    bar = max(analysis.metre.bar_beats, 1.0)
-    ends = [*(chord.beat for chord in analysis.chords[1:]), analysis.length]
-    notes = []
-    for chord, end in zip(analysis.chords, ends, strict=True):
-        if chord.root is None:
-            continue
-        bass = 36 + (chord.root if chord.bass is None else chord.bass)
-        upper = [50 + (chord.root + step - 2) % 12 for step in QUALITIES[chord.quality].intervals]
-        for onset in np.arange(chord.beat, min(end, chord.beat + 16 * bar), bar).tolist():
-            notes += [(onset, min(bar, end - onset), pitch) for pitch in (bass, *upper)]
-    onsets, durations, pitches = np.array(notes, dtype=np.float64).reshape(-1, 3).T
-    return Part(onsets, durations, pitches.astype(np.int64), np.full(len(notes), 48))
 
 
 def render(analysis: ScoreAnalysis) -> Samples:
