@@ -8,11 +8,12 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
 from genredesk.cli.queries import as_query
+from genredesk.cli.terminal import has_person
 from genredesk.paths import display_path
 from genredesk.wording import counted as counted
 
@@ -40,9 +41,16 @@ def plain(text: object) -> str:
 
 def say(line: str) -> None:
     """A line of results."""
-    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors != "backslashreplace":
-        sys.stdout.reconfigure(errors="backslashreplace")
-    sys.stdout.write(plain(line) + "\n")
+    _write(sys.stdout, line)
+
+
+def _write(stream: TextIO, line: object) -> None:
+    # On Windows, redirected output would be in a code page that lacks most letters.
+    encoding = "utf-8" if sys.platform == "win32" else stream.encoding
+    wanted = encoding, "backslashreplace"
+    if isinstance(stream, io.TextIOWrapper) and (stream.encoding, stream.errors) != wanted:
+        stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    stream.write(plain(line) + "\n")
 
 
 def say_json(fields: Mapping[str, Any]) -> None:
@@ -51,12 +59,12 @@ def say_json(fields: Mapping[str, Any]) -> None:
 
 def tell(line: object) -> None:
     """A line about the work: a summary, a warning or an error."""
-    sys.stderr.write(plain(line) + "\n")
+    _write(sys.stderr, line)
 
 
 def agreed(question: str, yes: bool = False) -> bool:
     """Only a person at a terminal is asked. A script has said what it wants."""
-    return yes or not sys.stdin.isatty() or click.confirm(plain(question), err=True)
+    return yes or not has_person() or click.confirm(plain(question), err=True)
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,6 +1,5 @@
 """`genredesk write`."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +7,7 @@ import click
 
 from genredesk.cli import output
 from genredesk.cli.opening import opened
+from genredesk.cli.terminal import has_person
 from genredesk.paths import display_path
 from genredesk.wording import counted
 
@@ -54,7 +54,7 @@ def write_command(
     options = write.Options(
         write.Mode(mode), keep_dates, separator, split_links, joined, with_domain
     )
-    preview = dry_run or (not yes and sys.stdin.isatty())
+    preview = dry_run or (not yes and has_person())
     with opened(path, create=False) as library:
         ids = browse.find(library, query)
         with output.progress_bar() as on_progress:
