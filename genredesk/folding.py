@@ -26,3 +26,8 @@ def folded_words(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text)
     return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
+
+
+def name_key(name: str) -> str:
+    """The same for names that differ only in case, accents, spaces or punctuation."""
+    return "".join(folded_words(name))

@@ -100,11 +100,8 @@ def _warn_if_unusable(library: "Library") -> None:
 
 def _in_present_genres(answer: "Answer", state: "GenreState") -> "Answer":
     """The library may have moved or merged the genres that the model learned."""
-    given, (taxonomy, *_, base) = answer.prediction, state
-    if taxonomy is base or all(
-        slug in base and slug in taxonomy and taxonomy.lineage(slug) == base.lineage(slug)
-        for slug in given.by_node
-    ):
+    given = answer.prediction
+    if not state.shape and given.by_node.keys() <= state.base.nodes.keys():
         return answer
     from genredesk.library.predictions.store import in_present_genres
 

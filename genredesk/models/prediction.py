@@ -87,13 +87,17 @@ class Prediction:
             for slug, probability in by_node.items():
                 genre = taxonomy.genre_of(slug)
                 probabilities[genre] = probabilities.get(genre, 0) + probability
-        genre = max(probabilities, key=probabilities.__getitem__)
-        domain = max(taxonomy.domains, key=lambda slug: totals.get(slug, 0))
-        within = (slug for slug in styles if taxonomy.genre_of(slug) == genre)
+        outside = taxonomy.unlisted
+        listed = [slug for slug in probabilities if slug not in outside]
+        if not listed:  # the model has been taught nothing of the house list
+            listed = [next((s for s in taxonomy.domains if s not in outside), min(by_node))]
+        genre = max(listed, key=lambda slug: probabilities.get(slug, 0))
+        domain = max(map(taxonomy.domain_of, listed), key=lambda slug: totals.get(slug, 0))
+        within = (s for s in styles if taxonomy.genre_of(s) == genre and s not in outside)
         style = max(within, key=styles.__getitem__, default=None)
         return cls(
             genre,
-            min(probabilities[genre], 1),
+            min(probabilities.get(genre, 0), 1),
             domain,
             min(totals.get(domain, 0), 1),
             probabilities,

@@ -4,9 +4,9 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from genredesk.errors import GenreDeskError
 from genredesk.paths import RESOURCES, data_folder, display_path
@@ -15,6 +15,7 @@ from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
 FILE_NAME = "spellings.toml"
 _LONGEST_TAG = 500  # characters; beyond them a tag is prose
 _LONGEST_PHRASE = 4  # words
+_SHORTEST_TYPO, _SHORTEST_PLAIN_TYPO, _LONGEST_TYPO = 4, 7, 40  # letters in the right spelling
 _JOINERS = {"and", "n", "the", "music", "musique", "musik", "musica", "muziek", "музыка"}
 _SEPARATORS = re.compile(r"[/,;|>:()\[\]\\、，・]| - ")
 _AND = re.compile(r"[&+]| (?:and|und|et|en|y|e|и) ", re.IGNORECASE)
@@ -34,6 +35,16 @@ def slug_named(text: str, taxonomy: Taxonomy) -> str | None:
     "classical" is the period and "Classical" the domain.
     """
     return text.strip() if text.strip() in taxonomy else _spellings(taxonomy).names.get(_key(text))
+
+
+class Typo(NamedTuple):
+    slug: str
+    is_plain: bool  # one slip in a long word, which hardly any real genre is from another
+
+
+def typo_of(text: str, taxonomy: Taxonomy) -> Typo | None:
+    """The one node whose spelling a tag misses by a letter or two, if it means none as it is."""
+    return None if is_junk(text) else _spellings(taxonomy).typo(_key(text))
 
 
 def is_junk(text: str) -> bool:
@@ -119,7 +130,11 @@ class _Spellings:
         bundled = bundled_taxonomy().nodes
         # A name that the library chose comes last, and wins over a bundled one spelled alike.
         nodes = sorted(
-            taxonomy.nodes.values(), key=lambda n: n.slug not in bundled or n != bundled[n.slug]
+            taxonomy.nodes.values(),
+            key=lambda n: (
+                n.slug not in taxonomy.unlisted,
+                n.slug not in bundled or n.name != bundled[n.slug].name,
+            ),
         )
         self.names = (
             {_key(slug): slug for slug in taxonomy.nodes}
@@ -141,6 +156,26 @@ class _Spellings:
         ]
         return self._taxonomy.narrowest(filter(None, map(self._phrase, phrases)))
 
+    def typo(self, key: str) -> Typo | None:
+        if key in self._known or len(key) > _LONGEST_TYPO:
+            return None
+        near = {k for short in _deletions(key) for k in self._by_deletion.get(short, ())}
+        one_slip = {known for known in near if _is_one_slip(key, known)}
+        near = one_slip or {known for known in near if len(known) >= _SHORTEST_PLAIN_TYPO}
+        if len(slugs := {self._known[known] for known in near}) != 1 or "" in slugs:
+            return None
+        is_plain = any(len(k) >= _SHORTEST_PLAIN_TYPO and k[0] == key[0] for k in one_slip)
+        return Typo(slugs.pop(), is_plain)
+
+    @cached_property
+    def _by_deletion(self) -> dict[str, list[str]]:
+        """A symmetric-delete index: words a slip apart are equal once each has lost a letter."""
+        index: dict[str, list[str]] = {}
+        for key in self._known:
+            for short in _deletions(key) if _SHORTEST_TYPO <= len(key) <= _LONGEST_TYPO else ():
+                index.setdefault(short, []).append(key)
+        return index
+
     def _split(self, text: str, separators: re.Pattern[str]) -> list[str]:
         return [text] if _key(text) in self._known else separators.split(text)
 
@@ -160,9 +195,21 @@ class _Spellings:
         return ""
 
 
+def _deletions(key: str) -> set[str]:
+    return {key[:place] + key[place + 1 :] for place in range(len(key) + 1)}
+
+
+def _is_one_slip(one: str, other: str) -> bool:
+    """Of words that share a deletion: a letter added, dropped or changed, or two swapped."""
+    if len(one) != len(other):
+        return True
+    first, *others = (place for place, letter in enumerate(one) if letter != other[place])
+    return not others or (others == [first + 1] and sorted(one) == sorted(other))
+
+
 _tables = lru_cache(maxsize=1)(_Tables)
 _meant = lru_cache(maxsize=4096)(_Spellings.meant)
-_built = lru_cache(maxsize=4)(_Spellings)
+_built = lru_cache(maxsize=8)(_Spellings)
 
 
 def _spellings(taxonomy: Taxonomy) -> _Spellings:

@@ -31,8 +31,11 @@ class Node(NamedTuple):
 class Taxonomy:
     """Immutable. Every listing is in tree order: a node, then what is under it."""
 
-    def __init__(self, nodes: Iterable[Node]) -> None:
-        """Raises ValueError unless the nodes form a tree."""
+    def __init__(self, nodes: Iterable[Node], unlisted: Iterable[str] = ()) -> None:
+        """Raises ValueError unless the nodes form a tree.
+
+        `unlisted` nodes are outside a library's house list, and are never a best guess.
+        """
         given: dict[str, Node] = {}
         self._children: dict[str | None, list[str]] = {}
         for node in nodes:
@@ -52,7 +55,9 @@ class Taxonomy:
             slug: next(one for one in lineage if one not in self.styles)
             for slug, lineage in self._lineages.items()
         }
-        self._hash = hash(tuple(self.nodes.values()))
+        self.unlisted = frozenset(slug for slug in unlisted if slug in self.nodes)
+        self._identity = tuple(self.nodes.values()), self.unlisted
+        self._hash = hash(self._identity)
 
     def _add_children(self, parent: str | None, given: dict[str, Node]) -> None:
         above = self._lineages[parent] if parent else ()
@@ -71,13 +76,13 @@ class Taxonomy:
         return slug in self.nodes
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Taxonomy) and [*self.nodes.values()] == [*other.nodes.values()]
+        return isinstance(other, Taxonomy) and self._identity == other._identity
 
     def __hash__(self) -> int:
         return self._hash
 
-    def __reduce__(self) -> tuple[type[Self], tuple[list[Node]]]:
-        return type(self), ([*self.nodes.values()],)  # another process hashes text differently
+    def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
+        return type(self), self._identity  # another process hashes text differently
 
     def name(self, slug: str) -> str:
         return self.nodes[slug].name

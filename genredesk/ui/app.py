@@ -17,7 +17,7 @@ from genredesk.library.db.database import DamagedLibraryError
 from genredesk.library.opening import open_library
 from genredesk.paths import data_folder
 from genredesk.ui.commands import backups as backing_up
-from genredesk.ui.commands import editing, files, model, reviewing, undoing, viewing
+from genredesk.ui.commands import editing, files, genre_tags, model, reviewing, undoing, viewing
 from genredesk.ui.dialogs.backups import BackupsDialog
 from genredesk.ui.dialogs.base import tell
 from genredesk.ui.failures import start_log
@@ -33,6 +33,7 @@ COMMANDS = (
     editing.add_commands,
     files.add_commands,
     reviewing.add_commands,
+    genre_tags.add_commands,
     retraining.add_commands,
     model.add_commands,
     viewing.add_commands,

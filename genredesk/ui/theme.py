@@ -1,5 +1,6 @@
 """The window's colours, type and icons, in light and dark."""
 
+import zlib
 from dataclasses import asdict, dataclass
 from functools import cache
 from string import Template
@@ -74,10 +75,14 @@ def colours() -> Colours:
 
 def domain_colour(domain: str | None) -> QColor:
     """Also takes the name of one of the theme's colours."""
-    domains = list(bundled_taxonomy().domains)
-    if domain in domains:
-        return QColor(_current.domains[domains.index(domain) % len(_current.domains)])
-    return QColor(getattr(_current, domain or "", _current.faint))
+    taxonomy, domain = bundled_taxonomy(), domain or "faint"
+    if domain in taxonomy:  # a house list may make a domain of any node
+        place = list(taxonomy.domains).index(taxonomy.domain_of(domain))
+    elif isinstance(named := vars(_current).get(domain), str):
+        return QColor(named)
+    else:
+        place = zlib.crc32(domain.encode())
+    return QColor(_current.domains[place % len(_current.domains)])
 
 
 def apply_theme(appearance: str = "system") -> None:

@@ -24,7 +24,6 @@ def test_probabilities_stand_under_their_domains(stocked):
         ("Folk", True),
         ("Jazz", False),
         ("Bossa nova", True),
-        ("Classical", False),
     ]
     assert "Not sure\nThe best guess is Latin, at 45%." in stocked.words(stocked.window.pane)
 

@@ -2,14 +2,14 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from genredesk.library.db import migrations
 from genredesk.library.db.database import DamagedLibraryError, Database, LibraryError, Parameters
-from genredesk.library.db.values import covers, fold
+from genredesk.library.db.values import covers, fold, split_slugs
 from genredesk.models.prediction import DEFAULT_THRESHOLD
 from genredesk.taxonomy.genre_state import GenreEdit, GenreState
 from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
@@ -18,13 +18,6 @@ if TYPE_CHECKING:
     import sqlite_utils
 
 CHECKED_WHOLE_BYTES = 32 << 20  # a larger library has only its decisions checked on opening
-
-
-class Vocabulary(NamedTuple):
-    taxonomy: Taxonomy  # the genres that can be chosen
-    ever: Taxonomy  # with those since merged or withdrawn, which models and tags may still name
-    successors: dict[str, str]  # for each of those, what now stands for it
-    spelled: Taxonomy  # what a file's tag can mean: with the merged, without the withdrawn
 
 
 class Library(Database):
@@ -42,7 +35,7 @@ class Library(Database):
         `upgrading` hears of each step while a library of an earlier format is migrated.
         """
         super().__init__(path, create=create)
-        self._genre_state: tuple[list[Any], GenreState] | None = None
+        self._genre_state: tuple[int, GenreState] | None = None
         try:
             self.define("fold", fold)
             self.define("covers", covers)
@@ -92,15 +85,17 @@ class Library(Database):
 
     @property
     def genre_state(self) -> GenreState:
-        rows = self.rows("SELECT slug, name, domain, heard_domain, merged_into, active FROM genres")
-        if self._genre_state is None or self._genre_state[0] != rows:
-            edits = [GenreEdit(*row) for row in rows]
-            self._genre_state = rows, GenreState.of(bundled_taxonomy(), edits)
+        [(version, name, is_locked)] = self.rows("SELECT version, name, is_locked FROM house_list")
+        if self._genre_state is None or self._genre_state[0] != version:
+            tags = self.rows("SELECT key, slugs FROM mapped_tags WHERE slugs NOTNULL")
+            mapped = [(key, split_slugs(slugs)) for key, slugs in tags]
+            state = GenreState.of(bundled_taxonomy(), self.genre_edits(), name, is_locked, mapped)
+            self._genre_state = version, state
         return self._genre_state[1]
 
-    @property
-    def vocabulary(self) -> Vocabulary:
-        return Vocabulary(*self.genre_state[:4])
+    def genre_edits(self) -> list[GenreEdit]:
+        columns = "slug, name, domain, heard_domain, merged_into, active, listing"
+        return [GenreEdit(*row) for row in self.rows(f"SELECT {columns} FROM genres ORDER BY id")]
 
     def _format(self) -> int:
         version: int = self.value("PRAGMA user_version")

@@ -11,7 +11,9 @@ APPLICATION_ID = int.from_bytes(b"GnDk")
 
 # The columns that history can restore, by table, in the order in which a redo sets them.
 JOURNALLED = {
-    "genres": ("name", "domain", "merged_into", "active"),
+    "genres": ("name", "domain", "merged_into", "active", "listing"),
+    "house_list": ("name", "since", "is_locked"),
+    "mapped_tags": ("slugs",),
     "folders": ("is_root",),
     "pieces": ("folder_id", "removed"),
     "trusted": ("is_trusted",),

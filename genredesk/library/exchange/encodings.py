@@ -1,6 +1,8 @@
 """A spreadsheet's text, and whether a guess at its encoding is good enough to store letters by."""
 
 from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Self
 
 from genredesk.errors import GenreDeskError, UnreadableError
 from genredesk.text import CODE_PAGES, guess_encodings
@@ -65,6 +67,16 @@ class SavedText:
         except UnicodeError as error:
             line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
             raise UnreadableError(f"line {line} is not {encoding}") from None
+
+    @classmethod
+    def read(cls, file: Path, encoding: str | None, most_bytes: int) -> Self:
+        with file.open("rb") as source:
+            data = source.read(most_bytes + 1)
+        if len(data) > most_bytes:
+            raise UnreadableError(f"it is larger than {most_bytes >> 20} MB")
+        if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+            raise UnreadableError("this is a workbook; save it as CSV first")
+        return cls(data, encoding)
 
     def check(self, stored: Mapping[int, str], recognised: Collection[str]) -> None:
         """Raises EncodingDoubtError if a rival reads any text to be `stored`, by line, otherwise.

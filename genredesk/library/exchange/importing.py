@@ -19,8 +19,8 @@ from genredesk.library.exchange.table import TableRow, read_table
 from genredesk.library.labels import decisions, genres
 from genredesk.library.labels.decisions import Decision, Origin
 from genredesk.paths import display_path
-from genredesk.taxonomy.spellings import is_junk, slug_named
-from genredesk.taxonomy.tree import Taxonomy
+from genredesk.taxonomy.genre_state import GenreState
+from genredesk.taxonomy.spellings import is_junk
 
 MOST_BYTES = 512 << 20
 
@@ -53,7 +53,7 @@ def import_csv(library: Library, file: Path, encoding: str | None = None) -> Imp
     """
     text = f"Import {display_path(file.name)}"
     try:
-        saved = SavedText(_read(file), encoding)
+        saved = SavedText.read(file, encoding, MOST_BYTES)
         with history.batch(library, "import", text):
             known = set(library.taxonomy.nodes)
             matcher = Matcher(library, file.parent)
@@ -82,16 +82,6 @@ def import_csv(library: Library, file: Path, encoding: str | None = None) -> Imp
     return ImportReport(len(edits), changed, new, problems)
 
 
-def _read(file: Path) -> bytes:
-    with file.open("rb") as source:
-        data = source.read(MOST_BYTES + 1)
-    if len(data) > MOST_BYTES:
-        raise UnreadableError(f"it is larger than {MOST_BYTES >> 20} MB")
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise UnreadableError("this is a workbook; save it as CSV first")
-    return data
-
-
 def _letters(edit: _Edit, slugs: set[str]) -> str:
     """What an edit would store as the file spells it."""
     names, tags, note = edit.decision
@@ -105,8 +95,8 @@ class _RowReader:
     def __init__(self, library: Library, matcher: Matcher) -> None:
         self.problems: set[RowProblem] = set()
         self._matcher = matcher
-        taxonomy = library.taxonomy
-        self._genres_in = cache(lambda cell: _genres(taxonomy, cell))
+        state = library.genre_state
+        self._genres_in = cache(lambda cell: _genres(state, cell))
         name = library.genre_state.all.name
         self._exported = {
             id: decision_cells(map(name, split_slugs(slugs)), json.loads(tags), note)
@@ -167,12 +157,12 @@ def _spaced(text: str) -> str:
     return "\n".join(text.strip().splitlines())
 
 
-def _genres(taxonomy: Taxonomy, cell: str) -> list[str]:
+def _genres(state: GenreState, cell: str) -> list[str]:
     """Slugs, and the names of genres yet to be made."""
 
     def slug(name: str) -> str | None:
         # In capitals it is never taken for a slug first, so its letter case cannot matter.
-        return slug_named(name.upper(), taxonomy) or slug_named(name, taxonomy)
+        return state.named(name.upper()) or state.named(name)
 
     found: list[str] = []
     for name in split_list(cell):
@@ -183,7 +173,8 @@ def _genres(taxonomy: Taxonomy, cell: str) -> list[str]:
         elif _SPREADSHEET_ERROR.fullmatch(name) or len(name) > genres.LONGEST_NAME:
             raise GenreDeskError(f'"{name[:40]}" is not a genre')
         elif ";" in name:
-            found += _genres(taxonomy, name.replace('"', ""))
+            found += _genres(state, name.replace('"', ""))
         elif not is_junk(name):
             found.append(name)
+    genres.require_listed(state, found)
     return list(dict.fromkeys(found))

@@ -1,7 +1,6 @@
 """What files' genre tags mean among the library's genres, kept true as those genres change."""
 
 import json
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -38,16 +37,12 @@ def refresh(library: Library) -> None:
     with library.transaction():
         _place_new_genres(library)
         state = library.genre_state
-        digest = zlib.crc32(f"{state.all.to_json()}{state.merged_into}".encode())
-        if digest == library.setting("genres_as_mapped"):
+        if state.checksum == library.setting("genres_as_mapped"):
             return
-        library.set_setting("genres_as_mapped", digest)
+        library.set_setting("genres_as_mapped", state.checksum)
         map_again(library)
-        moved = library.rows("SELECT slug, domain FROM genres WHERE domain NOTNULL")
-        merged = library.rows("SELECT slug, merged_into FROM genres WHERE merged_into NOTNULL")
-        shape = repr([moved, merged])
-        if shape != library.setting("genres_as_weighed", repr([[], []])):
-            library.set_setting("genres_as_weighed", shape)
+        if state.shape != library.setting("genres_as_weighed", 0):
+            library.set_setting("genres_as_weighed", state.shape)
             library.execute("UPDATE suggestions SET evidence_hash = NULL")
             library.execute("INSERT OR IGNORE INTO unsettled SELECT id FROM predictions")
 
@@ -74,6 +69,8 @@ def map_again(library: Library) -> None:
 
 def _place_new_genres(library: Library) -> None:
     """A genre that no one has placed goes under the domain predicted for most of its pieces."""
+    if library.genre_state.house_list:
+        return
     base = library.genre_state.base
     unplaced = library.rows(
         "SELECT slug, heard_domain FROM genres"

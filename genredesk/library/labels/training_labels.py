@@ -11,7 +11,7 @@ from genredesk.library.db.values import IN_IDS, Ids, id_list, split_slugs
 from genredesk.library.labels import decisions, genres
 from genredesk.library.predictions.suggestions import FROM_PEOPLE
 from genredesk.paths import display_path
-from genredesk.taxonomy.spellings import genres_meant, is_junk
+from genredesk.taxonomy.tag_meaning import is_unknown
 
 LEAST_FOR_A_GENRE = 3  # trusted pieces with a tag that names no genre yet
 
@@ -81,13 +81,14 @@ def trust(library: Library, ids: Ids) -> Trusted:
             [listed],
         ):
             spellings.update(dict.fromkeys(json.loads(texts), count))
-        taggable = library.genre_state.taggable
+        state = library.genre_state
         unknown = [
             text
             for text, count in spellings.most_common()
             if count >= LEAST_FOR_A_GENRE
             and len(text) <= genres.LONGEST_NAME
-            and not (is_junk(text) or genres_meant(text, taggable))
+            and is_unknown(text, state)
+            and not state.is_locked
             and genres.SEPARATOR not in text
         ]
         added = genres.resolve_all(library, unknown, create=True).values()

@@ -23,6 +23,8 @@ class NewGenresDialog(Dialog):
     ) -> None:
         new = [name for name in names if not genres.find(state, name)]
         title = "Add a new genre?" if len(new) == 1 else "Add new genres?"
+        if state.is_locked:
+            title = "Not among the genres"
         super().__init__(QApplication.activeModalWidget() or parent, title, "&Add")
         self._names = list(names)
         self.accepted.connect(lambda: chosen(self._names))
@@ -32,8 +34,9 @@ class NewGenresDialog(Dialog):
             self.buttons.button(QDialogButtonBox.StandardButton.Cancel),
         )
         self.add.setProperty("primary", False)
+        self.add.setVisible(not state.is_locked)
         self.default.setDefault(True)
-        known = {node.name.casefold(): node.name for node in state.taxonomy.nodes.values()}
+        known = {node.name.casefold(): node.name for node in state.listed.nodes.values()}
         closest = {
             name: known[match]
             for name in new
@@ -43,10 +46,14 @@ class NewGenresDialog(Dialog):
             meant = "; ".join(closest.values()).replace("&", "&&")
             self.add_button(f"&Use {meant}", lambda: self._correct(closest))
         listed = " or ".join(f"“{name[: genres.LONGEST_NAME]}”" for name in new[:5])
-        self.set_body(
-            Label(f"No genre is called {listed}."),
-            Label("If it is your name for a genre that is there, rename that one instead.", "hint"),
-        )
+        if state.is_locked:
+            hint = "The genres are locked. Library > Genres unlocks them."
+        elif state.house_list:
+            hint = "Adding puts it into the house list."
+        else:
+            hint = "If it is your name for a genre that is there, rename that one instead."
+        among = " of the house list" if state.house_list else ""
+        self.set_body(Label(f"No genre{among} is called {listed}."), Label(hint, "hint"))
         self.default.setFocus()
 
     def _correct(self, closest: dict[str, str]) -> None:

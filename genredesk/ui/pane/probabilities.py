@@ -7,6 +7,7 @@ from genredesk.wording import percent
 
 MOST_GENRES = 4
 LEAST_SHOWN = 0.03
+LEAST_ALONE = 0.1  # for a domain none of whose genres is shown
 
 
 def ranked(prediction: Prediction) -> list[tuple[str, float]]:
@@ -20,9 +21,9 @@ def probability_bars(prediction: Prediction, taxonomy: Taxonomy) -> list[Bar]:
     domains = sorted(totals.keys() & taxonomy.domains.keys(), key=lambda slug: -totals[slug])
     bars: list[Bar] = []
     for domain in domains:
-        if totals[domain] < LEAST_SHOWN:
-            break
         total = totals[domain]
+        if total < LEAST_ALONE and domain not in map(taxonomy.domain_of, shown):
+            continue
         bars.append(Bar(taxonomy.name(domain), total, percent(total), domain, bold=True))
         for slug, share in answers:
             if slug in shown and slug != domain and taxonomy.domain_of(slug) == domain:

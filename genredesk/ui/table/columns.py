@@ -17,7 +17,7 @@ def genre_names(slugs: Iterable[str], taxonomy: Taxonomy) -> list[str]:
 
 
 def known_genres(library: Library) -> list[str]:
-    return [node.name for node in library.taxonomy.nodes.values()]
+    return [node.name for node in library.genre_state.listed.nodes.values()]
 
 
 def kind_name(row: Row) -> str:
