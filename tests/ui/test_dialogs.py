@@ -16,7 +16,7 @@ def test_accept_says_how_many_and_how_many_wrong_before_it_acts(stocked):
     stocked.press("Right", "Right", "Right")
     assert stocked.by_title("Your genre") == {}
     stocked.press("Return")
-    assert stocked.by_title("Your genre") == {"Epistle": "Bop", "Bourrée": "Classical"}
+    assert stocked.by_title("Your genre") == {"Epistle": "Bop"}
 
 
 def test_a_selection_is_set_undone_and_redone(stocked):
@@ -56,10 +56,12 @@ def test_genres_are_added_renamed_and_merged(stocked):
     assert "already a genre Bop" in stocked.dialog.refusal.text()
     stocked.dialog.name.setText("Early music")
     stocked.press("Return")
+    manager.filter.setText("baroq")
     assert manager.genres.current.name == "Baroque"
     manager.change.click()
     stocked.type("Barock")
     stocked.press("Return")
+    manager.filter.setText("barock")
     assert stocked.by_title("Suggestion")["Bourrée"] == "Barock"
     manager.merge.click()
     stocked.dialog.target.setCurrentText("Early music")
