@@ -204,7 +204,7 @@ def _break_rings(parents: dict[str, str | None], usual: Callable[[str], str | No
 def _ends(steps: Mapping[str, str | None]) -> Iterator[tuple[str, str]]:
     for slug, end in steps.items():
         passed = {slug}
-        while end in steps and end not in passed:
+        while end and end in steps and end not in passed:
             passed.add(end)
             end = steps[end]
         # Merges undone out of order can form a ring, whose members then stand for themselves.

@@ -60,8 +60,8 @@ def adopt(
     heirs = {slug: slugs[key] for key in terms for slug in meant[key]}
     for slug, node in state.all.nodes.items():
         now = slug if slug in heirs else state.current(slug)
-        above = state.all.lineage(now) if slug in state.base else (slug,)
-        heir = next((heirs[one] for one in above if one in heirs), slug)
+        upward = state.all.lineage(now) if slug in state.base else (slug,)
+        heir = next((heirs[one] for one in upward if one in heirs), slug)
         if heir != slug and slug in state.taggable:
             edits.append(GenreEdit(slug, node.name, None, home, heir, True))
     to_teach = [

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import Ids, id_list
+from genredesk.library.identity import doubts
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.predictions import suggestions
 from genredesk.library.search.query import contradicts_tag, disagrees
@@ -71,7 +72,7 @@ def _verdict(library: Library) -> str:
     library.define("domain_of", everything.domain_of)
     library.define("is_too_broad", lambda slug: everything.nodes[slug].too_broad)
     return f"""CASE
-        WHEN s.genre = '' OR {_CONFIDENCE} < ?2 THEN 'unsure'
+        WHEN s.genre = '' OR {_CONFIDENCE} < ?2 OR {doubts.IN_DOUBT} THEN 'unsure'
         WHEN p.tag_unknown THEN 'unknown_tag'
         WHEN {disagrees(library.threshold)} THEN 'disagreeing'
         WHEN is_too_broad({_ANSWER}) THEN 'too_broad'

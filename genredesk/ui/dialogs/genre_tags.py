@@ -9,7 +9,7 @@ from genredesk.folding import fold
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import tag_cleanup
 from genredesk.library.labels.tag_cleanup import TagStatus, TagUse
-from genredesk.library.search.query import term
+from genredesk.library.search.syntax import term
 from genredesk.ui.dialogs.base import Dialog
 from genredesk.ui.table.columns import known_genres
 from genredesk.ui.widgets.grid import Grid
