@@ -11,9 +11,6 @@ from numpy.typing import NDArray
 # and one with too little music to judge has none at all.
 Features = dict[str, NDArray[Any]]
 
-# Raise this when a feature changes its meaning: libraries then analyse their files again.
-FEATURES_VERSION = 1
-
 
 def pack(features: Features) -> bytes:
     layout = [(name, array.dtype.str, len(array)) for name, array in features.items()]

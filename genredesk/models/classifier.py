@@ -12,13 +12,14 @@ from genredesk.errors import GenreDeskError
 from genredesk.features.storage import Features
 from genredesk.models.ensemble import Ensemble
 from genredesk.models.fusion import fuse
+from genredesk.models.hierarchy import saved_taxonomy
 from genredesk.models.media import MEDIA, not_superseded
 from genredesk.models.medium_model import MediumModel, predict_batch
 from genredesk.models.prediction import Embedding, Prediction, Vote
 from genredesk.models.reference_set import Embeddings, ReferenceSet
 from genredesk.models.storage import State, fingerprint, load_state, medium_file, unnest
-from genredesk.paths import display_path
-from genredesk.taxonomy.tree import bundled_taxonomy
+from genredesk.paths import RESOURCES, display_path
+from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
 
 
 class Classifier:
@@ -26,11 +27,11 @@ class Classifier:
 
     def __init__(self, folder: Path, method: str = "best") -> None:
         self.method = method
-        self.taxonomy = bundled_taxonomy()
         files = {name: medium_file(folder, method, name) for name in MEDIA}
         self._files = {name: path for name, path in files.items() if path.is_file()}
         if not self._files:
             raise GenreDeskError(f"{display_path(folder)}: holds no model of the {method} method")
+        self.taxonomy = _taxonomy_of(folder, list(self._files.values()))
         self._ensembles: dict[str, Ensemble] = {}
         self._baselines: dict[str, MediumModel] = {}
         self._reference_sets: dict[str, ReferenceSet] = {}
@@ -83,7 +84,7 @@ class Classifier:
         predictions = [self._fused(several) for several in by_medium]
         for name, reference_set in self._reference_sets.items():
             if rows := [row for row, names in enumerate(media) if names[:1] == [name]]:
-                probabilities = np.array([[*predictions[r].probabilities.values()] for r in rows])
+                probabilities = np.array([[*predictions[r].by_node.values()] for r in rows])
                 embeddings = reference_set.embed(name, [pieces[r] for r in rows], probabilities)
                 for row, packed in zip(rows, embeddings.pack(), strict=True):
                     embedding = Embedding(self.base_version, name, packed)
@@ -118,3 +119,14 @@ class Classifier:
         if len(by_medium) <= 1:
             return next(iter(by_medium.values()), Prediction())
         return fuse(by_medium, self.taxonomy)
+
+
+def _taxonomy_of(folder: Path, files: list[Path]) -> Taxonomy:
+    """The bundled taxonomy may gain a genre or a name without its models being trained again."""
+    if folder.is_relative_to(RESOURCES):
+        return bundled_taxonomy()
+    try:
+        first, *others = {saved_taxonomy(load_state(file, "taxonomy")): None for file in files}
+        return first.with_nodes(node for other in others for node in other.nodes.values())
+    except (ValueError, TypeError) as error:
+        raise GenreDeskError(f"{display_path(folder)}: no usable taxonomy ({error})") from error

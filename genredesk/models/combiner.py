@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from genredesk.array_types import Floats
-from genredesk.models.numeric import softmax
+from genredesk.models.numeric import TINY, softmax
 
 # Genres have few artists, so anything beyond plain trust in a member is easily overfitted.
-# Each pair is for the constant, and for the circumstances after it.
+# Each pair is for the constant, and for the gating features after it.
 _TRUST_PENALTIES = (0.06, 0.4)
 _BIAS_PENALTIES = (5.0, 10.0)
 _MIXING_PENALTY = 3.0
@@ -18,37 +18,37 @@ _MIXING_PENALTY = 3.0
 class Combiner:
     """A softmax over the node's options, fitted to the members' held-out scores.
 
-    `scores` is pieces x members x options. `context` is pieces x circumstances: a constant 1,
-    then such things as which views a piece has. It sets how far each member is trusted.
+    This is stacking (Wolpert, 1992) with feature-weighted trust (Sill et al., 2009). `scores` is
+    (pieces, inputs, options). `gating` is (pieces, features): a constant 1, then such things as
+    which views a piece has. It sets how far each input is trusted.
     """
 
-    trust: Floats  # circumstances x members
-    bias: Floats  # circumstances x options
-    mixing: Floats  # options x options: what a score for one option says of its neighbours
+    trust: Floats  # (features, inputs)
+    bias: Floats  # (features, options)
+    mixing: Floats  # (options, options): what a score for one option says of its neighbours
 
-    def logits(self, scores: Floats, context: Floats) -> Floats:
-        weighed = np.einsum("nm,nmk->nk", context @ self.trust, scores)
-        logits: Floats = weighed + context @ self.bias + scores.sum(axis=1) @ self.mixing
+    def logits(self, scores: Floats, gating: Floats) -> Floats:
+        return self._logits(scores, scores.sum(axis=1), gating)
+
+    def _logits(self, scores: Floats, summed: Floats, gating: Floats) -> Floats:
+        weighed = ((gating @ self.trust)[:, None] @ scores)[:, 0]
+        logits: Floats = weighed + gating @ self.bias + summed @ self.mixing
         return logits
 
-    def slopes(self, context: Floats, option_weights: Floats) -> Floats:
-        """How a weighted sum of one piece's logits moves with each score: members x options."""
-        return np.outer(context @ self.trust, option_weights) + self.mixing @ option_weights
-
     @classmethod
-    def fit(cls, scores: Floats, context: Floats, truth: Floats, weights: Floats) -> "Combiner":
+    def fit(cls, scores: Floats, gating: Floats, truth: Floats, weights: Floats) -> "Combiner":
         from scipy.optimize import minimize
 
-        _, members, options = scores.shape
-        shapes = [(context.shape[1], members), (context.shape[1], options), (options, options)]
+        _, inputs, options = scores.shape
+        shapes = [(gating.shape[1], inputs), (gating.shape[1], options), (options, options)]
         sizes = [rows * columns for rows, columns in shapes]
         penalties = np.repeat(
             [*_TRUST_PENALTIES, *_BIAS_PENALTIES, _MIXING_PENALTY],
-            [members, sizes[0] - members, options, sizes[1] - options, sizes[2]],
+            [inputs, sizes[0] - inputs, options, sizes[1] - options, sizes[2]],
         )
         # Scores are small and biases are not; equal steps for both would converge slowly.
         steps = np.repeat([1.0, 0.15, 0.7], sizes)
-        scores, context = scores.astype(np.float64), context.astype(np.float64)
+        scores, gating = scores.astype(np.float64), gating.astype(np.float64)
         summed = scores.sum(axis=1)
 
         def build(point: Floats) -> Combiner:
@@ -56,29 +56,19 @@ class Combiner:
             return cls(*(part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)))
 
         def loss(point: Floats) -> tuple[float, Floats]:
-            shares = softmax(build(point).logits(scores, context))
-            errors = (shares - truth) * weights[:, None]
+            probabilities = softmax(build(point)._logits(scores, summed, gating))
+            errors = (probabilities - truth) * weights[:, None]
             slopes = (
-                context.T @ np.einsum("nmk,nk->nm", scores, errors),
-                context.T @ errors,
+                gating.T @ (scores @ errors[:, :, None])[:, :, 0],
+                gating.T @ errors,
                 summed.T @ errors,
             )
             parameters = point * steps
-            surprise = -weights @ np.log((shares * truth).sum(axis=1) + 1e-12)
+            log_loss = -weights @ np.log((probabilities * truth).sum(axis=1) + TINY)
             gradient = np.concatenate([slope.ravel() for slope in slopes]) + penalties * parameters
-            return surprise + penalties @ parameters**2 / 2, gradient * steps
+            return log_loss + penalties @ parameters**2 / 2, gradient * steps
 
         found = minimize(
             loss, np.zeros(sum(sizes)), jac=True, method="L-BFGS-B", options={"maxiter": 150}
         )
         return build(found.x)
-
-
-def fit_sharpness(logits: Floats, truth: Floats) -> float:
-    """The factor on `logits` that makes their softmax best calibrated."""
-    from scipy.optimize import minimize_scalar
-
-    def surprise(factor: float) -> float:
-        return float(-np.log((softmax(factor * logits) * truth).sum(axis=1) + 1e-12).sum())
-
-    return float(minimize_scalar(surprise, bounds=(0.05, 50), method="bounded").x)

@@ -1,37 +1,47 @@
-"""The `best` method: members, stacked by a learned combiner at each node of the hierarchy."""
+"""The `best` method: members, stacked by what they scored on groups and sources left out."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from genredesk.array_types import Floats
+from genredesk.array_types import Floats, Indices
+from genredesk.errors import GenreDeskError
 from genredesk.features.storage import Features
-from genredesk.models.combiner import Combiner, fit_sharpness
-from genredesk.models.examples import Example
+from genredesk.models.calibration import fit_inverse_temperature
+from genredesk.models.examples import Example, Fold, source_splits, splits
 from genredesk.models.hierarchy import Hierarchy
 from genredesk.models.medium_model import BatchPrediction
-from genredesk.models.members import Contributions, Lesson, Member
+from genredesk.models.members import Contributions, Member, TrainingSet, Transform
 from genredesk.models.numeric import softmax
 from genredesk.models.prediction import Vote
+from genredesk.models.stacking import HeldOut, Stacker
 from genredesk.models.storage import State, nest, unnest
+from genredesk.taxonomy.tree import Taxonomy
 
-_ROOT = "root"
-# Scores estimate probabilities; past this size they are compressed, as a logarithm would.
-_KNEE = 0.15
+LEAST_VOTE = 0.35  # a view that is less sure than this knows next to nothing, and casts no vote
+
+# With fewer, each source holds genres of its own, and leaving it out says nothing of confidence.
+_FEWEST_SOURCES = 4
+_VAGUE_WEIGHT = 0.5  # of a label that lies above the classes
 
 
 @dataclass
 class Ensemble:
     members: dict[str, Member]
     # Numbers near 0 to 1 that say how far to trust each member, such as how long the piece is.
-    circumstances: Callable[[Features], Sequence[float]] = lambda _: ()
-    # At 1 every genre of a corpus weighs the same; at 0 every example does.
+    gating_features: Callable[[Features], Sequence[float]] = lambda _: ()
+    # At 1 every class of a corpus weighs the same; at 0 every example does.
     balance: float = 1.0
     # This keeps a handful of examples from speaking for a whole genre.
     heaviest: float = 6.0
     derived_weight: float = 0.5
+    # In stacking and calibration: a piece with its source left out, against one with its group.
+    source_weight: float = 1.0
+    group_folds: int = 5
+    source_folds: int = 6
+    transform: Transform | None = None
 
     @property
     def classes(self) -> list[str]:
@@ -40,158 +50,159 @@ class Ensemble:
     def accepts(self, piece: Features) -> bool:
         return any(member.accepts(piece) for member in self.members.values())
 
-    def fit(self, examples: Sequence[Example]) -> None:
-        scores = self.fit_members(examples)
-        self.fit_combiners(examples, scores)
-        # Each example's probabilities, from members that never saw its group.
-        self.held_out = self.combine([example.features for example in examples], scores)
+    def fit(self, examples: Sequence[Example], taxonomy: Taxonomy) -> None:
+        """Also sets `held_out` and `held_out_by_source`, both (examples, classes).
 
-    def fit_members(self, examples: Sequence[Example]) -> Floats:
-        """Returns their held-out scores, shaped as `scores` does."""
-        self.hierarchy = Hierarchy(example.label for example in examples)
-        _, targets, weights = self._lesson(examples)
-        scores = np.zeros((len(examples), len(self.members), targets.shape[1]), dtype=np.float32)
+        They are each example's probabilities from members that never saw its group, or its
+        source. They are zero for derived examples, and the second if there are too few sources.
+        """
+        rows = self.fit_members(examples, taxonomy)
+        self.fit_stacker(rows)
+        probabilities = self.stacker.probabilities(rows.scores, rows.gating)
+        tables = np.zeros((2, len(examples), len(self.classes)))
+        tables[rows.by_source.astype(int), rows.examples] = probabilities
+        self.held_out, self.held_out_by_source = tables
+
+    def fit_members(self, examples: Sequence[Example], taxonomy: Taxonomy) -> HeldOut:
+        if len({example.group for example in examples}) < 2:
+            raise GenreDeskError("A model needs pieces of two or more groups to learn from")
+        self.hierarchy = Hierarchy.taught([example.label for example in examples], taxonomy)
+        if self.transform:
+            self.transform.fit(examples)
+            examples = [replace(e, features=self.transform(e.features)) for e in examples]
+        folds = list(splits(examples, self.group_folds))
+        by_group = len(folds)
+        if len({example.source for example in examples}) >= _FEWEST_SOURCES:
+            folds += source_splits(examples, self.source_folds) if self.source_folds else []
+        targets = self.hierarchy.targets([example.label for example in examples])
+        whole = TrainingSet(examples, targets, self._weights(examples), folds)
+        tested = np.concatenate([fold.test for fold in folds])
+        scores = np.zeros((len(tested), len(self.members), len(self.classes) + 1), np.float32)
         self._taught = {}
         for place, (name, member) in enumerate(self.members.items()):
-            if rows := [
-                i for i, example in enumerate(examples) if member.accepts(example.features)
-            ]:
-                lesson = Lesson([examples[i] for i in rows], targets[rows], weights[rows])
-                scores[rows, place] = member.fit(lesson)
+            accepted = np.array([member.accepts(example.features) for example in examples])
+            if accepted.any():
+                held_out = member.fit(_subset(whole, np.flatnonzero(accepted)))
+                scores[accepted[tested], place] = np.concatenate(held_out)
                 self._taught[name] = member
-        return scores
+        numbers = np.repeat(np.arange(len(folds)), [len(fold.test) for fold in folds])
+        known = np.array([(targets[fold.train] == 1).any(axis=0) for fold in folds])
+        truth = targets[tested] > 0
+        return HeldOut(
+            tested,
+            numbers,
+            numbers >= by_group,
+            (known[numbers] & truth).any(axis=1),
+            scores,
+            self._gating([examples[row].features for row in tested]),
+            truth.astype(np.float32),
+            whole.weights[tested],
+        )
 
-    def fit_combiners(self, examples: Sequence[Example], held_out: Floats) -> None:
-        _, targets, weights = self._lesson(examples)
-        context = self._context([example.features for example in examples])
-        answered = np.array([example.label in self.classes for example in examples])
-        truths = {_ROOT: targets[:, len(self.classes) :].round()} | {
-            domain: targets[:, columns] * answered[:, None]
-            for domain, columns in zip(self.hierarchy.domains, self.hierarchy.columns, strict=True)
-        }
-        self._nodes = {}
-        for node, scores in self._node_scores(held_out).items():
-            rows = truths[node].any(axis=1)
-            self._nodes[node] = Combiner.fit(
-                scores[rows], context[rows], truths[node][rows], weights[rows]
-            )
-        truth = targets[:, : len(self.classes)] > 0
-        self._view_sharpness = np.array(
+    def fit_stacker(self, held_out: HeldOut) -> None:
+        weights = held_out.weights * np.where(held_out.by_source, self.source_weight, 1)
+        self.stacker = Stacker.fit(self.hierarchy, held_out._replace(weights=weights))
+        truth = (held_out.truth @ self.hierarchy.genre_membership).clip(0, 1)
+        self._view_inverse_temperatures = np.array(
             [
-                fit_sharpness(scores[scores.any(axis=1)], truth[scores.any(axis=1)] * 1.0)
-                for scores in self._view_scores(held_out).values()
+                fit_inverse_temperature(scores[scores.any(axis=1)], truth[scores.any(axis=1)])
+                for scores in self._view_scores(held_out.scores).values()
             ]
         )
 
     def predict(self, pieces: Sequence[Features]) -> BatchPrediction:
         scores = self.scores(pieces)
-        return BatchPrediction(self.combine(pieces, scores), self._votes(scores))
+        probabilities = self.combine(pieces, scores)
+        return BatchPrediction(probabilities, self._votes(scores, probabilities))
 
     def scores(self, pieces: Sequence[Features]) -> Floats:
-        """Pieces x members x the hierarchy's columns; zero where a member sees nothing."""
-        columns = len(self.classes) + len(self.hierarchy.domains)
-        scores = np.zeros((len(pieces), len(self.members), columns), dtype=np.float32)
+        """(pieces, members, classes + 1), as `Member` says; zero where a member sees nothing."""
+        pieces = list(map(self.transform, pieces)) if self.transform else pieces
+        columns = [*range(len(self.classes)), -1]  # those between are a format 1 model's domains
+        scores = np.zeros((len(pieces), len(self.members), len(columns)), dtype=np.float32)
         for place, (name, member) in enumerate(self.members.items()):
             rows = [i for i, piece in enumerate(pieces) if member.accepts(piece)]
             if rows and name in self._taught:
-                scores[rows, place] = member.scores([pieces[i] for i in rows])
+                scores[rows, place] = member.scores([pieces[i] for i in rows])[:, columns]
         return scores
 
     def combine(self, pieces: Sequence[Features], scores: Floats) -> Floats:
-        """P(answer) = P(domain) x P(answer | domain)."""
-        context = self._context(pieces)
-        domains, *within = (
-            softmax(self._nodes[node].logits(node_scores, context))
-            for node, node_scores in self._node_scores(scores).items()
-        )
-        return np.hstack([domains[:, [place]] * shares for place, shares in enumerate(within)])
+        """The calibrated probabilities (pieces, classes)."""
+        return self.stacker.probabilities(scores, self._gating(pieces))
 
     def contributions(self, piece: Features, answer: str) -> dict[str, Contributions]:
-        """For each voting member, what its inputs add to the lead of `answer` over its rivals."""
-        scores = self.scores([piece])
-        column = self.classes.index(answer)
-        domain = int(self.hierarchy.membership[column].argmax())
-        siblings = self.hierarchy.columns[domain]
-        context = self._context([piece])
-        node_scores = self._node_scores(scores)
-
-        def slopes(node: str, option: int) -> Floats:
-            rivals = self._nodes[node].logits(node_scores[node], context)[0]
-            rivals[option] = -1e9
-            lead = np.eye(len(rivals))[option] - softmax(rivals)
-            return self._nodes[node].slopes(context[0], lead)
-
-        directions = np.zeros_like(scores[0])
-        directions[:, siblings] = slopes(self.hierarchy.domains[domain], column - siblings[0])
-        by_domain, by_best_genre = np.split(slopes(_ROOT, domain), 2)
-        directions[:, len(self.classes) :] = by_domain
-        for place, columns in enumerate(self.hierarchy.columns):
-            best = columns[scores[0][:, columns].argmax(axis=1)]
-            directions[np.arange(len(best)), best] += by_best_genre[:, place]
-        directions /= np.hypot(scores[0] / _KNEE, 1)
+        """For each member, what its inputs add to the lead of the node `answer` over its rivals."""
+        inside = self.hierarchy.within(answer)
+        rivals = self.combine([piece], self.scores([piece]))[0] * (1 - inside)
+        direction = inside - rivals / (rivals.sum() or 1)
+        piece = self.transform(piece) if self.transform else piece
         return {
             name: member.contributions(piece, direction)
-            for (name, member), direction in zip(self.members.items(), directions, strict=True)
-            if name in self._taught and member.accepts(piece)
+            for name, member in self._taught.items()
+            if member.accepts(piece)
         }
 
     def state(self) -> State:
-        return (
-            {"answers": np.array(self.classes), "view_sharpness": self._view_sharpness}
-            | nest({f"members/{name}": member.state() for name, member in self._taught.items()})
-            | nest({f"nodes/{name}": vars(node) for name, node in self._nodes.items()})
-        )
+        parts = {f"members/{name}": member.state() for name, member in self._taught.items()}
+        if self.transform:
+            parts["transform"] = self.transform.state()
+        views = {"view_sharpness": self._view_inverse_temperatures}
+        return self.hierarchy.state() | self.stacker.state() | views | nest(parts)
 
     def restore(self, state: State) -> None:
-        self.hierarchy = Hierarchy(state["answers"].tolist())
-        self._view_sharpness = state["view_sharpness"]
+        self.hierarchy = Hierarchy.restored(state)
+        self.stacker = Stacker.restored(self.hierarchy, state)
+        self._view_inverse_temperatures = state["view_sharpness"]
+        if self.transform:
+            self.transform.restore(unnest(state, "transform"))
         self._taught = {}
         for name, member in self.members.items():
             if member_state := unnest(state, f"members/{name}"):
                 member.restore(member_state)
                 self._taught[name] = member
-        self._nodes = {
-            node: Combiner(**unnest(state, f"nodes/{node}"))
-            for node in (_ROOT, *self.hierarchy.domains)
-        }
 
-    def _lesson(self, examples: Sequence[Example]) -> Lesson:
+    def _weights(self, examples: Sequence[Example]) -> Floats:
         real = Counter((e.corpus, e.label) for e in examples if not e.derived)
-        typical = real.total() / len(real)
-        weights = [
+        typical, classes = real.total() / len(real), set(self.classes)
+        balanced = [
             min(typical / max(real[e.corpus, e.label], 1), self.heaviest) ** self.balance
-            if e.label in self.classes
-            else 0.5
+            if e.label in classes
+            else _VAGUE_WEIGHT
             for e in examples
         ]
-        discounts = [self.derived_weight if example.derived else 1 for example in examples]
-        targets = self.hierarchy.targets([example.label for example in examples])
-        return Lesson(examples, targets, np.multiply(weights, discounts, dtype=np.float32))
+        own = [e.weight * (self.derived_weight if e.derived else 1) for e in examples]
+        return np.multiply(balanced, own, dtype=np.float32)
 
-    def _context(self, pieces: Sequence[Features]) -> Floats:
-        return np.array([[1.0, *self.circumstances(piece)] for piece in pieces])
-
-    def _node_scores(self, scores: Floats) -> dict[str, Floats]:
-        """The root hears each member twice: on the domain, and on its best genre in the domain."""
-        scores = _KNEE * np.arcsinh(scores / _KNEE)
-        within = [scores[:, :, columns] for columns in self.hierarchy.columns]
-        best = np.stack([genres.max(axis=2) for genres in within], axis=2)
-        root = np.concatenate([scores[:, :, len(self.classes) :], best], axis=1)
-        return {_ROOT: root} | dict(zip(self.hierarchy.domains, within, strict=True))
+    def _gating(self, pieces: Sequence[Features]) -> Floats:
+        return np.array([self.gating_features(piece) for piece in pieces], dtype=np.float32)
 
     def _view_scores(self, scores: Floats) -> dict[str, Floats]:
+        """Each view's mean score (pieces, genres)."""
         views = np.array([member.view for member in self.members.values()])
         return {
-            view: scores[:, views == view, : len(self.classes)].mean(axis=1)
+            view: scores[:, views == view, :-1].mean(axis=1) @ self.hierarchy.genre_membership
             for view in dict.fromkeys(views.tolist())
         }
 
-    def _votes(self, scores: Floats) -> list[dict[str, Vote]]:
+    def _votes(self, scores: Floats, probabilities: Floats) -> list[dict[str, Vote]]:
+        """The vote of the only view is the answer itself, however unsure."""
         votes: list[dict[str, Vote]] = [{} for _ in scores]
-        views = self._view_scores(scores).items()
-        for (view, view_scores), sharpness in zip(views, self._view_sharpness, strict=True):
-            shares = softmax(sharpness * view_scores)
+        views = self._view_scores(scores)
+        for (view, own), factor in zip(views.items(), self._view_inverse_temperatures, strict=True):
+            alone = len(views) == 1
+            shares = (
+                probabilities @ self.hierarchy.genre_membership if alone else softmax(factor * own)
+            )
             winners, confidences = shares.argmax(axis=1).tolist(), shares.max(axis=1).tolist()
-            for row in np.flatnonzero(view_scores.any(axis=1)).tolist():
-                votes[row][view] = Vote(self.classes[winners[row]], confidences[row])
+            for row in np.flatnonzero(own.any(axis=1) | alone).tolist():
+                if alone or confidences[row] >= LEAST_VOTE:
+                    votes[row][view] = Vote(self.hierarchy.genres[winners[row]], confidences[row])
         return votes
+
+
+def _subset(training: TrainingSet, rows: Indices) -> TrainingSet:
+    folds = [
+        Fold(*(np.flatnonzero(np.isin(rows, side)) for side in fold)) for fold in training.folds
+    ]
+    examples = [training.examples[row] for row in rows]
+    return TrainingSet(examples, training.targets[rows], training.weights[rows], folds)

@@ -17,25 +17,24 @@ def fuse(
 ) -> Prediction:
     """The model of the music leads and sets the possible answers; the others shift its odds."""
     leader, *supporters = (by_medium[name] for name in sorted(by_medium, key=[*MEDIA].index))
-    answers = list(leader.probabilities)
-    shares = np.array(list(leader.probabilities.values()))
+    answers = list(leader.by_node)
+    shares = np.array(list(leader.by_node.values()))
     votes = dict(leader.votes)
     for supporter in supporters:
-        shares = shares * _odds(supporter.probabilities, answers, taxonomy, support)
+        shares = shares * _odds(supporter, answers, taxonomy, support)
         votes |= supporter.votes
     shares /= shares.sum()
     return Prediction.of(dict(zip(answers, shares.tolist(), strict=True)), taxonomy, votes)
 
 
-def _odds(
-    opinion: dict[str, float], answers: list[str], taxonomy: Taxonomy, support: float
-) -> Floats:
+def _odds(supporter: Prediction, answers: list[str], taxonomy: Taxonomy, support: float) -> Floats:
     """How much likelier than its average a model finds each answer.
 
-    Its word on a domain holds for all the genres in it. It has no say in what it was never
+    Its word on a node holds for all that is under it. It has no say in what it was never
     taught: lyrics that know nothing of art song must not turn a Schubert score into pop.
     """
-    said = [opinion.get(a, opinion.get(taxonomy.domain_of(a), np.nan)) for a in answers]
+    known = supporter.probabilities
+    said = [next((known[n] for n in taxonomy.lineage(a) if n in known), np.nan) for a in answers]
     odds = (np.array(said) + 1e-4) ** support
     taught = ~np.isnan(odds)
     return np.where(taught, odds / odds[taught].mean(), 1) if taught.any() else np.ones(len(odds))

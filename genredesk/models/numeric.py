@@ -5,6 +5,8 @@ import numpy as np
 from genredesk.array_types import Floats
 from genredesk.errors import GenreDeskError
 
+TINY = 1e-12  # keeps a logarithm finite
+
 _LIMIT = 3.0  # standard deviations
 
 

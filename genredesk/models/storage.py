@@ -2,7 +2,7 @@
 
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genredesk.errors import GenreDeskError
-from genredesk.features.storage import FEATURES_VERSION
+from genredesk.features.versions import current_signatures, signature
 from genredesk.paths import display_path, replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # All that a trained model knows. Plain arrays only, so that loading one runs no code.
 State = dict[str, NDArray[Any]]
@@ -34,9 +34,9 @@ def medium_file(folder: Path, method: str, name: str) -> Path:
     return folder / f"{method}-{name}.npz"
 
 
-def save_state(state: State, path: Path) -> None:
+def save_state(state: State, path: Path, feature_groups: Iterable[str]) -> None:
     """The same state gives the same bytes, and the file is replaced whole or not at all."""
-    versions = {"versions": np.array([FORMAT_VERSION, FEATURES_VERSION])}
+    versions = {"versions": np.array([str(FORMAT_VERSION), signature(feature_groups)])}
     with replacing(path) as draft, draft.open("wb") as file:
         np.savez_compressed(file, allow_pickle=False, **versions, **state)
 
@@ -46,7 +46,7 @@ def load_state(path: Path, only: str = "") -> State:
     try:
         with np.load(path, allow_pickle=False) as archive:
             state = {name: archive[name] for name in archive if name.startswith((only, "versions"))}
-        versions = state.pop("versions").tolist()
+        format_version, features = state.pop("versions").tolist()
     except (
         OSError,
         EOFError,
@@ -57,7 +57,9 @@ def load_state(path: Path, only: str = "") -> State:
         zlib.error,
     ) as error:
         raise GenreDeskError(f"{display_path(path)}: not a readable model ({error})") from error
-    if versions != [FORMAT_VERSION, FEATURES_VERSION]:
+    if format_version == 1:
+        return {name.replace("root", "(root)", 1): array for name, array in state.items()}
+    if format_version != str(FORMAT_VERSION) or features not in current_signatures():
         raise GenreDeskError(f"{display_path(path)}: made by another release; train it again")
     return state
 

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from genredesk.array_types import Indices
-from genredesk.models.examples import Example
+from genredesk.models.examples import Example, Fold
 from genredesk.models.medium_model import MediumModel, predict_batch
 from genredesk.models.prediction import DEFAULT_THRESHOLD, Prediction
-from genredesk.taxonomy.tree import bundled_taxonomy
+from genredesk.taxonomy.tree import Taxonomy
 from genredesk.training import metrics
 
 PAPER_GENRES = (
@@ -32,24 +31,29 @@ class Report:
 def cross_validate(
     new_model: Callable[[], MediumModel],
     examples: Sequence[Example],
-    splits: Iterable[tuple[Indices, Indices]],
+    folds: Iterable[Fold],
+    taxonomy: Taxonomy,
 ) -> list[Outcome]:
-    """A test piece that the judge cannot see counts as unanswered, and so as wrong."""
+    """A test piece that the model does not accept counts as unanswered, and so as wrong."""
     outcomes: list[Outcome] = []
-    for train, test in splits:
-        judge = new_model()
-        judge.fit([examples[i] for i in train if judge.accepts(examples[i].features)])
-        seen = [i for i in test if judge.accepts(examples[i].features)]
+    for train, test in folds:
+        model = new_model()
+        model.fit([examples[i] for i in train if model.accepts(examples[i].features)], taxonomy)
+        seen = [i for i in test if model.accepts(examples[i].features)]
         answers = dict(
-            zip(seen, predict_batch(judge, [examples[i].features for i in seen]), strict=True)
+            zip(seen, predict_batch(model, [examples[i].features for i in seen]), strict=True)
         )
         outcomes += [(examples[i], answers.get(i, Prediction())) for i in test]
     return outcomes
 
 
-def report(outcomes: Sequence[Outcome]) -> Report:
-    """Pieces labelled with a domain alone count for genres only where that domain is an answer."""
-    taxonomy = bundled_taxonomy()
+def report(outcomes: Sequence[Outcome], taxonomy: Taxonomy) -> Report:
+    """Pieces labelled with a domain alone count for genres only where that domain is an answer.
+
+    A suggested style counts as wrong unless the piece is labelled with it.
+    """
+    styled = [(e.label, style) for e, p in outcomes if (style := p.sure_style())]
+    outcomes = [(replace(e, label=taxonomy.genre_of(e.label)), p) for e, p in outcomes]
     answers = {answer for _, prediction in outcomes for answer in prediction.probabilities}
     scored = [(e, p) for e, p in outcomes if e.label in taxonomy.genres or e.label in answers]
     truth = [example.label for example, _ in scored]
@@ -58,14 +62,14 @@ def report(outcomes: Sequence[Outcome]) -> Report:
     right = [label == guess for label, guess in zip(truth, guesses, strict=True)]
     confidences = [prediction.confidence for prediction in predictions]
     domains = [taxonomy.domain_of(example.label) for example, _ in outcomes]
-    heard_domains = [prediction.domain for _, prediction in outcomes]
+    guessed_domains = [prediction.domain for _, prediction in outcomes]
     nine = [(e.label, p) for e, p in scored if e.label in PAPER_GENRES]
     sure = [confidence >= DEFAULT_THRESHOLD for confidence in confidences]
     figures = {
         "accuracy": metrics.accuracy(truth, guesses),
         "balanced_accuracy": metrics.balanced_accuracy(truth, guesses),
-        "domain_accuracy": metrics.accuracy(domains, heard_domains),
-        "domain_balanced_accuracy": metrics.balanced_accuracy(domains, heard_domains),
+        "domain_accuracy": metrics.accuracy(domains, guessed_domains),
+        "domain_balanced_accuracy": metrics.balanced_accuracy(domains, guessed_domains),
         "nine_genres_balanced_accuracy": metrics.balanced_accuracy(
             [label for label, _ in nine], [_best_among(p, PAPER_GENRES) for _, p in nine]
         ),
@@ -74,8 +78,9 @@ def report(outcomes: Sequence[Outcome]) -> Report:
         "coverage_at_nine_in_ten": metrics.coverage(confidences, right, 0.9),
         "genre_suggested": metrics.mean(sure),
         "genre_suggestions_right": metrics.mean([r for r, s in zip(right, sure, strict=True) if s]),
+        "style_suggestions_right": metrics.mean([taxonomy.is_within(*pair) for pair in styled]),
     }
-    order = [slug for d in taxonomy.domains for slug in (d, *taxonomy.genres_of(d))]
+    order = list(taxonomy.nodes)
     labels = [label for label in order if label in truth]
     sources = [example.source for example, _ in scored]
     pairs = Counter(zip(truth, guesses, strict=True))

@@ -7,10 +7,10 @@ from genredesk.errors import GenreDeskError
 from genredesk.features.lyrics import lyrics_features
 from genredesk.models.examples import Example
 from genredesk.paths import display_path
-from genredesk.taxonomy.tree import bundled_taxonomy
+from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
 
 
-def lyrics_examples(path: Path) -> list[Example]:
+def lyrics_examples(path: Path, taxonomy: Taxonomy | None = None) -> list[Example]:
     """Reads one JSON object a line: `words` (word to count), `domain`, `subgenre` and `group`."""
     examples = []
     for number, line in enumerate(path.read_bytes().splitlines(), 1):
@@ -23,7 +23,7 @@ def lyrics_examples(path: Path) -> list[Example]:
             text = " ".join(f"{word} " * min(count, 1500) for word, count in song["words"].items())
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise GenreDeskError(f"{where}: not a song with `words` and a `domain`") from error
-        if label not in bundled_taxonomy():
+        if label not in (taxonomy or bundled_taxonomy()):
             raise GenreDeskError(f"{where}: {label!r} is not a genre or a domain")
         group, source = str(song.get("group") or where), str(song.get("source", ""))
         examples.append(Example(lyrics_features(text), label, group, source, "lyrics"))

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from genredesk.errors import GenreDeskError
 from genredesk.paths import display_path
 from genredesk.taxonomy.spellings import slug_named
-from genredesk.taxonomy.tree import bundled_taxonomy
+from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
 from genredesk.text import decode_text
+
+_LABEL_COLUMNS = ("style", "subgenre", "domain")  # the first that is filled gives the label
 
 
 class Entry(NamedTuple):
@@ -21,27 +23,35 @@ class Entry(NamedTuple):
     source: str
     corpus: str
     tune: str
+    weight: float
 
 
-def read_manifest(manifest: Path) -> list[Entry]:
+def read_manifest(manifest: Path, taxonomy: Taxonomy | None = None) -> list[Entry]:
+    """The rows that have a path and a label. The taxonomy is the bundled one unless given."""
+    taxonomy = taxonomy or bundled_taxonomy()
     name = display_path(manifest)
     try:
         rows = list(csv.DictReader(io.StringIO(decode_text(manifest.read_bytes())), restval=""))
     except (OSError, csv.Error, GenreDeskError) as error:
         raise GenreDeskError(f"{name}: {error}") from error
-    if not rows or "path" not in rows[0] or rows[0].keys().isdisjoint({"subgenre", "domain"}):
+    if not rows or "path" not in rows[0] or rows[0].keys().isdisjoint(_LABEL_COLUMNS):
         raise GenreDeskError(f"{name}: needs rows under the columns path, domain and subgenre")
     entries = []
     for line, row in enumerate(rows, 2):
-        if not row["path"]:
+        written = next(filter(None, map(row.get, _LABEL_COLUMNS)), None)
+        if not (row["path"] and written):
             continue
-        written = row.get("subgenre") or row.get("domain", "")
-        label = slug_named(written, bundled_taxonomy())
+        label = slug_named(written, taxonomy)
         if label is None:
             raise GenreDeskError(f"{name}, row {line}: {written!r} is not a genre or a domain")
         piece = row.get("piece") or "0"
         if not piece.isdecimal():
             raise GenreDeskError(f"{name}, row {line}: the piece must be a number, not {piece!r}")
+        weight = row.get("weight") or "1"
+        if not (re.fullmatch(r"\d*\.?\d+", weight) and float(weight)):
+            raise GenreDeskError(
+                f"{name}, row {line}: the weight must be a number above 0, not {weight!r}"
+            )
         entries.append(
             Entry(
                 manifest.parent / row["path"],
@@ -51,6 +61,7 @@ def read_manifest(manifest: Path) -> list[Entry]:
                 row.get("source", ""),
                 name,
                 re.sub(r"\b(the|and|an?)\b|\(.*?\)|[\W_]", "", row.get("title", "").casefold()),
+                float(weight),
             )
         )
     return entries

@@ -50,7 +50,7 @@ def explain(piece: Piece, classifier: Classifier) -> Insight:
             reasons, forebear = classifier.reasons(prediction), classifier.forebear(prediction)
         for name in classifier.media_of(features):
             ensemble = classifier.ensemble(name)
-            if answer := _nearest_answer(prediction, forebear, ensemble.classes):
+            if answer := _nearest_answer(prediction, forebear, ensemble.hierarchy.nodes):
                 reasons += _strongest(MEDIA[name].code().reasons(ensemble, features, answer, piece))
     reasons.sort(key=lambda reason: (reason.weight < 0, -abs(reason.weight)))
     return Insight(piece, analysis, prediction, reasons)

@@ -5,6 +5,11 @@ import pytest
 from click.testing import CliRunner
 
 from genredesk.cli.main import cli
+from genredesk.features.storage import pack
+from genredesk.features.versions import VERSIONS
+from genredesk.training.cache import FeatureCache
+from genredesk.training.corpora import read_corpora
+from genredesk.training.manifests import read_manifest
 from tests.features.little_band import band
 from tests.midi_export import as_midi
 
@@ -65,3 +70,32 @@ def test_an_unknown_label_is_named_with_its_row(tmp_path):
     result = run("evaluate", tmp_path / "m.csv")
     assert result.exit_code == 1
     assert "row 3: 'xyzzy'" in result.stderr
+
+
+def test_a_model_of_another_taxonomy_carries_it(manifest, tmp_path):
+    (tmp_path / "tree.toml").write_text('[song]\nfado = ["coimbra"]\n[dance]\nvira = "O vira"')
+    own = manifest.with_name("own.csv")
+    text = manifest.read_text().replace(",pop,", ",fado,").replace(",bop,", ",vira,")
+    own.write_text(text.replace(",blues,", ",coimbra,"))
+    assert run("train", own, "--out", tmp_path, "--taxonomy", tmp_path / "tree.toml").exit_code == 0
+    (tmp_path / "tree.toml").unlink()
+    for method in ("best", "paper"):
+        options = "--model", tmp_path, "--method", method
+        assert "O vira" in run("classify", *options, manifest.parent / "bop3.mid").stdout
+        found = json.loads(run("evaluate", own, "--json", *options).stdout)
+        assert found["per_genre"] == {"fado": [20, 1], "vira": [10, 1]}
+
+
+def test_features_are_cached_until_the_file_or_their_version_changes(tmp_path, monkeypatch):
+    (tmp_path / "a.mid").write_bytes(as_midi(band(CHORDS["pop"] * 4)))
+    (tmp_path / "m.csv").write_text("path,subgenre\na.mid,pop\nunlabelled.mid,")
+    [entry], cache = read_manifest(tmp_path / "m.csv"), FeatureCache(tmp_path / "cache", True)
+    read = read_corpora([tmp_path / "m.csv"], for_training=True, cache=cache.folder).examples
+    assert list(map(pack, cache.get(entry))) == [pack(example.features) for example in read]
+    monkeypatch.setitem(VERSIONS, "sound", 99)
+    assert cache.get(entry)
+    with monkeypatch.context() as patch:
+        patch.setitem(VERSIONS, "score", 99)
+        assert cache.get(entry) is None
+    (tmp_path / "a.mid").write_bytes(as_midi(band(CHORDS["bop"] * 5)))
+    assert cache.get(entry) is None

@@ -68,7 +68,7 @@ def test_reasons_name_progressions_and_where_they_are_played():
     assert "twelve-bar blues form" in [r.text for r in insight.reasons if r.weight > 0]
     progression = next(r for r in insight.reasons if r.spans and r.view == "harmony")
     assert progression.text.endswith(f"{len(progression.spans)} times")
-    assert {start for start, _ in progression.spans} <= {c.beat for c in insight.hearing.chords}
+    assert {start for start, _ in progression.spans} <= {c.beat for c in insight.analysis.chords}
 
 
 def test_the_bundled_models_total_under_30_megabytes():

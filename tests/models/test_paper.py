@@ -12,6 +12,7 @@ from genredesk.models.baselines.ngrams import WORD_CODES, NGrams
 from genredesk.models.baselines.score import PaperScoreModel, bwwv, qbwwv, vote
 from genredesk.models.examples import Example
 from genredesk.models.medium_model import predict_batch
+from genredesk.taxonomy.tree import bundled_taxonomy
 
 A, B, C = 1, 2, 3
 
@@ -97,11 +98,18 @@ def test_harmony_picks_the_domain_and_melody_the_genre():
             Example(piece(chords=chord, melody=melody), label, f"{label}{copy}")
             for label, (chord, melody) in lessons.items()
             for copy in range(4)
-        ]
+        ],
+        bundled_taxonomy(),
     )
-    judge = PaperScoreModel()
-    judge.restore(trained.state())
+    model = PaperScoreModel()
+    model.restore(trained.state())
     asked = [piece(chords=1, melody=12), piece(chords=3, melody=12), piece(chords=1)]
-    answers = predict_batch(judge, [*asked, piece(melody=13)])
+    answers = predict_batch(model, [*asked, piece(melody=13)])
     assert [answer.genre for answer in answers] == ["bossa", "blues", "bop", "pop"]
     assert sum(answers[0].probabilities.values()) == pytest.approx(1)
+
+
+def test_n_grams_tell_more_than_64_classes_apart():
+    corpus = texts(*([word] * 6 for word in range(70)))
+    model = NGrams.fit(corpus, np.arange(70), 70)
+    assert (np.arange(70) == model.log_likelihoods(corpus).argmax(axis=2).T).all()

@@ -52,7 +52,11 @@ def test_trained_judges_know_new_clips_and_come_out_the_same_each_time(tmp_path,
         for seed in range(32)
     ]
     once, again = (
-        [path.read_bytes() for path, _ in train(examples, method, tmp_path / name)] for name in "ab"
+        [
+            path.read_bytes()
+            for path, _ in train(examples, method, tmp_path / name, bundled_taxonomy())
+        ]
+        for name in "ab"
     )
     assert once == again
     for names in (SIZES, ("sound", "sound_paper")):
@@ -71,7 +75,10 @@ def test_entropy_cuts_fall_between_classes_and_nowhere_in_noise():
 def test_smoothing_keeps_a_wordy_genre_from_taking_every_song():
     songs = {"country": verses.COUNTRY, "metal": f"{verses.METAL} the truck " * 4}
     judge = PaperLyricsModel()
-    judge.fit([Example(lyrics_features(songs[g]), g, f"{g}{n}") for g in songs for n in range(5)])
+    judge.fit(
+        [Example(lyrics_features(songs[g]), g, f"{g}{n}") for g in songs for n in range(5)],
+        bundled_taxonomy(),
+    )
     [votes] = judge.predict([lyrics_features(verses.COUNTRY + " fire")]).votes
     assert [vote.answer for vote in votes.values()] == ["country"] * 3
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from genredesk.array_types import Floats
 from genredesk.features.storage import Features
+from genredesk.models.baselines import as_published
 from genredesk.models.examples import Example
 from genredesk.models.hierarchy import Hierarchy
 from genredesk.models.lyrics.ensemble import word_counts
@@ -16,6 +17,7 @@ from genredesk.models.medium_model import BatchPrediction
 from genredesk.models.numeric import softmax
 from genredesk.models.prediction import Vote
 from genredesk.models.storage import State
+from genredesk.taxonomy.tree import Taxonomy
 
 METHODS = ("word presence", "word frequency", "word count")
 _FEWEST_SONGS = 5  # rarer words would drown the small genres in smoothing
@@ -24,16 +26,12 @@ _FEWEST_SONGS = 5  # rarer words would drown the small genres in smoothing
 class PaperLyricsModel:
     """Genres are equally likely beforehand, as they were in the paper's collection."""
 
-    @property
-    def classes(self) -> list[str]:
-        answers: list[str] = self._state["answers"].tolist()
-        return answers
-
     def accepts(self, piece: Features) -> bool:
         return "lyrics" in piece
 
-    def fit(self, examples: Sequence[Example]) -> None:
-        answers = Hierarchy(example.label for example in examples).classes
+    def fit(self, examples: Sequence[Example], taxonomy: Taxonomy) -> None:
+        examples, self.hierarchy = as_published(examples, taxonomy)
+        answers = self.hierarchy.classes
         examples = [example for example in examples if example.label in answers]
         labels = np.array([answers.index(example.label) for example in examples])
         codes, counts = zip(*(word_counts(example.features) for example in examples), strict=True)
@@ -47,8 +45,7 @@ class PaperLyricsModel:
         songs = np.maximum(np.bincount(labels, minlength=len(answers)), 1)
         present = (containing[kept] + 1) / (songs + 2)
         frequency = (uses[kept] + 1) / (uses[kept] + 1).sum(axis=0)
-        self._state = {
-            "answers": np.array(answers),
+        self._state = self.hierarchy.state() | {
             "vocabulary": vocabulary[kept],
             "presence": np.log(present / (1 - present)).astype(np.float16),
             "absence": np.log1p(-present).sum(axis=0),
@@ -60,7 +57,7 @@ class PaperLyricsModel:
         posteriors = softmax(np.array([self._scores(piece) for piece in pieces]))
         probabilities = posteriors.mean(axis=1)
         ballots = (posteriors == posteriors.max(axis=2, keepdims=True)).sum(axis=1)
-        answers = self.classes
+        answers = self.hierarchy.classes
         votes = [
             {
                 method: Vote(answers[shares.argmax()], float(shares.max()))
@@ -75,7 +72,7 @@ class PaperLyricsModel:
         return self._state
 
     def restore(self, state: State) -> None:
-        self._state = state
+        self._state, self.hierarchy = state, Hierarchy.restored(state)
 
     def _scores(self, piece: Features) -> list[Floats]:
         state = self._state

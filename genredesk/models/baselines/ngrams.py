@@ -22,12 +22,12 @@ ORDERS = (2, 3, 4)
 _BITS = 10
 WORD_CODES = 1 << _BITS
 _START = WORD_CODES - 1  # pads the context of a text's first words
-_CLASS_BITS = 6
+_LEAST_CLASS_BITS = 6
 
 
 @dataclass
 class NGrams:
-    """The counts of each key, which is a 4-gram's code << 6 | its class. All else follows."""
+    """The counts of each key, which is a 4-gram's code, then its class in the low bits."""
 
     key_steps: Ints  # from each key to the next, which compress far better than the keys
     counts: Ints
@@ -36,14 +36,15 @@ class NGrams:
     @cached_property
     def _levels(self) -> list["_Level"]:
         levels: list[_Level] = []
+        bits = _class_bits(len(self.classes))
         for order in range(1, max(ORDERS) + 1):
-            levels.append(_Level(order, self.key_steps.cumsum(), self.counts, levels))
+            levels.append(_Level(order, self.key_steps.cumsum(), self.counts, levels, bits))
         return levels
 
     @classmethod
     def fit(cls, texts: Sequence[Ints], labels: Ints, classes: int) -> "NGrams":
         owners = np.repeat(labels, [len(text) for text in texts])
-        keys, counts = np.unique(_grams(texts) << _CLASS_BITS | owners, return_counts=True)
+        keys, counts = np.unique(_grams(texts) << _class_bits(classes) | owners, return_counts=True)
         return cls(
             np.diff(keys, prepend=0),
             counts.astype(np.min_scalar_type(counts.max())),
@@ -69,19 +70,21 @@ class NGrams:
 class _Level:
     """The probabilities of one order's seen n-grams, and its contexts' back-off weights."""
 
-    def __init__(self, order: int, keys: Ints, counts: Ints, below: list["_Level"]) -> None:
-        self.order = order
-        self._keys, inverse = np.unique(_last(keys, order, _CLASS_BITS), return_inverse=True)
+    def __init__(
+        self, order: int, keys: Ints, counts: Ints, below: list["_Level"], bits: int
+    ) -> None:
+        self.order, self._class_bits = order, bits
+        self._keys, inverse = np.unique(_last(keys, order, bits), return_inverse=True)
         seen = np.bincount(inverse, counts)
-        owners = self._keys & (1 << _CLASS_BITS) - 1
-        contexts = self._keys >> _CLASS_BITS + _BITS << _CLASS_BITS | owners
+        owners = self._keys & (1 << bits) - 1
+        contexts = self._keys >> bits + _BITS << bits | owners
         self._contexts, context_of = np.unique(contexts, return_inverse=True)
         followers = np.bincount(context_of)
         mass = np.bincount(context_of, seen) + followers
         self._seen = seen / mass[context_of]
         taken: NDArray[Any] = followers / WORD_CODES
         if below:
-            shorter = below[-1]._keys.searchsorted(_last(self._keys, order - 1, _CLASS_BITS))
+            shorter = below[-1]._keys.searchsorted(_last(self._keys, order - 1, bits))
             taken = np.bincount(context_of, below[-1]._seen[shorter])
         self._back_off = followers / mass / (1 - taken)
 
@@ -89,11 +92,15 @@ class _Level:
         """P(last word | the words before): grams x classes, given those of the order below."""
         own = _last(grams, self.order)
         probabilities = shorter.copy()
-        rows, columns, places = _entries(self._contexts, own >> _BITS)
+        rows, columns, places = _entries(self._contexts, own >> _BITS, self._class_bits)
         probabilities[rows, columns] *= self._back_off[places]
-        rows, columns, places = _entries(self._keys, own)
+        rows, columns, places = _entries(self._keys, own, self._class_bits)
         probabilities[rows, columns] = self._seen[places]
         return probabilities
+
+
+def _class_bits(classes: int) -> int:
+    return max(_LEAST_CLASS_BITS, (classes - 1).bit_length())
 
 
 def _grams(texts: Sequence[Ints]) -> NDArray[np.int64]:
@@ -112,10 +119,10 @@ def _last(codes: Ints, words: int, extra_bits: int = 0) -> Ints:
     return codes & (1 << words * _BITS + extra_bits) - 1
 
 
-def _entries(keys: Ints, codes: Ints) -> tuple[Ints, Ints, Ints]:
+def _entries(keys: Ints, codes: Ints, bits: int) -> tuple[Ints, Ints, Ints]:
     """For every class that has one of `codes`: the code's index, the class, the key's index."""
-    firsts = keys.searchsorted(codes << _CLASS_BITS)
-    counts = keys.searchsorted(codes + 1 << _CLASS_BITS) - firsts
+    firsts = keys.searchsorted(codes << bits)
+    counts = keys.searchsorted(codes + 1 << bits) - firsts
     rows = np.repeat(np.arange(len(codes)), counts)
     places = np.arange(len(rows)) + (firsts - counts.cumsum() + counts)[rows]
-    return rows, keys[places] & (1 << _CLASS_BITS) - 1, places
+    return rows, keys[places] & (1 << bits) - 1, places

@@ -6,21 +6,24 @@ import numpy as np
 
 from genredesk.array_types import Floats
 from genredesk.features.storage import Features
+from genredesk.models.baselines import as_published
 from genredesk.models.baselines.naive_bayes import NaiveBayes
 from genredesk.models.baselines.ngrams import ORDERS, Ints, NGrams
 from genredesk.models.examples import Example, assign_folds
-from genredesk.models.hierarchy import Hierarchy
+from genredesk.models.hierarchy import ROOT, Hierarchy
 from genredesk.models.medium_model import BatchPrediction
 from genredesk.models.numeric import softmax
 from genredesk.models.prediction import Vote
+from genredesk.models.sampling import round_robin
 from genredesk.models.storage import State, nest, unnest
-from genredesk.taxonomy.tree import bundled_taxonomy
+from genredesk.taxonomy.tree import Taxonomy
 
 FOLDS = 10
 MEMBERS = (*(f"{order}-grams" for order in ORDERS), "naive Bayes")
 VIEWS = ("chords", "melody")
 _VOCABULARY_SIZES = (10, 20, 50, 100, 200, 400, 1000)
-_ROOT = "root"
+# The model file holds every 4-gram that it saw: about 0.8 kB a piece.
+MOST_PIECES = 8000
 
 
 def bwwv(errors: Floats) -> Floats:
@@ -91,73 +94,62 @@ class Committee:
 
 
 class PaperScoreModel:
-    """Harmony picks the domain and melody the genre; where one is missing, the other does."""
+    """Harmony picks the domain and melody all below; where one is missing, the other does."""
 
     def __init__(self, authority: Callable[[Floats], Floats] = qbwwv) -> None:
         self.authority = authority
         self._committees: dict[str, Committee] = {}
 
-    @property
-    def classes(self) -> list[str]:
-        return self._hierarchy.classes
-
     def accepts(self, piece: Features) -> bool:
         return any(view in piece for view in VIEWS)
 
-    def fit(self, examples: Sequence[Example]) -> None:
-        examples = [example for example in examples if not example.derived]
-        self._hierarchy = Hierarchy(example.label for example in examples)
+    def fit(self, examples: Sequence[Example], taxonomy: Taxonomy) -> None:
+        examples, self.hierarchy = as_published(examples, taxonomy)
+        shuffled = np.random.default_rng(0).permutation(len(examples)).tolist()
+        kept = round_robin({i: [examples[i].label] for i in shuffled})[:MOST_PIECES]
+        examples = [examples[i] for i in sorted(kept)]
         folds = assign_folds(examples, FOLDS)
-        domains = [bundled_taxonomy().domain_of(example.label) for example in examples]
-        for node, options in self._nodes().items():
-            labels = domains if node == _ROOT else [example.label for example in examples]
+        targets = self.hierarchy.targets([example.label for example in examples])
+        for node, branch in self.hierarchy.branches.items():
+            options = branch.totals(targets)
+            decided = np.flatnonzero(np.isclose(options.max(axis=1), 1))
             for view in VIEWS:
-                rows = [
-                    i for i, e in enumerate(examples) if view in e.features and labels[i] in options
-                ]
-                if rows:
+                if rows := [i for i in decided if view in examples[i].features]:
                     self._committees[f"{node}-{view}"] = Committee.fit(
                         [examples[i].features[view] for i in rows],
-                        np.array([options.index(labels[i]) for i in rows]),
-                        len(options),
+                        options[rows].argmax(axis=1),
+                        len(branch.options),
                         folds[rows],
                     )
 
     def predict(self, pieces: Sequence[Features]) -> BatchPrediction:
-        domain_winners, domain_shares, root_views = self._decide(_ROOT, VIEWS, pieces)
-        decided = [self._decide(domain, VIEWS[::-1], pieces) for domain in self._hierarchy.domains]
-        probabilities = np.hstack(
-            [domain_shares[:, [place]] * shares for place, (_, shares, _) in enumerate(decided)]
-        )
-        winners, votes = [], []
-        for row, place in enumerate(domain_winners.tolist()):
-            domain = self._hierarchy.domains[place]
-            genres, shares, views = decided[place]
-            winners.append(self._hierarchy.children[domain][genres[row]])
-            votes.append(
-                {root_views[row]: Vote(domain, float(domain_shares[row, place]))}
-                | {views[row]: Vote(winners[-1], float(shares[row, genres[row]]))}
-            )
-        return BatchPrediction(probabilities, votes, winners)
+        classes = self.hierarchy.classes
+        probabilities = np.ones((len(pieces), len(classes)))
+        reached = np.ones(probabilities.shape, bool)  # by following the winner of each vote
+        votes: list[dict[str, Vote]] = [{} for _ in pieces]
+        for node, branch in self.hierarchy.branches.items():  # from the top down
+            winners, shares, views = self._decide(node, pieces)
+            probabilities[:, branch.columns] *= branch.spread(shares)
+            for row in np.flatnonzero(reached[:, branch.columns[0]]).tolist():
+                winner = winners[row]
+                votes[row][views[row]] = Vote(branch.options[winner], float(shares[row, winner]))
+            reached[:, branch.columns] &= branch.spread(np.eye(shares.shape[1])[winners]) > 0
+        return BatchPrediction(probabilities, votes, [classes[c] for c in reached.argmax(axis=1)])
 
     def state(self) -> State:
         committees = {name: committee.state() for name, committee in self._committees.items()}
-        return nest(committees) | {"answers": np.array(self.classes)}
+        return nest(committees) | self.hierarchy.state()
 
     def restore(self, state: State) -> None:
-        self._hierarchy = Hierarchy(state["answers"].tolist())
-        for name in (f"{node}-{view}" for node in self._nodes() for view in VIEWS):
+        self.hierarchy = Hierarchy.restored(state)
+        for name in (f"{node}-{view}" for node in self.hierarchy.branches for view in VIEWS):
             if committee_state := unnest(state, name):
                 self._committees[name] = Committee.restored(committee_state)
 
-    def _nodes(self) -> dict[str, list[str]]:
-        return {_ROOT: self._hierarchy.domains} | self._hierarchy.children
-
-    def _decide(
-        self, node: str, preference: Sequence[str], pieces: Sequence[Features]
-    ) -> tuple[Ints, Floats, list[str]]:
+    def _decide(self, node: str, pieces: Sequence[Features]) -> tuple[Ints, Floats, list[str]]:
         """Each piece's winner, shares and the view that voted; even shares if none could."""
-        options = len(self._nodes()[node])
+        preference = VIEWS if node == ROOT else VIEWS[::-1]
+        options = len(self.hierarchy.branches[node].options)
         winners = np.zeros(len(pieces), dtype=np.int64)
         shares = np.full((len(pieces), options), 1 / options)
         taught = [view for view in preference if f"{node}-{view}" in self._committees]

@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 
 from genredesk.array_types import Floats
 from genredesk.features.storage import Features
+from genredesk.models.baselines import as_published
 from genredesk.models.examples import Example
 from genredesk.models.hierarchy import Hierarchy
 from genredesk.models.medium_model import BatchPrediction
 from genredesk.models.numeric import softmax
 from genredesk.models.prediction import Vote
 from genredesk.models.storage import State
+from genredesk.taxonomy.tree import Taxonomy
 
 _FEATURE = "sound_paper"
 _PRIOR_COUNT = 0.5
@@ -28,17 +30,13 @@ _MOST_CUTS = 15
 class BoostedBayesNet:
     rounds: int = 10
 
-    @property
-    def classes(self) -> list[str]:
-        answers: list[str] = self._state["answers"].tolist()
-        return answers
-
     def accepts(self, piece: Features) -> bool:
         return _FEATURE in piece
 
-    def fit(self, examples: Sequence[Example]) -> None:
-        answers = Hierarchy(example.label for example in examples).classes
-        examples = [e for e in examples if e.label in answers and not e.derived]
+    def fit(self, examples: Sequence[Example], taxonomy: Taxonomy) -> None:
+        examples, self.hierarchy = as_published(examples, taxonomy)
+        answers = self.hierarchy.classes
+        examples = [e for e in examples if e.label in answers]
         values = _values([example.features for example in examples])
         labels = np.array([answers.index(example.label) for example in examples])
         weights = np.ones(len(labels))
@@ -57,8 +55,7 @@ class BoostedBayesNet:
             weights[wrong] *= (1 - error) / error
             weights /= weights.mean()
         cuts, likelihoods, priors = (np.array(part, "f4") for part in zip(*nets, strict=True))
-        self._state = {
-            "answers": np.array(answers),
+        self._state = self.hierarchy.state() | {
             "authorities": np.array(authorities) / sum(authorities),
             "cuts": cuts,
             "likelihoods": likelihoods.astype(np.float16),
@@ -81,7 +78,7 @@ class BoostedBayesNet:
         return self._state
 
     def restore(self, state: State) -> None:
-        self._state = state
+        self._state, self.hierarchy = state, Hierarchy.restored(state)
 
 
 def entropy_cuts(values: Floats, counts: Floats) -> list[float]:

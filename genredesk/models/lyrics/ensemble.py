@@ -9,8 +9,8 @@ from genredesk.features.storage import Features
 from genredesk.models.ensemble import Ensemble
 from genredesk.models.lyrics.frequency import FrequencyMember
 from genredesk.models.members import Member
-from genredesk.models.members.linear import LinearMember, Terms
-from genredesk.models.one_view import OneViewEnsemble
+from genredesk.models.members.linear import LinearMember
+from genredesk.models.members.tfidf import Terms
 
 VIEW = "lyrics"
 _WORD_BUCKETS = 1536
@@ -19,7 +19,7 @@ _WORD_BUCKETS = 1536
 _TRUST_IN_SPANISH = 0.5
 
 
-class LyricsEnsemble(OneViewEnsemble):
+class LyricsEnsemble(Ensemble):
     def combine(self, pieces: Sequence[Features], scores: Floats) -> Floats:
         shares = super().combine(pieces, scores)
         trust = np.where([piece["lyrics_spanish"] for piece in pieces], _TRUST_IN_SPANISH, 1)
@@ -33,7 +33,7 @@ def word_counts(piece: Features) -> Terms:
 
 def lyrics_ensemble() -> Ensemble:
     members: dict[str, Member] = {
-        "ridge": LinearMember(VIEW, "lyrics", word_counts, noise=3, group_noise=0.05),
+        "ridge": LinearMember(VIEW, "lyrics", word_counts, alpha=3),
         "frequency": FrequencyMember(VIEW, "lyrics", word_counts, rarity_power=0.5),
     }
     return LyricsEnsemble(members, lambda piece: piece["lyrics_style"].tolist(), heaviest=12)

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genredesk.array_types import Floats
-from genredesk.models.examples import groups_with_kin
-from genredesk.models.members import Lesson
+from genredesk.array_types import Floats, Indices
+from genredesk.models.members import TrainingSet, without_familiarity
 from genredesk.models.members.linear import LinearMember
 
 _SCALE = 0.05  # brings its log odds to the size of a ridge member's scores
@@ -16,26 +15,17 @@ _SCALE = 0.05  # brings its log odds to the size of a ridge member's scores
 class FrequencyMember(LinearMember):
     smoothing: float = 500.0  # the weight of average text that each genre starts with
 
-    def fit(self, lesson: Lesson) -> Floats:
-        bags = [self.terms(example.features) for example in lesson.examples]
-        self._choose_vocabulary(bags, [example.group for example in lesson.examples])
-        vectors = [self._vector(bag) for bag in bags]
-        uses = np.zeros((len(self._vocabulary), lesson.targets.shape[1]))
-        for (columns, values), target in zip(vectors, lesson.targets, strict=True):
-            uses[columns] += np.outer(values, target)
-        totals = uses.sum(axis=0)
-        self._weights = self._log_odds(uses, totals).astype(np.float16)
-        self._step = np.ones((), np.float32)
+    def fit(self, training: TrainingSet) -> list[Floats]:
+        bags = self._fit_vocabulary(training)
+        songs = self._tfidf.matrix(bags)
 
-        held_out = np.zeros_like(lesson.targets)
-        for group, _ in groups_with_kin(lesson.examples):
-            used = np.unique(np.concatenate([vectors[song][0] for song in group]))
-            songs = np.zeros((len(group), len(used)))
-            for row, song in zip(songs, group, strict=True):
-                row[used.searchsorted(vectors[song][0])] = vectors[song][1]
-            own = songs.T @ lesson.targets[group]
-            held_out[group] = songs @ self._log_odds(uses[used] - own, totals - own.sum(axis=0))
-        return held_out
+        def log_odds(rows: Indices | slice) -> Floats:
+            uses = songs[rows].T @ training.targets[rows]
+            return self._log_odds(uses, uses.sum(axis=0))
+
+        self._weights = log_odds(slice(None)).astype(np.float16)
+        self._step = np.ones((), np.float32)
+        return [without_familiarity(songs[f.test] @ log_odds(f.train)) for f in training.folds]
 
     def _log_odds(self, uses: Floats, totals: Floats) -> Floats:
         """How much more each column uses a word than all do together."""

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
 from numpy.typing import NDArray
 
 from genredesk.array_types import Floats
 from genredesk.features.storage import Features
-from genredesk.models.examples import Example
+from genredesk.models.examples import Example, Fold
 from genredesk.models.storage import State
 
 
-class Lesson(NamedTuple):
+class TrainingSet(NamedTuple):
     examples: Sequence[Example]
-    targets: Floats  # a row an example; see Hierarchy.targets
-    weights: Floats
+    targets: Floats  # (examples, classes); see Hierarchy.targets
+    weights: Floats  # (examples,)
+    folds: Sequence[Fold]  # by group, then by source; either side of one may be empty
 
 
 class Contributions(NamedTuple):
@@ -22,22 +24,46 @@ class Contributions(NamedTuple):
 
     keys: NDArray[Any]  # the inputs: terms, or places in the measured vector
     levels: Floats  # in this piece: tf-idf, or standard deviations from the training mean
-    weights: Floats  # in logits; below zero the input speaks against the class
+    weights: Floats  # below zero the input speaks against the class
 
 
 class Member(Protocol):
+    """Its scores are (pieces, classes + 1).
+
+    Each class's estimates its probability, perhaps less its prior. The last column is
+    *familiarity*: the similarity to the nearest training examples, or zero if it has no measure.
+    """
+
     view: str  # as people read it; several members may share one
 
     def accepts(self, piece: Features) -> bool: ...
 
-    def fit(self, lesson: Lesson) -> Floats:
-        """Learn, and return each example's scores from a model that never saw its group."""
+    def fit(self, training: TrainingSet) -> list[Floats]:
+        """Learns, and gives the scores of each fold's `test` by a model of its `train` alone."""
 
     def scores(self, pieces: Sequence[Features]) -> Floats: ...
 
     def contributions(self, piece: Features, direction: Floats) -> Contributions:
-        """Each input's share of the piece's scores along `direction` (columns,)."""
+        """Each input's share of the piece's scores along `direction` (classes,)."""
 
     def state(self) -> State: ...
 
     def restore(self, state: State) -> None: ...
+
+
+class Transform(Protocol):
+    """Features that are learned without labels, once for all the members that read them."""
+
+    def fit(self, examples: Sequence[Example]) -> None: ...
+
+    def __call__(self, piece: Features) -> Features:
+        """The piece's features, with the learned ones added."""
+
+    def state(self) -> State: ...
+
+    def restore(self, state: State) -> None: ...
+
+
+def without_familiarity(by_class: Floats) -> Floats:
+    """(pieces, classes) as the scores of a member that does not measure familiarity."""
+    return np.pad(by_class, ((0, 0), (0, 1)))

@@ -1,42 +1,55 @@
-"""Kernel ridge regression, whose predictions for unseen groups come in closed form.
+"""Primal ridge regression: time and memory are linear in the number of examples.
 
-One matrix inverse gives the model and, for every group, what a model trained without that group
-would say. That makes honest stacking and calibration as cheap as training.
+The Gram matrix is summed once. A fold's is that less the share of the rows it leaves out, so
+cross-validation costs little more than training.
 """
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from genredesk.array_types import Floats
-from genredesk.models.examples import groups_with_kin
-from genredesk.models.members import Lesson
+from genredesk.array_types import Floats, Indices
+from genredesk.models.members import TrainingSet
+from genredesk.models.numeric import cholesky
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+BATCH = 4096  # rows that are dense at one time
 
 
 def fit_ridge(
-    similarity: Floats, lesson: Lesson, noise: float, group_noise: float
-) -> tuple[Floats, Floats]:
-    """Each example's coefficients and held-out scores. Overwrites `similarity`.
+    inputs: "Floats | csr_array", training: TrainingSet, alpha: float
+) -> tuple[Floats, list[Floats]]:
+    """The coefficients (d, classes) for `inputs` (n, d), and each fold's test scores.
 
-    `group_noise` is what the pieces of one group share without it being their genre's: it keeps
-    an artist with forty songs from counting as forty opinions.
+    Both are for the targets less their weighted mean. `alpha` is the penalty on squared length.
     """
-    from scipy.linalg import blas, lapack
+    from scipy.linalg import blas, cho_solve
 
-    groups = list(groups_with_kin(lesson.examples))
-    for group, _ in groups:
-        similarity[np.ix_(group, group)] += group_noise
-    similarity[np.diag_indices_from(similarity)] += noise / lesson.weights
-    centred = lesson.targets - np.average(lesson.targets, axis=0, weights=lesson.weights)
+    targets, weights = training.targets, training.weights
+    centred = targets - np.average(targets, axis=0, weights=weights)
 
-    # The transpose of a symmetric matrix is the same one in LAPACK's order, so nothing is copied.
-    factor, _ = lapack.spotrf(similarity.T, lower=True, overwrite_a=True)
-    lower_inverse, _ = lapack.spotri(factor, lower=True, overwrite_c=True)
-    coefficients = blas.ssymm(1.0, lower_inverse, centred, lower=True)
+    def accumulate(gram: Floats, moments: Floats, rows: Indices, sign: int) -> None:
+        for start in range(0, len(rows), BATCH):
+            batch = rows[start : start + BATCH]
+            roots, block = np.sqrt(weights[batch, None]), inputs[batch]
+            block = (block if isinstance(block, np.ndarray) else block.toarray()) * roots
+            # The transposes are in LAPACK's order, so nothing is copied.
+            blas.ssyrk(sign, block.T, beta=1, c=gram.T, lower=True, overwrite_c=True)
+            moments += sign * block.T @ (centred[batch] * roots)
 
-    held_out = np.empty_like(coefficients)
-    for group, kin in groups:
-        left_out = group + kin
-        block = lower_inverse[np.ix_(left_out, left_out)]
-        block = block + block.T - np.diag(block.diagonal())
-        residuals = np.linalg.solve(block, coefficients[left_out])
-        held_out[group] = centred[group] - residuals[: len(group)]
-    return coefficients, held_out
+    def solved(gram: Floats, moments: Floats) -> Floats:
+        coefficients: Floats = cho_solve((cholesky(gram), True), moments, check_finite=False)
+        return coefficients
+
+    every = np.arange(inputs.shape[0])
+    gram = np.eye(inputs.shape[1], dtype=np.float32) * np.float32(alpha)
+    moments = np.zeros((inputs.shape[1], targets.shape[1]), np.float32)
+    accumulate(gram, moments, every, 1)
+    held_out = []
+    for train, test in training.folds:
+        system = gram.copy(), moments.copy()
+        accumulate(*system, np.setdiff1d(every, train), -1)
+        held_out.append(inputs[test] @ solved(*system))
+    return solved(gram, moments), held_out

@@ -32,49 +32,39 @@ def score_ensemble() -> Ensemble:
                 "chords",
                 "chords",
                 counted(chord_ngrams),
-                noise=1.0,
-                group_noise=0.1,
-                most_terms=40_000,
+                alpha=1.0,
                 rarity_power=0.5,
             ),
-            "harmony": KernelMember(
-                "chords", "chords", _traits("harmony"), noise=0.1, group_noise=0.05
-            ),
+            "harmony": KernelMember("chords", "chords", _traits("harmony"), alpha=0.1),
             "figures": LinearMember(
                 "melody",
                 "melody",
                 counted(melody_ngrams),
-                noise=0.7,
-                group_noise=0.1,
-                most_terms=30_000,
+                alpha=0.7,
                 rarity_power=0.5,
             ),
             "patterns": LinearMember(
                 "arrangement",
                 "programs",
                 arrangement_terms,
-                noise=0.7,
-                group_noise=0.1,
-                most_terms=30_000,
+                alpha=0.7,
             ),
             "groove": KernelMember(
                 "arrangement",
                 "drum_bars",
                 _traits("groove"),
-                noise=0.1,
-                group_noise=0.05,
+                alpha=0.1,
             ),
             "traits": KernelMember(
                 "all traits",
                 "traits",
                 measure,
-                noise=0.05,
-                group_noise=0.02,
-                sharpness=0.7,
+                alpha=0.05,
+                gamma=0.7,
                 focus=0.15,
             ),
         },
-        _circumstances,
+        _gating_features,
         balance=0.7,
     )
 
@@ -88,7 +78,7 @@ def _traits(member: str) -> Callable[[Features], Floats]:
     return lambda piece: piece["traits"][places]
 
 
-def _circumstances(piece: Features) -> list[float]:
+def _gating_features(piece: Features) -> list[float]:
     chords, notes = len(piece.get("chords", ())), len(piece.get("melody", ()))
     return [
         chords > 0,

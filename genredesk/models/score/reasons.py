@@ -15,7 +15,7 @@ from genredesk.features.score.words import chord_word_name
 from genredesk.features.storage import Features
 from genredesk.models.ensemble import Ensemble
 from genredesk.models.members import Contributions
-from genredesk.models.members.linear import Terms
+from genredesk.models.members.tfidf import Terms
 from genredesk.models.prediction import Reason
 from genredesk.models.score import terms
 from genredesk.models.score.ensemble import TRAITS_OF_MEMBER

@@ -12,7 +12,7 @@ from genredesk.features.score.bit_fields import BitFields
 from genredesk.features.score.patterns import COUNTED, DRUM_BAR, PART_BAR
 from genredesk.features.score.words import CHORD_DETAIL, RATIOS
 from genredesk.features.storage import Features
-from genredesk.models.members.linear import Terms
+from genredesk.models.members.tfidf import Terms
 
 TERM = BitFields(kind=12, value=48)
 _NGRAM_KIND = BitFields(spec=4, order=3)

@@ -8,8 +8,8 @@ import numpy as np
 from genredesk.array_types import Floats
 from genredesk.features.sound.extract import ENCODER_SIZES, TRAIT_SIZES
 from genredesk.features.storage import Features
-from genredesk.models.members import Contributions, Lesson
-from genredesk.models.members.ridge import fit_ridge
+from genredesk.models.members import Contributions, TrainingSet, without_familiarity
+from genredesk.models.members.exact_ridge import fit_exact_ridge
 from genredesk.models.numeric import squared_distances
 from genredesk.models.sound.projection import principal_axes, steady_axes, taught_axes
 from genredesk.models.storage import State
@@ -54,7 +54,7 @@ class SoundMember:
     def accepts(self, piece: Features) -> bool:
         return all(name in piece for name in self.hears)
 
-    def fit(self, lesson: Lesson) -> Floats:
+    def fit(self, lesson: TrainingSet) -> list[Floats]:
         real = np.array([not example.derived for example in lesson.examples])
         examples = [example for example in lesson.examples if not example.derived]
         pieces = [example.features for example in examples]
@@ -86,18 +86,19 @@ class SoundMember:
             "labels": lesson.targets[real].argmax(axis=1).astype(np.int16),
         } | {name: (m * scale).astype(np.float16) for name, m in zip(self.hears, maps, strict=True)}
         self._unpack()
-        originals_lesson = Lesson(examples, lesson.targets[real], lesson.weights[real])
         scores = np.zeros_like(lesson.targets)
-        self._state["coefficients"], scores[real] = fit_ridge(
-            self._similarity(self._support), originals_lesson, self.noise, 0
+        self._state["coefficients"], scores[real] = fit_exact_ridge(
+            self._similarity(self._support),
+            lesson.targets[real],
+            lesson.weights[real],
+            [example.group for example in examples],
+            self.noise,
         )
-        return scores
+        return [without_familiarity(scores[fold.test]) for fold in lesson.folds]
 
     def scores(self, pieces: Sequence[Features]) -> Floats:
-        scores: Floats = (
-            self._similarity(self._project(self._standard(pieces))) @ self._state["coefficients"]
-        )
-        return scores
+        similarity = self._similarity(self._project(self._standard(pieces)))
+        return without_familiarity(similarity @ self._state["coefficients"])
 
     def contributions(self, piece: Features, direction: Floats) -> Contributions:
         """For each trait: its level in standard deviations, and what it adds along `direction`.
@@ -109,7 +110,11 @@ class SoundMember:
         ends = np.cumsum(list(sizes.values()))
         for row, end, size in zip(standard[1:], ends, sizes.values(), strict=True):
             row[end - size : end] = 0
-        along = self._similarity(self._project(standard)) @ self._state["coefficients"] @ direction
+        along = (
+            self._similarity(self._project(standard))
+            @ self._state["coefficients"][:, : len(direction)]
+            @ direction
+        )
         levels = standard[0, ends - [*sizes.values()]]
         return Contributions(np.array([*sizes]), levels, along[0] - along[1:])
 

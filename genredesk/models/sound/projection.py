@@ -6,8 +6,7 @@ import numpy as np
 
 from genredesk.array_types import Floats
 from genredesk.models.examples import Example
-from genredesk.models.members import Lesson
-from genredesk.models.members.ridge import fit_ridge
+from genredesk.models.members.exact_ridge import fit_exact_ridge
 
 _TAUGHT_AXES = 64
 _TEACHING_NOISE = 0.5
@@ -36,8 +35,10 @@ def taught_axes(
     recording will, and a judge calibrated on those would be too sure of itself.
     """
     targets = teacher @ principal_axes(teacher, _TAUGHT_AXES)
-    lesson = Lesson(examples, targets, np.ones(len(examples), np.float32))
-    coefficients, held_out = fit_ridge(points @ points.T, lesson, _TEACHING_NOISE, 0)
+    weights, groups = np.ones(len(examples), np.float32), [example.group for example in examples]
+    coefficients, held_out = fit_exact_ridge(
+        points @ points.T, targets, weights, groups, _TEACHING_NOISE
+    )
     return points.T @ coefficients / spread(held_out), held_out / spread(held_out)
 
 
