@@ -56,11 +56,11 @@ def table_3(title, examples):
     print(f"Table 3, {title} ({len(examples)}):", *MEMBERS, "best", "BWWV", "QBWWV", sep=" | ")
     right = {authority: [] for authority in (best_only, bwwv, qbwwv)}
     for train, test in splits(examples, FOLDS):
-        judge = PaperScoreModel()
-        judge.fit([examples[i] for i in train])
-        for judge.authority, outcomes in right.items():
+        model = PaperScoreModel()
+        model.fit([examples[i] for i in train], bundled_taxonomy())
+        for model.authority, outcomes in right.items():
             for i, answer in zip(
-                test, predict_batch(judge, [examples[i].features for i in test]), strict=True
+                test, predict_batch(model, [examples[i].features for i in test]), strict=True
             ):
                 label = examples[i].label
                 outcomes.append((answer.domain == domain_of(label), answer.genre == label))

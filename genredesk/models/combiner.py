@@ -12,6 +12,7 @@ from genredesk.models.numeric import TINY, softmax
 _TRUST_PENALTIES = (0.06, 0.4)
 _BIAS_PENALTIES = (5.0, 10.0)
 _MIXING_PENALTY = 3.0
+_STOPPING = {"maxiter": 150, "ftol": 1e-5}
 
 
 @dataclass
@@ -68,7 +69,5 @@ class Combiner:
             gradient = np.concatenate([slope.ravel() for slope in slopes]) + penalties * parameters
             return log_loss + penalties @ parameters**2 / 2, gradient * steps
 
-        found = minimize(
-            loss, np.zeros(sum(sizes)), jac=True, method="L-BFGS-B", options={"maxiter": 150}
-        )
+        found = minimize(loss, np.zeros(sum(sizes)), jac=True, method="L-BFGS-B", options=_STOPPING)
         return build(found.x)

@@ -1,6 +1,6 @@
 """From the members' scores to calibrated probabilities, over a tree of any depth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -56,22 +56,35 @@ class Stacker:
 
     @classmethod
     def fit(cls, hierarchy: Hierarchy, held_out: HeldOut) -> Self:
-        """The curve also learns from pieces whose label was never taught, as libraries hold."""
-        scores, truth, weights = held_out.scores, held_out.truth, held_out.weights
+        """The curve learns from combiners that were fitted on the other half of the folds.
+
+        It also learns from pieces whose label was never taught, as a library holds some.
+        """
+        scores, gating = held_out.scores, held_out.gating
         familiarity = scores[:, :, -1].sum(axis=1)
-        stacker = cls(hierarchy, np.array([familiarity.mean(), familiarity.std() + 1e-3]), {}, None)
-        gating = stacker._with_familiarity(scores, held_out.gating)
-        for node, branch in hierarchy.branches.items():
-            options = branch.maxima(truth)
-            rows = held_out.taught & (options.sum(axis=1) == 1)
-            stacker.combiners[node] = Combiner.fit(
-                _inputs(branch, scores[rows]), gating[rows], options[rows], weights[rows]
-            )
+        blank = cls(hierarchy, np.array([familiarity.mean(), familiarity.std() + 1e-3]), {}, None)
+        probabilities = np.empty(held_out.truth.shape)
+        for half in (held_out.folds % 2 == 0, held_out.folds % 2 == 1):
+            other = blank._with_combiners(held_out.take(~half))
+            probabilities[half] = other.probabilities(scores[half], gating[half])
         membership = hierarchy.genre_membership
         prior = membership @ (1 / membership.sum(axis=0)) / len(hierarchy.genres)
-        probabilities = stacker.probabilities(scores, held_out.gating)
-        stacker.curve = ConfidenceCurve.fit(probabilities, gating, truth, weights, prior)
-        return stacker
+        gating = blank._with_familiarity(scores, gating)
+        curve = ConfidenceCurve.fit(probabilities, gating, held_out.truth, held_out.weights, prior)
+        return replace(blank._with_combiners(held_out), curve=curve)
+
+    def _with_combiners(self, held_out: HeldOut) -> Self:
+        gating, combiners = self._with_familiarity(held_out.scores, held_out.gating), {}
+        for node, branch in self.hierarchy.branches.items():
+            options = branch.maxima(held_out.truth)
+            rows = held_out.taught & (options.sum(axis=1) == 1)
+            combiners[node] = Combiner.fit(
+                _inputs(branch, held_out.scores[rows]),
+                gating[rows],
+                options[rows],
+                held_out.weights[rows],
+            )
+        return replace(self, combiners=combiners)
 
     def state(self) -> State:
         parts = {f"nodes/{place}": vars(one) for place, one in enumerate(self.combiners.values())}

@@ -62,7 +62,7 @@ class KernelMember:
                 factor, similarity.T, lower=True, overwrite_b=True, check_finite=False
             ).T
         coefficients, held_out = fit_ridge(whitened, training, self.alpha)
-        self._coefficients = solve_triangular(factor, coefficients, lower=True, trans="T")
+        self._coefficients = solve_triangular(factor, coefficients, lower=True, trans="T").copy()
         return [np.column_stack(pair) for pair in zip(held_out, familiarities, strict=True)]
 
     def scores(self, pieces: Sequence[Features]) -> Floats:
@@ -85,7 +85,7 @@ class KernelMember:
             "spread": self._spread,
             "scale": self._scale,
             "support": self._stored,
-            "coefficients": np.ascontiguousarray(self._coefficients),
+            "coefficients": self._coefficients,
         }
 
     def restore(self, state: State) -> None:
