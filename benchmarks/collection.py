@@ -3,6 +3,7 @@
 Each file is a copy of one short MP3. Its row carries what was heard in a real recording.
 """
 
+import hashlib
 import os
 import random
 import shutil
@@ -58,7 +59,8 @@ def _stock(library, corpora, music, count):
             title=path.stem,
             fields={"performer": artist, "album": album},
             file_genres=[],
-            music_hash=number.to_bytes(16),
+            music_hash=hashlib.sha256(b"%d" % number).digest()[:16],
+            fingerprint=b"",
         )
         return FileReading(absolute(path), stamp(*split_path(absolute(path))), [piece])
 

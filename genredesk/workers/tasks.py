@@ -111,7 +111,7 @@ class Read:
                 continue
             files.append(file := FileReading(source.path, source.stamp, []))
             for piece, features in found:
-                file.pieces.append(reading := _reading(source.path, piece))
+                file.pieces.append(reading := reading_of(source.path, piece))
                 if self.sound or piece.kind != RECORDING:
                     reading.analysis = _signature(piece)
                     if not piece.error:
@@ -185,7 +185,7 @@ def unreadable(source: Source, cause: str, try_again: bool) -> FileReading:
     return FileReading(source.path, "" if try_again else source.stamp, [piece], unreadable=True)
 
 
-def _reading(path: bytes, piece: "Piece") -> PieceReading:
+def reading_of(path: bytes, piece: "Piece") -> PieceReading:
     from genredesk.library.fields.registry import read_fields
 
     fields = read_fields(piece)

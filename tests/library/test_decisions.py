@@ -191,13 +191,13 @@ def test_removing_is_undone_after_a_restart(library):
         assert titles(again, "decided:bop") == ["A"]
 
 
-def test_decisions_follow_a_books_tunes_by_content_and_then_by_title(library):
+def test_decisions_follow_a_books_tunes_by_content_and_never_by_title_alone(library):
     book = library.path.parent / "book.abc"
     ids = put(library, book, piece("Renamed"), piece("Edited"), piece("Dropped"))
     for id, genre in zip(ids, ["celtic", "folk", "country"], strict=True):
         decisions.decide(library, [id], [genre])
     tunes = piece("New"), piece("Edited", music="other notes"), piece("Named", music="Renamed")
     after = put(library, book, *tunes)
-    assert [row(library, id).genres for id in after] == [(), ("folk",), ("celtic",)]
+    assert [row(library, id).genres for id in after] == [(), (), ("celtic",)]
     assert titles(library, "list:offline decided:country") == ["Dropped"]
     assert put(library, book, *tunes, piece("Dropped"))[3] == ids[2]
