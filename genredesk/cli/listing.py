@@ -40,7 +40,7 @@ def list_command(
       monk "round midnight"          words in title, artist, album, file name or tags
       genre:bop  domain:jazz         the decision, else the best guess
       'confidence:<0.6'              also >=90% and 0.5..0.8
-      list:review                    disagrees, confirmed, unwritten, unreadable, offline
+      list:review                    disagrees, confirmed, unwritten, unreadable, offline, copies
       artist: album: title: tag: note: kind: folder: path:
       decided: suggestion: filegenre: origin: has:
     """

@@ -8,6 +8,7 @@ import click
 
 from genredesk.cli import output
 from genredesk.paths import display_path
+from genredesk.wording import counted
 
 if TYPE_CHECKING:
     from genredesk.jobs.scan.job import ScanReport
@@ -43,10 +44,13 @@ def scan_command(
     if as_json:
         kinds = report.passed_over
         left_out = {"passed_over": passed_over.file_count(kinds), "passed_over_kinds": dict(kinds)}
-        output.say_json(counts | left_out)
+        output.say_json(counts | left_out | {"doubtful": report.doubtful})
     else:
         told = [f"{count:,} {name}" for name, count in counts.items() if count]
         output.say(", ".join(told) or "No music found")
+        if report.doubtful:
+            pieces = counted(report.doubtful, "piece")
+            output.say(f"An earlier decision may belong to {pieces}: see `list list:doubtful`")
         if report.passed_over:
             output.say(passed_over.summary(report.passed_over, most=20))
     raise SystemExit(int(bool(report.failures)))

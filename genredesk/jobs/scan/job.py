@@ -15,7 +15,7 @@ from genredesk.jobs.scan.passed_over import kind_of
 from genredesk.library.catalogue.ingest import Writer
 from genredesk.library.catalogue.scan_results import FileReading
 from genredesk.library.db.connection import Library
-from genredesk.library.identity import copies, handover
+from genredesk.library.identity import copies, doubts, handover
 from genredesk.library.labels import tag_mapping
 from genredesk.library.predictions import suggestions
 from genredesk.models.active import ACTIVE_SETTING, active_model
@@ -40,6 +40,7 @@ class ScanReport:
     unchanged: int = 0  # files
     offline: int = 0  # files found missing this time
     rescored: int = 0
+    doubtful: int = 0  # pieces in review because an earlier decision may be theirs
     failures: list[Failure] = field(default_factory=list)
     skipped: list[Failure] = field(default_factory=list)  # links not followed; no one's fault
     passed_over: Counter[str] = field(default_factory=Counter)  # see passed_over.kind_of
@@ -154,6 +155,7 @@ class Scan:
         heirs = handover.hand_over(library, writer.first_new, self._control.checkpoint)
         writer.added = max(writer.added - sum(id >= writer.first_new for id in set(heirs)), 0)
         writer.moved += len(heirs)
+        self._report.doubtful = doubts.count(library)
 
     def _read_all(self, library: Library) -> None:
         model = active_model(self._path)

@@ -38,6 +38,7 @@ def piece_fields(row: "Row", prediction: Prediction | None) -> dict[str, Any]:
         "tags": row.tags,
         "note": row.note,
         "offline": row.offline,
+        "copy_group": row.copy_group,
         "warnings": row.warnings,
         "write_error": row.write_error,
         "error": row.error,

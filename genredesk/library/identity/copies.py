@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 from genredesk.features.fingerprint.compare import candidate_pairs
 from genredesk.library.catalogue.availability import look_again
 from genredesk.library.db.connection import Library
-from genredesk.library.db.values import IN_IDS, Ids, id_list
+from genredesk.library.db.values import IN_IDS, Ids, id_list, split_slugs
 from genredesk.library.identity.music import Identity, identify, stored_music
 
 _PAGE = 2000  # pairs
 
 # SQL: the piece `p` and at least one copy of it are both within reach.
 HAS_COPIES = (
-    "NOT p.offline AND +p.copy_group IN (SELECT copy_group FROM pieces WHERE copy_group NOTNULL"
-    " AND NOT removed AND NOT offline GROUP BY 1 HAVING count(*) > 1) AND p.copy_group NOTNULL"
+    "(p.copy_group NOTNULL AND NOT p.offline AND EXISTS (SELECT 1 FROM pieces c"
+    " WHERE c.copy_group = p.copy_group AND c.id != p.id AND NOT +c.removed AND NOT +c.offline))"
 )
 
 
@@ -28,6 +28,12 @@ def copies_of(library: Library, ids: Ids) -> NDArray[np.int64]:
         " AND NOT removed AND NOT offline",
         [id_list(ids)],
     )
+
+
+def decisions_of(library: Library, ids: Ids) -> set[tuple[str, ...]]:
+    """The different decisions among these pieces. That of an undecided one is empty."""
+    rows = library.rows(f"SELECT DISTINCT genres FROM decisions WHERE id {IN_IDS}", [id_list(ids)])
+    return {split_slugs(genres) for (genres,) in rows}
 
 
 def group_copies(library: Library, checkpoint: Callable[[], object] = lambda: None) -> None:

@@ -34,6 +34,12 @@ def count(library: Library) -> int:
     return int(library.value(sql))
 
 
+def earlier_genres(library: Library, id: int) -> tuple[str, ...]:
+    """What the piece that this one may be was decided as. Empty if there is no doubt."""
+    sql = "SELECT genres FROM open_doubts q JOIN decisions d ON d.id = earlier WHERE q.id = ?"
+    return split_slugs(library.value(sql, [int(id)]) or "")
+
+
 def describe(library: Library, ids: Ids) -> dict[int, str]:
     """By id, for those of the pieces that are in doubt: what the person is asked."""
     rows = library.rows(

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, id_list, split_slugs
 from genredesk.library.fields.registry import BY_WORD, FIELDS, from_columns
+from genredesk.library.identity.copies import HAS_COPIES
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.predictions.store import decode
 from genredesk.library.search.query import Filter, SmartList, list_condition
@@ -31,6 +32,7 @@ class Sort(StrEnum):
     CONFIDENCE = "confidence"
     DECISION = "decision"
     REVIEW = "review"
+    COPIES = "copies"
 
 
 # Each order reads one index: its table, its columns, and what tells a row that has a value.
@@ -44,6 +46,7 @@ _ORDERS: dict[str, tuple[str, str, str]] = {
     Sort.SUGGESTION: ("suggestions t", "suggestion, confidence", "suggestion > ''"),
     Sort.CONFIDENCE: ("suggestions t", "confidence", "confidence > 0"),
     Sort.DECISION: ("decisions t", "genres", "genres > ''"),
+    Sort.COPIES: ("pieces t", "copy_group", "copy_group NOTNULL"),
     Sort.REVIEW: ("suggestions t", "priority DESC, confidence", "+confidence > 0"),
 }
 SORTS = (*map(str, _ORDERS), str(Sort.ADDED))
@@ -62,7 +65,7 @@ _ROW_COLUMNS = {
         "d": "genres origin tags note",
     }.items()
     for column in columns.split()
-}
+} | {"copy_group": f"iif({HAS_COPIES}, p.copy_group, NULL)"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +92,7 @@ class Row:
     origin: Origin | None
     tags: tuple[str, ...]
     note: str
+    copy_group: int | None = None  # shared by the pieces that are the same music
 
     @property
     def kind(self) -> str:
@@ -144,6 +148,8 @@ def find(
         wanted.add("folder", os.fspath(folder))
     ids = np.sort(library.ids(f"SELECT p.id FROM {wanted.sql}", wanted.parameters))
     step = -1 if descending else 1
+    if sort == Sort.ADDED and f"({HAS_COPIES})" in wanted.sql:  # copies stand together
+        sort = Sort.COPIES
     if sort == Sort.ADDED or not len(ids):
         return ids[::step]
     order = _in_order(library, *_ORDERS[sort])
@@ -291,4 +297,5 @@ def _row(stored: dict[str, Any]) -> Row:
         origin=Origin(stored["origin"]) if stored["origin"] else None,
         tags=_texts(stored["tags"]),
         note=stored["note"],
+        copy_group=stored["copy_group"],
     )

@@ -16,6 +16,8 @@ from genredesk.library.db.connection import Library
 from genredesk.library.db.values import fold
 from genredesk.library.fields.registry import BY_WORD, FIELDS, SEARCHED, Field
 from genredesk.library.fields.types import in_range
+from genredesk.library.identity.copies import HAS_COPIES
+from genredesk.library.identity.doubts import IN_DOUBT
 from genredesk.library.search.syntax import QueryError, Term, is_path, parse
 from genredesk.stored_paths import absolute, span, split_path
 from genredesk.taxonomy.spellings import slug_named
@@ -35,6 +37,7 @@ class SmartList(StrEnum):
     UNWRITTEN = "unwritten"
     UNREADABLE = "unreadable"
     OFFLINE = "offline"
+    COPIES = "copies"
 
     @property
     def label(self) -> str:
@@ -50,6 +53,7 @@ _LABELS = {
     SmartList.UNWRITTEN: "Not yet written",
     SmartList.UNREADABLE: "Unreadable",
     SmartList.OFFLINE: "Offline",
+    SmartList.COPIES: "Copies",
 }
 
 
@@ -74,15 +78,17 @@ def list_condition(smart_list: SmartList, threshold: float, taxonomy: Taxonomy) 
     domains = ", ".join(f"',{slug},'" for slug in taxonomy.domains)
     return {
         SmartList.ALL: "1",
-        SmartList.REVIEW: "+d.genres = '' AND p.error ISNULL AND NOT p.offline AND p.analysis > ''",
+        SmartList.REVIEW: f"(+d.genres = '' AND p.analysis > '' OR {IN_DOUBT})"
+        " AND p.error ISNULL AND NOT p.offline",
         SmartList.DISAGREES: f"{disagrees(threshold)} AND +d.genres = ''",
         SmartList.DECIDED: "+d.genres > ''",
         SmartList.BROAD: f"+d.genres IN ({domains})",
-        SmartList.UNWRITTEN: "+p.kind = 'recording' AND +d.genres > ''"
+        SmartList.UNWRITTEN: "+p.kind = 'recording' AND p.start ISNULL AND +d.genres > ''"
         " AND NOT instr(p.written_slugs, d.genres) AND (length(p.written_slugs) < length(d.genres)"
         " OR d.genres NOT GLOB ',*,*,' OR NOT covers(p.written_slugs, d.genres))",
         SmartList.UNREADABLE: "p.error NOTNULL",
         SmartList.OFFLINE: "p.offline",
+        SmartList.COPIES: HAS_COPIES,
     }[smart_list]
 
 
@@ -105,6 +111,7 @@ class Filter:
             **{word: partial(self._declared, field) for word, field in BY_WORD.items()},
             "album_id": lambda value: self._id("album_id", value),
             "artist_id": lambda value: self._id("artist_id", value),
+            "copy_group": lambda value: self._id("copy_group", value),
             "words": lambda value: self._words(value, is_phrase=" " in value),
             "note": lambda value: self._contains("iif(d.note > '', fold(d.note), '')", value),
             "tag": lambda value: self._contains("d.words", f"\n{value}\n"),
@@ -257,7 +264,9 @@ class Filter:
             for smart_list in SmartList
         }
         more = {"sure": "+s.suggestion > ''", "unsure": "+s.suggestion = ''"}
-        return _one_of("list", text, conditions | more | {"waiting": "p.analysis = ''"})
+        return _one_of(
+            "list", text, conditions | more | {"waiting": "p.analysis = ''", "doubtful": IN_DOUBT}
+        )
 
     def _has(self, text: str) -> str:
         conditions = {

@@ -104,6 +104,9 @@ def _tell_troubles(window: MainWindow, report: "ScanReport") -> None:
     advice, details = list(parts), [*map(str, report.failures + report.skipped)]
     if report.failures:
         advice.append(f"Unreadable files are kept in the list “{SmartList.UNREADABLE.label}”.")
+    if report.doubtful:
+        parts.append(f"An earlier decision may belong to {counted(report.doubtful, 'piece')}.")
+        advice.append("Search for list:doubtful to keep or drop the earlier decisions.")
     if report.passed_over:
         parts.append(f"{passed_over.summary(report.passed_over, most=4)}.")
         advice.append("A scan passes over what is not music in a format that GenreDesk reads.")

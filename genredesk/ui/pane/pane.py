@@ -17,6 +17,7 @@ from genredesk.ui.pane.listening import Listening
 from genredesk.ui.pane.piano_roll import Span
 from genredesk.ui.pane.probabilities import probability_bars, vote_bars
 from genredesk.ui.pane.reasons import Reasons
+from genredesk.ui.pane.same_music import SameMusic
 from genredesk.ui.pane.tag_editor import TagEditor
 from genredesk.ui.pane.verdict import own_opinion, troubles, verdict
 from genredesk.ui.pane.worker import Worker
@@ -47,7 +48,7 @@ class Pane(QWidget):
         for bars in (self.probabilities, self.votes):
             bars.setSelectionMode(bars.SelectionMode.NoSelection)
         self.listening = Listening(self.worker, self._cannot_inspect)
-        self.reasons = Reasons()
+        self.reasons, self.same_music = Reasons(), SameMusic(session)
         self._file = Label(role="hint")
         self.editor = TagEditor(session)
         self._lay_out()
@@ -66,7 +67,8 @@ class Pane(QWidget):
         self._details = QWidget()
         self._details.setLayout(
             column(
-                *(self.headline, self._caveat, self._trouble, self.probabilities, self.listening),
+                *(self.headline, self._caveat, self._trouble, self.same_music),
+                *(self.probabilities, self.listening),
                 self._unread,
                 *(self._why, self.reasons, self._votes_heading, self.votes, self._evidence),
                 self._file,
@@ -124,6 +126,7 @@ class Pane(QWidget):
         self.headline.setText(headline)
         self._caveat.say(caveat)
         self._trouble.say("\n".join(troubles(piece)))
+        self.same_music.show_piece(piece)
         self.probabilities.show_bars(probability_bars(details.shown, taxonomy))
         self.votes.show_bars(vote_bars(details.shown, taxonomy))
         self._votes_heading.setVisible(bool(self.votes.bars))

@@ -27,6 +27,7 @@ NOTHING_ON = {
     "Scores and MIDI files are never changed: their genres stay in the library.",
     SmartList.UNREADABLE: "Every file could be read.",
     SmartList.OFFLINE: "Every file is where it was last seen.",
+    SmartList.COPIES: "No piece is in the library twice.",
 }
 
 

@@ -66,7 +66,7 @@ class Overview(QFrame):
                 for low, high in steps
             ],
         )
-        shelves = [smart_list for smart_list in SmartList if smart_list != SmartList.ALL]
+        shelves = [one for one in SmartList if one not in (SmartList.ALL, SmartList.COPIES)]
         self._fill(
             self.progress,
             [
