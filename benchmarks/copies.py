@@ -195,10 +195,11 @@ def report(
         for one, other in pairs
     )
     everything = len(pairs) + sum(found["all"])
+    share = f"{false} ({false / everything:.1%})"
     record(
         "copies-false",
         ["pieces", "pairs listed", "false pairs", "time to group"],
-        [[f"{len(readings):,}", everything, f"{false} ({false / everything:.1%})", f"{seconds:.1f} s"]],
+        [[f"{len(readings):,}", everything, share, f"{seconds:.1f} s"]],
     )
 
 

@@ -37,6 +37,10 @@ class Scanner(QObject):
             self._running[1].control.cancel()
         self._request(lambda scan: scan.rescan(), asked=asked, full=full)
 
+    def hear_first(self, paths: Sequence[Path]) -> None:
+        if self._running and paths:
+            self._running[0].hear_first(paths)
+
     def _request(
         self, request: Callable[["Scan"], bool], *, asked: bool, full: bool = False
     ) -> None:

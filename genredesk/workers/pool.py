@@ -160,6 +160,17 @@ class Pool:
             self._queues.setdefault((priority, work), _Queue(work, priority)).items.extend(items)
             self.unfinished += len(items)
 
+    def promote(self, work: Work, is_wanted: Callable[[Any], bool], priority: int) -> None:
+        """Gives this priority to the wanted items that are still waiting."""
+        wanted: deque[Any] = deque()
+        for queue in self._queues.values():
+            if queue.work == work and not queue.suspects:
+                items, queue.items = queue.items, deque()
+                for item in items:
+                    (wanted if is_wanted(item) else queue.items).append(item)
+        self.unfinished -= len(wanted)
+        self.submit(work, wanted, priority)
+
     def is_working_on(self, priority: int) -> bool:
         """Whether any item of at least this priority is unfinished."""
         queues = [queue for queue in self._queues.values() if queue.items]

@@ -45,6 +45,11 @@ class InlinePool:
         self._items += [(work, priority, item) for item in items]
         self._items.sort(key=lambda entry: -entry[1])
 
+    def promote(self, work, is_wanted, priority):
+        wanted = [entry for entry in self._items if entry[0] == work and is_wanted(entry[2])]
+        self._items = [entry for entry in self._items if entry not in wanted]
+        self.submit(work, [item for _, _, item in wanted], priority)
+
     def is_working_on(self, priority):
         return any(entry[1] >= priority for entry in self._items)
 

@@ -204,6 +204,15 @@ def test_a_file_dropped_during_a_scan_goes_to_the_front(scan, music, tmp_path):
     assert scan.read[2:4] == [("dropped.mp3", False), ("dropped.mp3", True)]
 
 
+def test_the_recordings_in_view_are_heard_first(scan, music):
+    for name in "abcdef":
+        recording(music / f"{name}.mp3")
+    scan(music, sound=False)
+    scan.on_read = lambda: len(scan.read) == 1 and scan.job.hear_first([music / "e.mp3"])
+    scan()
+    assert [name[0] for name, _ in scan.read] == list("aebcdf")
+
+
 def test_a_new_model_rescores_without_reading(scan, music):
     scan(tune(music / "a.abc"))
     scan.model = Parrot("celtic")

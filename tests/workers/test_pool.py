@@ -75,3 +75,10 @@ print(flush=True), input()
         parent.kill()
         # The worker shares the pipe, which therefore ends only when the worker does.
         assert parent.communicate(timeout=30)[0] == b""
+
+
+def test_a_waiting_item_can_be_moved_to_the_front():
+    with Pool(1) as pool:
+        pool.submit(shout, ["a", "b", "c"])
+        pool.promote(shout, lambda item: item == "c", 1)
+        assert [item for item, _ in drain(pool)] == ["c", "a", "b"]

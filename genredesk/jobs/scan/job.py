@@ -19,15 +19,15 @@ from genredesk.library.identity import copies, doubts, handover
 from genredesk.library.labels import tag_mapping
 from genredesk.library.predictions import suggestions
 from genredesk.models.active import ACTIVE_SETTING, active_model
-from genredesk.stored_paths import split_path, to_path
+from genredesk.stored_paths import absolute, split_path, to_path
 from genredesk.workers.extraction import Source
 from genredesk.workers.pool import Done, Pool, Work, WorkerFailure
 from genredesk.workers.progress import Cancelled, Control, Failure, OnProgress, ProgressReporter
 from genredesk.workers.tasks import Read, unreadable
 
 # Within one request, how far these go before the sound of recordings, which is slowest.
-LISTING, SCORES, SOUND = 2, 1, 0
-_PRIORITIES = 3
+LISTING, SCORES = 2, 1
+LONG_QUEUE = 100  # recordings, for whose sound the suggestions by name should not wait
 COMMIT_SECONDS = 0.25
 COMMIT_PIECES = 300  # keeps the write lock, and the interpreter's, short
 
@@ -83,9 +83,11 @@ class Scan:
         self._searches: list[tuple[int, Iterator[Found]]] = []
         self._unstored: list[_Reading] = []
         self._put_off: dict[bytes, _Reading] = {}  # by path
-        self._unread = 0  # files whose first reading is yet to come in
+        self._wanted: set[bytes] = set()  # files to be heard next
+        self._unread: set[bytes] = set()  # files whose first reading is yet to come in
         self._total: Counter[Work] = Counter()
         self._done: Counter[Work] = Counter()
+        self._has_listed = False  # since suggestions were last brought up to date
         self._urgency = 0
         self._stored_at = 0.0
 
@@ -96,6 +98,10 @@ class Scan:
     def rescan(self) -> bool:
         """Looks again at every folder and file that was ever added."""
         return self._request(None)
+
+    def hear_first(self, paths: Iterable[Path]) -> None:
+        """Moves these files, which someone is looking at, to the front of those that wait."""
+        self._wanted = set(map(absolute, paths))
 
     def run(self) -> ScanReport:
         report = self._report
@@ -172,8 +178,8 @@ class Scan:
                     self._take(done)
                 if self._is_time_to_store():
                     self._store()
-                if self._put_off and not self._searches and not self._unread:
-                    self._store_put_off()
+                if not self._searches and not self._unread:
+                    self._end_listing(library)
                 self._tell_progress()
 
     @property
@@ -193,8 +199,12 @@ class Scan:
             if paths is None:
                 self._searches.insert(0, (0, changes.everywhere()))
             else:
-                self._urgency += _PRIORITIES
+                self._urgency += LISTING + 1
                 self._searches.append((self._urgency, changes.among(paths)))
+        if self._wanted:
+            wanted, self._wanted = self._wanted, set()
+            self._urgency += LISTING + 1
+            self._pool.promote(self._analyse, lambda source: source.path in wanted, self._urgency)
 
     def _search(self) -> None:
         """Walks on for a moment, so that results and new requests are not kept waiting."""
@@ -206,8 +216,8 @@ class Scan:
                 continue
             self._submit(self._list, found.to_list, urgency + LISTING)
             self._submit(self._analyse, found.scores, urgency + SCORES)
-            self._submit(self._analyse, found.to_hear if self._sound else [], urgency + SOUND)
-            self._unread += len(found.to_list) + len(found.scores)
+            self._submit(self._analyse, found.to_hear if self._sound else [], urgency)
+            self._unread.update(source.path for source in found.to_list + found.scores)
             report.unchanged += found.unchanged + (0 if self._sound else len(found.to_hear))
             report.offline += found.offline
             report.failures += found.failures
@@ -221,7 +231,8 @@ class Scan:
     def _take(self, done: Done) -> None:
         source, reading = done.item, done.result
         self._done[done.work] += 1
-        self._unread -= done.priority % _PRIORITIES != SOUND
+        self._has_listed |= done.work is self._list
+        self._unread.discard(source.path)
         if isinstance(reading, WorkerFailure):
             # A worker may die of no fault of the file's, but a hang is too dear to risk again.
             reading = unreadable(source, reading.cause, try_again=not reading.hung)
@@ -255,8 +266,18 @@ class Scan:
             self._hear(readings[file.path])
         self._stored_at = time.monotonic()
 
+    def _end_listing(self, library: Library) -> None:
+        """Every changed file has been read, and only the sound of recordings may be left."""
+        if self._put_off:
+            self._store_put_off()
+        if self._has_listed and self._pool.unfinished > LONG_QUEUE:
+            self._has_listed = False
+            self._store()
+            suggestions.settle(library, self._control.checkpoint)
+            copies.group_copies(library, self._control.checkpoint)
+
     def _store_put_off(self) -> None:
-        """Every changed file has been read, so it is known which music has only changed places."""
+        """By now it is known which music has only changed places."""
         self._store()
         for now in False, True:
             waiting, self._put_off = list(self._put_off.values()), {}
@@ -271,5 +292,4 @@ class Scan:
             self._store(now=now)
 
     def _hear(self, reading: _Reading) -> None:
-        urgency = reading.priority - reading.priority % _PRIORITIES
-        self._submit(self._analyse, [reading.source], urgency + SOUND)
+        self._submit(self._analyse, [reading.source], reading.priority - LISTING)

@@ -3,9 +3,12 @@
 A piece whose file cannot be found is offline, and is never forgotten.
 """
 
+# ruff: noqa: PTH116, PTH120 (pathlib takes no bytes, and is slow for every folder of a scan)
+
 import os
 import stat
 from collections.abc import Collection
+from contextlib import suppress
 from typing import NamedTuple
 
 from genredesk.library.db.connection import Library
@@ -83,8 +86,13 @@ def music_hash(library: Library, id: int) -> bytes | None:
 
 def mount_point(folder: bytes) -> bytes:
     """Where the drive that holds a stored folder path is attached."""
-    path = to_path(folder)
-    return os.fsencode(next((one for one in (path, *path.parents) if os.path.ismount(one)), ""))
+    path = os.fsdecode(folder)
+    with suppress(OSError):
+        device = os.stat(path).st_dev
+        while (above := os.path.dirname(path)) != path and os.stat(above).st_dev == device:
+            path = above
+        return os.fsencode(path) if os.path.ismount(path) else b""
+    return b""
 
 
 def is_attached(mount: bytes | None) -> bool:
@@ -142,7 +150,7 @@ def own_stamp(stamp: str) -> str:
 def size_and_time(path: bytes) -> str | None:
     """None unless it is an ordinary file."""
     try:
-        status = os.stat(reachable(path))  # noqa: PTH116 (pathlib takes no bytes)
+        status = os.stat(reachable(path))
     except OSError:
         return None
     return f"{status.st_size}:{status.st_mtime_ns}" if stat.S_ISREG(status.st_mode) else None

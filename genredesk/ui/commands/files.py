@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog
 
@@ -18,6 +18,8 @@ from genredesk.wording import counted
 
 if TYPE_CHECKING:
     from genredesk.jobs.scan.job import ScanReport
+
+IN_VIEW_TIME = 300  # milliseconds between looks at which rows are in view
 
 
 def add_commands(window: MainWindow) -> None:
@@ -56,6 +58,22 @@ def add_commands(window: MainWindow) -> None:
     window.sidebar.addActions([show, relocate, remove])
     window.sidebar.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
     scanner.finished.connect(lambda report: _tell_troubles(window, report))
+    _hear_what_is_in_view(window)
+
+
+def _hear_what_is_in_view(window: MainWindow) -> None:
+    table = window.browser.table
+
+    def promote() -> None:
+        top = max(table.rowAt(0), 0)
+        bottom = table.rowAt(table.viewport().height() - 1) + 1 or table.pieces.rowCount()
+        rows = map(table.pieces.row_at, range(top, bottom))
+        window.scanner.hear_first([row.path for row in rows if row.waiting])
+
+    soon = QTimer(window, singleShot=True, interval=IN_VIEW_TIME)
+    soon.timeout.connect(promote)
+    for moved in (window.browser.listed, table.verticalScrollBar().valueChanged):
+        moved.connect(lambda *_: soon.isActive() or soon.start())
 
 
 def _add_files(window: MainWindow) -> None:

@@ -28,13 +28,8 @@ class SameMusic(QWidget):
         self.question, self.heading = Label(role="warning"), Label(role="heading")
         self.keep, self.decide = button("", self._keep), button("", self._decide_all)
         self._lines = [Line(role="muted") for _ in range(MOST_NAMED)]
-        self.setLayout(
-            column(
-                *(self.question, row(self.keep, STRETCH)),
-                *(self.heading, *self._lines, row(self.decide, STRETCH)),
-                spacing=3,
-            )
-        )
+        keep, decide = row(self.keep, STRETCH), row(self.decide, STRETCH)
+        self.setLayout(column(self.question, keep, self.heading, *self._lines, decide, spacing=3))
         self.setContentsMargins(4, 6, 4, 4)
 
     def show_piece(self, piece: Row) -> None:
