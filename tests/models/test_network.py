@@ -7,7 +7,7 @@ from genredesk.models.members.network import NetworkMember
 
 
 def member():
-    return NetworkMember("shape", "point", lambda piece: piece["point"], units=64, epochs=200)
+    return NetworkMember("shape", "point", lambda piece: piece["point"], units=64, epochs=500)
 
 
 @pytest.fixture(scope="module")
