@@ -10,7 +10,7 @@ from genredesk.library.identity import doubts
 from genredesk.library.labels import decisions
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.undo import undo
-from tests import sounds
+from tests import released, sounds
 from tests.jobs.music import air, book, playing, take
 from tests.jobs.scanning import Scanner
 from tests.tagged import retag
@@ -244,3 +244,23 @@ def test_the_tracks_of_a_disc_image(scan, music, decide, decided):
     assert not scan().passed_over
     assert (decided(), scan.names()) == (["folk", "bop", "folk"], ["disc.flac"] * 3)
     assert scan.names("list:unwritten") == []
+
+
+def test_files_that_changed_between_an_upgrade_and_its_first_scan(tmp_path, monkeypatch):
+    scan = Scanner(released.unpack(tmp_path), monkeypatch, decodes=True)
+    before = scan.rows("^list:offline has:decision")
+    recordings = [row.path for row in before if row.kind == "recording"]
+    scores = sorted({row.path for row in before} - set(recordings))
+    one, other = recordings[:2]
+    aside = one.rename(tmp_path / "aside")
+    other.rename(one), aside.rename(other)
+    scores[0].rename(scores[0].with_stem("Renamed"))
+    scan()
+    after = scan.rows("^list:offline has:decision")
+    assert sorted((row.title, row.genres) for row in after) == sorted(
+        (row.title, row.genres) for row in before
+    )
+    # From then on the music is known by its fingerprint too.
+    with Library(scan.library) as library:
+        missing = library.ids("SELECT id FROM fingerprints WHERE packed = x''")
+    assert not set(missing) & {row.id for row in after}

@@ -1,5 +1,6 @@
-"""Edits, accepts, imports, writes, moves, undo and redo, against a model made of dictionaries."""
+"""Edits, writes, undo and redo, while files move and change, against a model of dictionaries."""
 
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -10,17 +11,19 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from genredesk.jobs.write import job as write
 from genredesk.library.catalogue import folders
+from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.exchange.importing import import_csv
 from genredesk.library.labels import accept, decisions
 from genredesk.library.labels.decisions import Mode
 from genredesk.library.search import browse
 from genredesk.library.undo import redo, undo
-from tests.jobs.scanning import Scanner, tune
-from tests.tagged import genres_in, recording
+from tests.jobs.music import air, book, take
+from tests.jobs.scanning import Scanner
+from tests.tagged import genres_in, retag
 
 # Each file's name and own tag. The stand-in model is sure that all of them are bop.
-FILES = [("a.flac", ()), ("b.mp3", ("Metal",)), ("c.ogg", ("Bop",)), ("d.abc", ())]
+FILES = [("a.flac", ()), ("b.flac", ("Metal",)), ("c.mp3", ("Bop",)), ("d.abc", ())]
 SCORE = 3
 NAMES = {"bop": "Bop", "metal": "Metal", "celtic": "Celtic", "zamba": "Zamba"}
 SLUGS = {name: slug for slug, name in NAMES.items()}
@@ -36,15 +39,15 @@ class LibraryMachine(RuleBasedStateMachine):
         self.scratch = tempfile.TemporaryDirectory()
         self.music = Path(self.scratch.name).resolve() / "music"
         self.patch = pytest.MonkeyPatch()
-        self.scan = Scanner(self.music.parent / "library.db", self.patch)
+        self.scan = Scanner(self.music.parent / "library.db", self.patch, decodes=True)
         self.paths = [self.music / name for name, _ in FILES]
         for place, (_, tags) in enumerate(FILES[:SCORE]):
-            recording(self.paths[place], list(tags), pitch=300 + 50 * place)
-        tune(self.paths[SCORE])
+            retag(take(self.paths[place], place), list(tags))
+        book(self.paths[SCORE], air(SCORE))
         self.scan(self.music)
         self.library = Library(self.scan.library)
         self.ids = [int(folders.ids_at(self.library, path)[0]) for path in self.paths]
-        self.moves = 0
+        self.moves = self.number = 0  # the score's number in its book
         # What each piece has: its decision with its origin, and its file's genres.
         self.state = {("decision", place): ((), None) for place in range(len(FILES))}
         self.state |= {("file", place): tags for place, (_, tags) in enumerate(FILES)}
@@ -100,8 +103,11 @@ class LibraryMachine(RuleBasedStateMachine):
     @rule(rows=st.dictionaries(one_piece, some_genres, min_size=1))
     def import_rows(self, rows):
         sheet = self.music.parent / "sheet.csv"
-        lines = [f"{self.paths[at]},{'; '.join(map(NAMES.get, rows[at]))}" for at in rows]
-        sheet.write_text("\n".join(["path,genre", *lines]), encoding="utf-8")
+        lines = [
+            f"{self.paths[at]},{self.number * (at == SCORE)},{'; '.join(map(NAMES.get, rows[at]))}"
+            for at in rows
+        ]
+        sheet.write_text("\n".join(["path,piece,genre", *lines]), encoding="utf-8")
         assert not import_csv(self.library, sheet).problems
         self.batch(
             {
@@ -131,13 +137,80 @@ class LibraryMachine(RuleBasedStateMachine):
                 )
         self.batch(changes)
 
+    def new_path(self, place):
+        self.moves += 1
+        (self.music / str(self.moves)).mkdir()
+        return self.music / str(self.moves) / f"moved{self.paths[place].suffix}"
+
+    def rescan(self):
+        assert not self.scan().failures
+        # A copy that took over is the piece from then on.
+        for place, path in enumerate(self.paths):
+            [id] = folders.ids_at(self.library, path, self.number * (place == SCORE))
+            self.ids[place] = int(id)
+
     @rule(place=one_piece)
     def move(self, place):
-        self.moves += 1
-        target = self.music / str(self.moves) / f"moved{self.paths[place].suffix}"
-        target.parent.mkdir()
-        self.paths[place] = self.paths[place].rename(target)
+        self.paths[place] = self.paths[place].rename(self.new_path(place))
+        self.rescan()
+
+    @rule(is_swap=st.booleans(), order=st.permutations([0, 1]))
+    def swap_or_renumber(self, is_swap, order):
+        one, other = order
+        first, second = self.paths[one], self.paths[other]
+        aside = first.rename(self.new_path(one))
+        self.paths[other] = second.rename(first)
+        self.paths[one] = aside.rename(second) if is_swap else aside
+        self.rescan()
+
+    @rule(place=one_piece)
+    def copy_scan_delete(self, place):
+        copy = shutil.copy(self.paths[place], self.new_path(place))
         self.scan()
+        copies = browse.rows(self.library, folders.ids_at(self.library, copy))
+        assert not any(row.genres for row in copies)
+        self.paths[place].unlink()
+        self.paths[place] = copy
+        self.rescan()
+
+    @rule(place=st.sampled_from(range(SCORE)), is_scanned=st.booleans())
+    def replace_for_a_while(self, place, is_scanned):
+        path = self.paths[place]
+        aside = path.rename(self.music.parent / "aside")
+        other = take(path, 99).read_bytes()
+        if is_scanned:
+            self.scan()
+            assert not browse.rows(self.library, folders.ids_at(self.library, path))[0].genres
+        options = write.Options(write.Mode.REPLACE)
+        write.write(self.library, write.plan(self.library, [self.ids[place]], options))
+        assert path.read_bytes() == other
+        aside.replace(path)
+        self.rescan()
+
+    @rule(place=st.sampled_from(range(SCORE)), gain=st.sampled_from([0.5, 0.8]))
+    def encode_anew(self, place, gain):
+        retag(take(self.paths[place], place, gain=gain), list(self.state["file", place]))
+        self.rescan()
+
+    @rule(before=st.integers(0, 2), mended=st.booleans())
+    def edit_the_book(self, before, mended):
+        self.number = before
+        others = [air(10 + seed) for seed in range(before)]
+        book(self.paths[SCORE], *others, air(SCORE, mended=mended))
+        self.rescan()
+
+    @rule(is_scanned=st.booleans())
+    def undo_while_unplugged(self, is_scanned):
+        last = history.next_undo(self.library)
+        drive = self.music.rename(self.music.with_name("unplugged"))
+        if is_scanned:
+            self.scan()
+        if last and last.kind == history.WRITE:
+            assert not undo(self.library).is_done
+        else:
+            self.undo()
+        drive.rename(self.music)
+        self.rescan()
 
     @rule()
     def undo(self):
@@ -159,7 +232,9 @@ class LibraryMachine(RuleBasedStateMachine):
 
     @invariant()
     def agrees_with_the_model(self):
-        assert sorted(browse.find(self.library)) == sorted(self.ids)
+        others = browse.rows(self.library, set(browse.find(self.library)) - set(self.ids))
+        assert [(row.path, row.genres) for row in others] == [(self.paths[SCORE], ())] * self.number
+        assert set(self.ids) <= set(browse.find(self.library))
         unwritten = browse.find(self.library, "list:unwritten")
         for place, row in enumerate(browse.rows(self.library, self.ids)):
             tags = self.state["file", place]
@@ -172,4 +247,4 @@ class LibraryMachine(RuleBasedStateMachine):
 
 
 TestLibraryMachine = LibraryMachine.TestCase
-TestLibraryMachine.settings = settings(max_examples=12, stateful_step_count=25)
+TestLibraryMachine.settings = settings(max_examples=12, stateful_step_count=30)
