@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from genredesk.stored_paths import without_long_prefix
+
 _PACKAGE = Path(__file__).parent
 # A wheel carries the resources inside the package; a checkout keeps them beside it.
 RESOURCES = _PACKAGE / "resources"
@@ -32,7 +34,12 @@ def default_library() -> Path:
 
 def display_path(path: str | os.PathLike[str]) -> str:
     """The path as text that can always be printed, even if its bytes are not UTF-8."""
-    return os.fsencode(path).decode("utf-8", "backslashreplace")
+    return os.fsencode(without_long_prefix(os.fspath(path))).decode("utf-8", "backslashreplace")
+
+
+def plain_path(path: Path) -> Path:
+    """As other programs take it: without the prefix that Windows needs for a long path."""
+    return Path(without_long_prefix(os.fspath(path)))
 
 
 @contextmanager

@@ -3,7 +3,10 @@
 # ruff: noqa: PTH100, PTH112, PTH114 (pathlib takes no bytes, and raises where it may not look)
 
 import os
+import sys
+from contextlib import suppress
 from pathlib import Path
+from unicodedata import normalize
 
 SEPARATOR = os.fsencode(os.sep)
 
@@ -19,7 +22,24 @@ def absolute(path: str | bytes | os.PathLike[str]) -> bytes:
         real = os.path.realpath(given)  # on Windows, also in its true letter case
     else:
         real = os.fspath(Path(os.path.realpath(given.parent), given.name))
-    return os.fsencode(without_long_prefix(real))
+    return os.fsencode(without_long_prefix(_as_on_disk(real)))
+
+
+def _as_on_disk(path: str) -> str:
+    """macOS finds a file in any letter case and form of accents, and `realpath` keeps them."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):
+            descriptor = os.open(path, os.O_EVTONLY | os.O_NONBLOCK | os.O_SYMLINK)
+            try:
+                found = fcntl.fcntl(descriptor, fcntl.F_GETPATH, bytes(1024))
+            finally:
+                os.close(descriptor)
+            stored = os.fsdecode(found.partition(b"\0")[0])
+            if normalize("NFD", stored.casefold()) == normalize("NFD", path.casefold()):
+                return stored  # and not that of another hard link
+    return path
 
 
 def to_path(path: bytes) -> Path:
@@ -28,7 +48,10 @@ def to_path(path: bytes) -> Path:
 
 
 def reachable(path: bytes) -> bytes:
-    if os.name == "nt" and len(path) > _LONGEST_PLAIN:
+    if (
+        os.name == "nt"
+        and len(os.fsdecode(path).encode("utf-16-le", "surrogatepass")) > 2 * _LONGEST_PLAIN
+    ):
         return os.fsencode(with_long_prefix(os.path.abspath(os.fsdecode(path))))
     return path
 

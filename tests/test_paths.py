@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from genredesk import paths
+from genredesk import paths, stored_paths
 
 
 @pytest.fixture
@@ -55,3 +55,17 @@ def test_a_file_that_stays_held_is_named_as_such(target, monkeypatch):
     with pytest.raises(OSError, match="another program"), paths.replacing(target) as draft:
         draft.write_text("new")
     assert [file.read_text() for file in target.parent.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("plain", ["C:\\Music\\a.mp3", "\\\\nas\\music\\a.mp3"])
+def test_the_prefix_of_a_long_path_is_never_shown(plain):
+    long = stored_paths.with_long_prefix(plain)
+    assert long.startswith("\\\\?\\")
+    assert paths.display_path(long) == str(paths.plain_path(Path(long))) == plain
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows limits a path's length")
+def test_a_path_is_long_by_its_characters_and_not_its_bytes():
+    short, long = ("C:\\" + "交" * count for count in (100, 240))
+    assert str(stored_paths.to_path(short.encode())) == short
+    assert str(stored_paths.to_path(long.encode())) == "\\\\?\\" + long

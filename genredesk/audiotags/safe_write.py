@@ -3,13 +3,13 @@
 import io
 import os
 import shutil
-import stat
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+from genredesk.audiotags.attributes import copy_attributes
 from genredesk.audiotags.blocks import Recording
 from genredesk.audiotags.fingerprint import hash_sound
 from genredesk.audiotags.formats.id3 import chapter_offsets
@@ -93,7 +93,8 @@ def stage(
             _write(old.source, wanted.edits, out)
             new = TaggedFile(_source(out))
             _verify(old, new, wanted)
-            _copy_attributes(target, copy, seen, keep_dates)
+        with _discarded_on_failure(copy):
+            copy_attributes(target, copy, seen, keep_dates)
         return Staged(target, copy, seen, old.snapshot, new.snapshot)
 
 
@@ -236,39 +237,3 @@ def _sound(file: TaggedFile) -> tuple[object, ...]:
     info = file.recording.info
     shape = [getattr(info, name, None) for name in ("sample_rate", "channels")]
     return file.recording.container, hash_sound(file.source), *shape
-
-
-def _copy_attributes(target: Path, copy: Path, seen: os.stat_result, keep_dates: bool) -> None:
-    made = copy.stat()
-    if sys.platform != "win32" and (made.st_uid, made.st_gid) != (seen.st_uid, seen.st_gid):
-        try:
-            os.chown(copy, seen.st_uid, seen.st_gid)
-        except PermissionError as error:
-            raise UnwritableError("writing would take it from its owner or group") from error
-    _copy_extended_attributes(target, copy)
-    if made.st_mode != seen.st_mode:  # FAT and some shares refuse any chmod, and need none
-        copy.chmod(stat.S_IMODE(seen.st_mode))
-    if keep_dates:
-        os.utime(copy, ns=(seen.st_atime_ns, seen.st_mtime_ns))
-
-
-def _copy_extended_attributes(target: Path, copy: Path) -> None:
-    """Ratings, labels and access lists live in them."""
-    if sys.platform == "linux":
-        try:
-            names, inherited = os.listxattr(target), os.listxattr(copy)
-        except OSError:  # the file system has none
-            return
-        for name in names:
-            value = os.getxattr(target, name)
-            if name not in inherited or os.getxattr(copy, name) != value:
-                os.setxattr(copy, name, value)
-        if "system.posix_acl_access" in set(inherited) - set(names):
-            os.removexattr(copy, "system.posix_acl_access")
-    elif sys.platform == "darwin":
-        import ctypes
-
-        access_lists_and_attributes = 1 | 4
-        copyfile = ctypes.CDLL(None).copyfile
-        if copyfile(os.fsencode(target), os.fsencode(copy), None, access_lists_and_attributes):
-            raise UnwritableError("its extended attributes could not be kept")

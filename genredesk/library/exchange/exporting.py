@@ -22,7 +22,7 @@ from genredesk.library.exchange.records import piece_fields
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.search import browse
 from genredesk.library.search.browse import Row
-from genredesk.paths import display_path, replacing
+from genredesk.paths import display_path, plain_path, replacing
 from genredesk.piece import Kind
 
 _PAGE = 2000
@@ -138,7 +138,8 @@ def _write_playlist(library: Library, ids: Ids, out: BinaryIO) -> None:
         listed.add(row.path)
         label = " ".join(" - ".join(filter(None, [row.artist, row.title])).split())
         # A line break or a legacy byte in a name fits in a playlist only as part of a URL.
-        place = str(row.path) if str(row.path).isprintable() else row.path.as_uri()
+        path = plain_path(row.path)
+        place = str(path) if str(path).isprintable() else path.as_uri()
         out.write(f"#EXTINF:{round(row.seconds or -1)},{label}\n{place}\n".encode())
 
 
@@ -160,7 +161,7 @@ def _write_marcxml(library: Library, ids: Ids, out: BinaryIO) -> None:
             *(("653", "  ", "a", tag) for tag in row.tags),
             *(("655", " 4", "a", name(slug)) for slug in row.genres),
             ("773", "0 ", "t", row.album),
-            ("856", "  ", "u", row.path.as_uri()),
+            ("856", "  ", "u", plain_path(row.path).as_uri()),
         ]:
             if text:
                 subfield = Subfield(code, _NOT_IN_XML.sub(" ", text))
