@@ -1,5 +1,6 @@
 """`genredesk write`."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -57,11 +58,17 @@ def write_command(
     preview = dry_run or (not yes and has_person())
     with opened(path, create=False) as library:
         ids = browse.find(library, query)
+        show = _show_json if as_json and dry_run else None if as_json else _Table().show
         with output.progress_bar() as on_progress:
-            plan = write.plan(library, ids, options, None, on_progress, preview=preview)
+            plan = write.plan(
+                library,
+                ids,
+                options,
+                on_progress=on_progress,
+                preview=preview,
+                on_entries=show if preview and show else lambda _: None,
+            )
         changes = plan.having(write.Status.WRITE)
-        if preview and not as_json:
-            output.say_table(("Old", "New", "File"), map(_line, changes))
         if dry_run:
             _report(plan, as_json, is_done=False)
             return
@@ -75,28 +82,52 @@ def write_command(
     raise SystemExit(int(bool(result.failures)))
 
 
-def _line(entry: "Entry") -> tuple[str, ...]:
-    return "; ".join(entry.old) or "-", "; ".join(entry.new), display_path(entry.path)
+class _Table:
+    """The files that will change, shown as they are found. The first ones set the widths."""
+
+    def __init__(self) -> None:
+        self._widths: list[int] = []
+
+    def show(self, entries: list["Entry"]) -> None:
+        from rich.cells import cell_len
+
+        lines = [
+            ("; ".join(entry.old) or "-", "; ".join(entry.new), display_path(entry.path))
+            for entry in entries
+            if entry.status == "write"
+        ]
+        if lines and not self._widths:
+            lines.insert(0, ("Old", "New", "File"))
+            self._widths = [min(max(cell_len(line[n]) for line in lines), 40) for n in (0, 1)]
+        for *cells, file in lines:
+            fitted = (c + " " * (w - cell_len(c)) for c, w in zip(cells, self._widths, strict=True))
+            output.say("  ".join([*fitted, file]))
+        sys.stdout.flush()
+
+
+def _show_json(entries: list["Entry"], is_done: bool = False) -> None:
+    for entry in entries:
+        output.say_json(
+            {"path": display_path(entry.path), "old": entry.old, "new": entry.new}
+            | {"status": entry.status, "blocks": entry.blocks}
+            | {"written": is_done and entry.status == "write", "error": entry.cause}
+        )
+    sys.stdout.flush()
 
 
 def _report(plan: "Plan", as_json: bool, *, is_done: bool) -> None:
-    from genredesk.jobs.write.job import Status
+    from genredesk.jobs.write.modes import Status
 
     for entry in plan.entries:
-        path = display_path(entry.path)
         if entry.cause:
-            output.tell(f"{path}: {entry.cause}")
-        if as_json:
-            written = is_done and entry.status == Status.WRITE
-            output.say_json(
-                {"path": path, "old": entry.old, "new": entry.new, "status": entry.status}
-                | {"blocks": entry.blocks, "written": written, "error": entry.cause}
-            )
+            output.tell(f"{display_path(entry.path)}: {entry.cause}")
+    if as_json and is_done:
+        _show_json(plan.entries, is_done)
     causes = {
         "already so": len(plan.having(Status.SAME)),
         "with a genre of their own (see --mode)": len(plan.having(Status.KEPT)),
         "that cannot be written": len(plan.having(Status.BLOCKED)),
-        "in scores, which are never changed": plan.scores,
+        "in scores and disc images, which are never changed": plan.scores,
     }
     if left := ", ".join(f"{count:,} {cause}" for cause, count in causes.items() if count):
         output.tell(f"Left as they are: {left}.")

@@ -1,14 +1,17 @@
+import ctypes
 import errno
 import os
 import shutil
+import stat
 import subprocess
 import sys
+import threading
 from types import SimpleNamespace
 
 import pytest
 
 from genredesk.jobs.write import job as write
-from genredesk.jobs.write.job import Mode, Options, Status
+from genredesk.jobs.write.modes import Mode, Options, Status
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import decisions
@@ -407,3 +410,31 @@ def test_add_keeps_the_genres_of_every_tag(library, music):
     (path := music / "a.mp3").write_bytes(mp3_with(b"\0Rock", b"\0Polka"))
     decided(library, path)
     assert run(library, Mode.ADD).entries[0].new == ["Rock", "Polka", "Bop"]
+
+
+def test_a_preview_gives_its_first_entries_before_it_reads_the_rest(library, music, monkeypatch):
+    monkeypatch.setattr(write, "_PAGE", 1)
+    decided(library, music / "a.mp3")
+    decided(library, music / "b.mp3")
+    pages = []
+
+    def take(page):
+        pages.append([entry.status for entry in page])
+        retag(music / "b.mp3", "Meanwhile")
+
+    write.plan(library, browse.find(library), Options(), on_entries=take)
+    assert pages == [[Status.WRITE], [Status.KEPT]]
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only there does an open file block a rename")
+def test_a_file_that_a_scanner_holds_for_a_moment_is_written_with_its_flags(library, music):
+    decided(library, path := music / "a.mp3")
+    ctypes.windll.kernel32.SetFileAttributesW(str(path), stat.FILE_ATTRIBUTE_HIDDEN)
+    flags = path.stat().st_file_attributes
+    with path.open("rb") as held:
+        threading.Timer(1, held.close).start()
+        assert run(library).failures == []
+    assert genres_in(path) == ["Bop"]
+    assert path.stat().st_file_attributes | stat.FILE_ATTRIBUTE_ARCHIVE == (
+        flags | stat.FILE_ATTRIBUTE_ARCHIVE
+    )

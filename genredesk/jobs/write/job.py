@@ -1,56 +1,29 @@
 """Writes decisions into the genre tags of recordings: first a plan to look at, then the files."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from enum import StrEnum
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from genredesk.audiotags import safe_write
-from genredesk.audiotags.genre_changes import readings, set_genres
-from genredesk.audiotags.genre_edits import DEFAULT_SEPARATOR, TaggedFile
-from genredesk.audiotags.read import is_placeholder, split_genres
+from genredesk.audiotags.genre_changes import set_genres
+from genredesk.audiotags.genre_edits import TaggedFile
 from genredesk.audiotags.tag_block import UnwritableError
 from genredesk.errors import GenreDeskError
-from genredesk.library.catalogue import availability, ingest
+from genredesk.jobs.write.modes import Mode as Mode
+from genredesk.jobs.write.modes import Options, Status, names_to_write, outcome_of
+from genredesk.library.catalogue import ingest
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
-from genredesk.library.db.values import IN_IDS, Ids, id_list
-from genredesk.library.labels.decisions import Origin
-from genredesk.library.search import browse
+from genredesk.library.db.values import Ids
 from genredesk.library.writes import journal
-from genredesk.piece import Kind
+from genredesk.library.writes.candidates import Candidate, candidates, decided_files
 from genredesk.taxonomy.genre_state import GenreState
-from genredesk.taxonomy.spellings import slug_named
-from genredesk.taxonomy.tag_meaning import is_present_name
-from genredesk.taxonomy.tree import Taxonomy
 from genredesk.workers.progress import Cancelled, Control, Failure, OnProgress, ProgressReporter
 
-_PAGE = 2000
-
-
-class Mode(StrEnum):
-    FILL = "fill"  # only files without a genre, or with a placeholder such as "Unknown"
-    ADD = "add"
-    REPLACE = "replace"
-
-
-class Options(NamedTuple):
-    mode: Mode = Mode.FILL
-    keep_dates: bool = False
-    separator: str = DEFAULT_SEPARATOR  # where the format has no lists
-    split_links: bool = False  # write to hard-linked files too, which parts them from their twins
-    joined: bool = False  # one value even where there are lists, for players that show only one
-    with_domain: bool = False  # "Jazz" before "Bop"
-
-
-class Status(StrEnum):
-    WRITE = "write"
-    SAME = "same"  # the file says so already
-    KEPT = "kept"  # it has a genre, and the mode is FILL
-    BLOCKED = "blocked"
+_PAGE = 250
 
 
 class Entry(NamedTuple):
@@ -111,36 +84,36 @@ def plan(
     *,
     preview: bool = True,
     seen: dict[int, Seen] | None = None,
+    on_entries: Callable[[list[Entry]], object] = lambda _: None,
 ) -> Plan:
     """Reads each file as it is now, and changes nothing. Raises Cancelled if it is.
 
     A plan that is no `preview` reads nothing, and leaves it to `write` to judge every file.
-    Plans that share `seen` need not read a file again.
+    Plans that share `seen` need not read a file again. `on_entries` gets them as they come.
     """
     if not options.separator.strip() or not options.separator.isprintable():
         raise GenreDeskError("The separator must be a visible character")
-    decided = f"pieces JOIN decisions USING (id) WHERE id {IN_IDS} AND genres > '' AND NOT removed"
-    listed = id_list(ids)
-    recordings = library.ids(
-        f"SELECT id FROM {decided} AND kind IN (?, '') AND start ISNULL ORDER BY folder_id, name",
-        [listed, Kind.RECORDING],
-    )
-    scores = library.value(f"SELECT count(*) FROM {decided}", [listed]) - len(recordings)
+    files, scores = decided_files(library, ids)
     state, reporter = library.genre_state, ProgressReporter(on_progress)
-    decided_as = cache(partial(_names, options=options, taxonomy=state.all))
-    entries = []
-    for start in range(0, len(recordings), _PAGE):
-        for row in browse.rows(library, recordings[start : start + _PAGE]):
-            if control:
-                control.checkpoint()
-            entry = _entry(row, decided_as(row.genres))
-            if not row.kind:
-                entry = entry._replace(status=Status.BLOCKED, cause=row.error or "it is unreadable")
-            elif preview:
-                music = availability.music_hash(library, row.id)
-                entry = _previewed(entry, music, options, state, {} if seen is None else seen)
-            entries.append(entry)
-            reporter.report("Reading tags", len(entries), len(recordings))
+    decided_as = cache(partial(names_to_write, options=options, taxonomy=state.all))
+
+    def planned(file: Candidate) -> Entry:
+        old, decided = _shared(*file.file_genres), decided_as(file.genres)
+        status = Status.BLOCKED if file.error else Status.WRITE
+        entry = Entry(
+            file.id, file.place, status, old, old, file.error, decided, file.is_suggestion
+        )
+        if preview and not file.error:
+            return _previewed(entry, file.music_hash, options, state, {} if seen is None else seen)
+        return entry
+
+    entries: list[Entry] = []
+    for start in range(0, len(files), _PAGE):
+        if control:
+            control.checkpoint()
+        entries += (page := list(map(planned, candidates(library, files[start : start + _PAGE]))))
+        on_entries(page)
+        reporter.report("Reading tags", len(entries), len(files))
     return Plan(options, entries, scores)
 
 
@@ -179,17 +152,6 @@ def _shared(*texts: str) -> list[str]:
     return list(texts)
 
 
-def _names(genres: Sequence[str], options: Options, taxonomy: Taxonomy) -> dict[str, str]:
-    domains = map(taxonomy.domain_of, genres) if options.with_domain else ()
-    slugs = [*(domain for domain in domains if not taxonomy.nodes[domain].too_broad), *genres]
-    return {slug: taxonomy.name(slug) for slug in slugs}
-
-
-def _entry(row: browse.Row, decided: dict[str, str]) -> Entry:
-    old, is_suggestion = _shared(*row.file_genres), row.origin == Origin.ACCEPTED
-    return Entry(row.id, str(row.path), Status.WRITE, old, old, None, decided, is_suggestion)
-
-
 def _previewed(
     entry: Entry,
     music_hash: bytes | None,
@@ -214,7 +176,7 @@ def _previewed(
             seen[entry.id] = found
         except UnwritableError as error:
             cause = str(error)
-    status, new = _outcome(found.genres, found.others, entry.decided, options, state)
+    status, new = outcome_of(found.genres, found.others, entry.decided, options, state)
     entry = entry._replace(status=status, old=found.genres, new=_shared(*new), blocks=found.blocks)
     if cause and status == Status.WRITE:
         return entry._replace(status=Status.BLOCKED, new=entry.old, cause=cause)
@@ -227,45 +189,17 @@ def _turned_out(
     if not (staged := outcome.staged):
         return entry._replace(status=Status.BLOCKED, new=entry.old, cause=str(outcome.error))
     old, new = _shared(*staged.before.genres), _shared(*staged.after.genres)
-    status, _ = _outcome(old, staged.before.others, entry.decided, options, state)
+    status, _ = outcome_of(old, staged.before.others, entry.decided, options, state)
     if status == Status.WRITE and not staged.copy:
         status = Status.SAME
     return entry._replace(status=status, old=old, new=new, blocks=_shared(*staged.after.blocks))
-
-
-def _outcome(
-    old: list[str],
-    others: Sequence[str],
-    decided: dict[str, str],
-    options: Options,
-    state: GenreState,
-) -> tuple[Status, list[str]]:
-    names = list(decided.values())
-    if old in readings(names, options.separator):
-        return Status.SAME, old
-    if options.mode == Mode.REPLACE or (
-        options.mode == Mode.FILL and all(map(is_placeholder, old))
-    ):
-        return Status.WRITE, names
-    # In capitals no tag is a slug, so "classical" names the domain, as it does in any file.
-    present = {
-        slug
-        for text in old
-        if (slug := slug_named(text.upper(), state.all)) and is_present_name(text, slug, state)
-    }
-    missing = [name for slug, name in decided.items() if slug not in present]
-    if not missing:
-        return Status.SAME, old
-    if options.mode == Mode.FILL:
-        return Status.KEPT, old
-    return Status.WRITE, split_genres([*old, *others, *missing])
 
 
 def _tasks(
     entries: list[Entry], options: Options, state: GenreState, control: Control | None
 ) -> Iterator[journal.Task]:
     def change(entry: Entry, file: TaggedFile) -> safe_write.Change | None:
-        status, new = _outcome(
+        status, new = outcome_of(
             file.snapshot.genres, file.snapshot.others, entry.decided, options, state
         )
         values = [options.separator.join(new)] if options.joined else new

@@ -2,10 +2,12 @@
 
 from collections import Counter
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QGridLayout, QRadioButton
 
 from genredesk.jobs.write import job as write
-from genredesk.jobs.write.job import Entry, Mode, Options, Plan, Result, Status
+from genredesk.jobs.write.job import Entry, Plan, Result
+from genredesk.jobs.write.modes import Mode, Options, Status
 from genredesk.paths import display_path
 from genredesk.ui.dialogs.base import Dialog, tell
 from genredesk.ui.dialogs.history import FileJob
@@ -30,6 +32,8 @@ OUTCOMES = {
     Status.SAME: "Already right",
 }
 SEPARATORS = (Options().separator, ",", "/", "|")
+GLIMPSE_EVERY = 100  # milliseconds
+GLIMPSED_ROWS = 2000
 
 
 class WriteDialog(Dialog):
@@ -39,6 +43,9 @@ class WriteDialog(Dialog):
         self._planning: Job | None = None
         self._plan: Plan | None = None
         self._seen: dict[int, write.Seen] = {}
+        self._found: list[Entry] = []  # so far; the planning thread adds to it
+        self._glimpse = QTimer(self, interval=GLIMPSE_EVERY)
+        self._glimpse.timeout.connect(self._show_first)
         self.modes = {mode: QRadioButton(text) for mode, text in MODES.items()}
         self.modes[Mode.FILL].setChecked(True)
         group = QButtonGroup(self)
@@ -88,6 +95,7 @@ class WriteDialog(Dialog):
         if self._planning:
             self._planning.control.cancel()
         self._planning = None
+        self._glimpse.stop()
 
     def _preview(self) -> None:
         self._stop_planning()
@@ -103,14 +111,26 @@ class WriteDialog(Dialog):
             joined=self.joined.isChecked(),
             with_domain=self.with_domain.isChecked(),
         )
-        self._planning = job
+        found: list[Entry] = []
+        self._planning, self._found = job, found
+        self.files.show_records([])
+        self._others.clear()
+        self._glimpse.start()
         self._window.session.start(
             job,
-            lambda library: write.plan(library, ids, options, job.control, job.report, seen=seen),
+            lambda library: write.plan(
+                library, ids, options, job.control, job.report, seen=seen, on_entries=found.extend
+            ),
             lambda plan: self._show(plan) if job is self._planning else None,
         )
 
+    def _show_first(self) -> None:
+        if self.files.model().rowCount() < min(len(self._found), GLIMPSED_ROWS):
+            self.files.show_records(self._found[:GLIMPSED_ROWS])
+        self.outcome.setText(f"Reading the files’ tags… {len(self._found):,} so far")
+
     def _show(self, plan: Plan) -> None:
+        self._glimpse.stop()
         self._plan = plan
         self.files.show_records([entry for status in OUTCOMES for entry in plan.having(status)])
         counts = Counter(entry.status for entry in plan.entries)
@@ -122,7 +142,7 @@ class WriteDialog(Dialog):
             "Cannot be written": counts[Status.BLOCKED],
             "Keep their own genre": counts[Status.KEPT],
             "Already right": counts[Status.SAME],
-            "Scores and MIDI files, which are never changed": plan.scores,
+            "Scores, MIDI files and disc images, which are never changed": plan.scores,
         }
         words = joined(*(f"{label}: {count:,}" for label, count in others.items() if count))
         advice = "Only your own genres are written. Accept or review some suggestions first."
