@@ -145,6 +145,22 @@ class Sound:
     sample_rate: int
 
 
+class Heard(NamedTuple):
+    """What the analysis of a score finds of the piece as a whole."""
+
+    key: Key | None  # within its signature, if it has one
+    metre: Metre
+    tempo: float | None
+    is_tracked: bool  # the beats were found by ear, as the file's own were no use
+
+
+class Finding(NamedTuple):
+    """The value of a field, and whether it was heard or is what the file states."""
+
+    value: Any
+    is_heard: bool = False
+
+
 @dataclass(slots=True)
 class Piece:
     kind: Kind
@@ -171,6 +187,7 @@ class Piece:
     length: float = 0.0  # in beats; it ends the last chord
     timed: bool = True  # False for a chart without bar lines, whose beats only give an order
 
+    heard: Heard | None = None  # once it has been analysed
     sound: Sound | None = None
     warnings: list[str] = field(default_factory=list)  # what was mended or left out
     error: str | None = None  # set on a tune that could not be read, so the rest of its book can

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from genredesk.analysis.facets.notation import summarise
 from genredesk.features.storage import Features
 from genredesk.piece import Piece
 
@@ -32,6 +33,7 @@ class Extraction:
 
             self._score = score.ScoreState(piece, features)
             self.stages += [partial(stage, self._score) for stage in score.STAGES]
+            self.stages.append(partial(_keep_heard, piece, self._score))
         if piece.lyrics:
             from genredesk.features.lyrics import lyrics_features
 
@@ -47,6 +49,10 @@ class Extraction:
     def analysis(self) -> "ScoreAnalysis | None":
         """That of the piece's notes and chords, if it has any, once the stages have run."""
         return self._score.analysis if self._score else None
+
+
+def _keep_heard(piece: Piece, score: "ScoreState") -> None:
+    piece.heard = summarise(piece, score.analysis)
 
 
 def extract(piece: Piece) -> Features:

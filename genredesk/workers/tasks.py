@@ -72,6 +72,8 @@ class Classify:
         return [[one._replace(prediction=next(predictions)) for one in file] for file in files]
 
     def _answer(self, path: bytes, number: int, piece: "Piece", features: "Features") -> Answer:
+        from genredesk.analysis.facets import credits
+
         reasons = []
         if self.explain and features:
             from genredesk.workers.explain import explain
@@ -80,8 +82,8 @@ class Classify:
         return Answer(
             path,
             number,
-            piece.title,
-            piece.artist,
+            credits.find_title(piece),
+            credits.find_performer(piece) or piece.album_artist or credits.find_composer(piece),
             str(piece.kind),
             error=piece.error,
             warnings=piece.warnings,
@@ -188,7 +190,7 @@ def unreadable(source: Source, cause: str, try_again: bool) -> FileReading:
 def reading_of(path: bytes, piece: "Piece") -> PieceReading:
     from genredesk.library.fields.registry import read_fields
 
-    fields = read_fields(piece)
+    fields = read_fields(piece, to_path(path).stem)
     return PieceReading(
         str(fields.pop("kind")),
         fields.pop("title"),

@@ -39,3 +39,4 @@ def assign(db: "Database", ids: Ids) -> None:
         f"UPDATE pieces SET ({_IDS}) = ({marks}) WHERE id = ?1 AND ({_IDS}) IS NOT ({marks})", rows
     )
     albums.assign(db, ids)
+    db.execute("REPLACE INTO settings VALUES ('fields_revision', random())")  # for search.facets

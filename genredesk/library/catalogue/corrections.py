@@ -1,4 +1,4 @@
-"""A person's corrections of names and titles, which the library shows in place of the file's.
+"""A person's corrections of titles, names and facets, shown in place of the file's.
 
 `pieces` holds the values that are shown. A piece that was ever corrected has a row in
 `corrections`, with what the person said and what the file says, each as JSON by field.
@@ -11,18 +11,18 @@ from typing import Any
 from genredesk.library.catalogue import artists
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, id_list
-from genredesk.library.fields.registry import to_columns
+from genredesk.library.fields.registry import corrected, to_columns
 
 
 def shown_columns(library: Library, id: int | None, from_file: Mapping[str, Any]) -> dict[str, Any]:
     """The columns of a piece whose file has just been read. `id` is None for a new one."""
-    corrected = id and library.value("SELECT corrected FROM corrections WHERE id = ?", [id])
-    if not corrected:
+    said = id and library.value("SELECT corrected FROM corrections WHERE id = ?", [id])
+    if not said:
         return to_columns(from_file)
     library.execute(
         "UPDATE corrections SET from_file = ? WHERE id = ?", [json.dumps(from_file), id]
     )
-    return to_columns({**from_file, **json.loads(corrected)})
+    return to_columns(corrected(from_file, json.loads(said)))
 
 
 def show(library: Library, ids: Ids) -> None:
@@ -33,8 +33,8 @@ def show(library: Library, ids: Ids) -> None:
     if not found:
         return
     rows = [
-        to_columns(json.loads(from_file) | json.loads(corrected)) | {"id": id}
-        for id, from_file, corrected in found
+        to_columns(corrected(json.loads(from_file), json.loads(said))) | {"id": id}
+        for id, from_file, said in found
     ]
     settings = ", ".join(f"{column} = :{column}" for column in to_columns({}))
     library.execute_many(f"UPDATE pieces SET {settings} WHERE id = :id", rows)

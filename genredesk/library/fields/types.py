@@ -23,6 +23,7 @@ class FieldType(ABC):
     sql_type: type = str
     empty: Any = ""  # in the column, where the value is unknown
     example = "text"  # of a query's value, for messages
+    is_ordered = False  # a filter lists its values in their order, not by how common they are
 
     def key(self, name: str) -> str:
         """The column by which it is sorted and searched."""
@@ -40,6 +41,17 @@ class FieldType(ABC):
 
     def text(self, value: Any) -> str:
         return "" if value is None else str(value)
+
+    def grouping(self, name: str) -> str:
+        """SQL that is the same for pieces which a filter counts together."""
+        return self.key(name)
+
+    def filter_values(self, stored: Any) -> list[str]:
+        """The values of the query terms under which a filter counts a piece."""
+        return [str(stored)]
+
+    def filter_label(self, value: str) -> str:
+        return value
 
     @abstractmethod
     def parse(self, text: str) -> Any:
@@ -73,6 +85,12 @@ class Text(FieldType):
 class Credit(Text):
     """A name. Its `_id` column is a row of `artists`, which all its spellings share."""
 
+    def filter_values(self, stored: str) -> list[str]:
+        return [f"={stored}"]
+
+    def filter_label(self, value: str) -> str:
+        return value[1:]
+
     def condition(self, name: str, text: str, bind: Bind) -> str:
         from genredesk.names.lookup import name_key  # it opens the table of names
 
@@ -90,8 +108,21 @@ class Number(FieldType):
     sql_type: type = int
     empty = None
 
-    def __init__(self, example: str, most: int = 10**9) -> None:
-        self.example, self._most = example, most
+    is_ordered = True
+
+    def __init__(self, example: str, step: int, most: int = 10**9) -> None:
+        """A filter counts its values in ranges of `step`."""
+        self.example, self._step, self._most = example, step, most
+
+    def grouping(self, name: str) -> str:
+        return f"CAST({name} / {self._step} AS INTEGER)"
+
+    def filter_values(self, stored: float) -> list[str]:
+        low = int(stored // self._step) * self._step
+        return [f"{self.text(low)}..{self.text(low + self._step - 1)}"]
+
+    def filter_label(self, value: str) -> str:
+        return value.replace("..", "–")
 
     def parse(self, text: str) -> int:
         number = float(text.replace(",", "."))

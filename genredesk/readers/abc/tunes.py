@@ -178,7 +178,10 @@ class _Tune:
         if name == "T":
             score.title = score.title or text
         elif name == "C":
-            score.composer = score.composer or text
+            # A hymn credits its words first, and its music on the next line.
+            is_poet = score.composer.lower().startswith(("words", "text", "lyrics"))
+            if not score.composer or (is_poet and text.lower().startswith(("music", "tune"))):
+                score.composer = text
         else:
             score.forms.append(text)
 

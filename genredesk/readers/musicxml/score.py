@@ -54,8 +54,18 @@ def _described(root: Element) -> Score:
         choose_title(work, movement, printed.get("title", "")) or printed.get("untyped title", ""),
         choose_composer(composer, printed.get("composer", "")),
         performer=_creators(root, "artist") or _creators(root, "performer"),
-        forms=[printed.get("subtitle", "")],
+        forms=[printed.get("subtitle", ""), *_labelled_forms(root)],
     )
+
+
+def _labelled_forms(root: Element) -> list[str]:
+    """From a field called form or genre, and from "Form: Reel" over the first bar."""
+    fields = root.iterfind("identification/miscellaneous/miscellaneous-field")
+    forms = [text_of(one) for one in fields if one.get("name", "").lower() in ("form", "genre")]
+    first_bar = root.find("part/measure")
+    for words in [] if first_bar is None else first_bar.iter("words"):
+        forms.append(text_of(words).partition("Form:")[2].partition(",")[0])
+    return forms
 
 
 def _creators(root: Element, kind: str | None) -> str:

@@ -10,6 +10,7 @@ from genredesk.library.search import browse
 from genredesk.paths import display_path
 from genredesk.ui.dialogs.accept import AcceptDialog
 from genredesk.ui.dialogs.base import ask
+from genredesk.ui.dialogs.correct import CorrectDialog
 from genredesk.ui.dialogs.set_genre import SetGenreDialog
 from genredesk.ui.window import MainWindow
 from genredesk.wording import counted
@@ -53,6 +54,9 @@ def add_commands(window: MainWindow) -> None:
         menus.add("Edit", "C&lear your genre", lambda: _clear(window), when=has_selection),
         menus["Edit"].addSeparator(),
         menus.add(
+            "Edit", "Correct &details…", lambda: _correct(window), "Ctrl+D", when=has_selection
+        ),
+        menus.add(
             "Edit", "Re&move from library…", lambda: _remove(window), "Del", when=is_browsing
         ),
     ]
@@ -77,10 +81,17 @@ def _clear(window: MainWindow) -> None:
     window.session.decide(window.selection(), Decision(genres=[]))
 
 
-def _set_selection(window: MainWindow) -> None:
+def _selection_words(window: MainWindow) -> str:
     ids, piece = window.selection(), window.pane.piece
-    which = f"“{piece.title}”" if piece else f"the {counted(len(ids), 'selected piece')}"
-    SetGenreDialog(window, window.session, ids, which).open()
+    return f"“{piece.title}”" if piece else f"the {counted(len(ids), 'selected piece')}"
+
+
+def _set_selection(window: MainWindow) -> None:
+    SetGenreDialog(window, window.session, window.selection(), _selection_words(window)).open()
+
+
+def _correct(window: MainWindow) -> None:
+    CorrectDialog(window, window.session, window.selection(), _selection_words(window)).open()
 
 
 def _set_album(window: MainWindow) -> None:

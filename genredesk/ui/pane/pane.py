@@ -12,6 +12,7 @@ from genredesk.library.search import browse
 from genredesk.library.search.browse import Row
 from genredesk.models.active import active_model
 from genredesk.paths import display_path
+from genredesk.ui.pane.facets import facet_lines
 from genredesk.ui.pane.inspection import Inspection, inspect
 from genredesk.ui.pane.listening import Listening
 from genredesk.ui.pane.piano_roll import Span
@@ -49,7 +50,7 @@ class Pane(QWidget):
             bars.setSelectionMode(bars.SelectionMode.NoSelection)
         self.listening = Listening(self.worker, self._cannot_inspect)
         self.reasons, self.same_music = Reasons(), SameMusic(session)
-        self._file = Label(role="hint")
+        self._facets, self._file = Label(role="muted"), Label(role="hint")
         self.editor = TagEditor(session)
         self._lay_out()
         self._soon = QTimer(self, singleShot=True, interval=SETTLE_TIME)
@@ -63,10 +64,12 @@ class Pane(QWidget):
             label.setContentsMargins(4, 0, 4, 0)
         for label in self._unread, self._why, self._votes_heading, self._evidence, self._file:
             label.setContentsMargins(4, 6, 4, 0)
+        self._facets.setContentsMargins(4, 0, 4, 4)
         self.listening.setContentsMargins(4, 6, 4, 0)
         self._details = QWidget()
         self._details.setLayout(
             column(
+                self._facets,
                 *(self.headline, self._caveat, self._trouble, self.same_music),
                 *(self.probabilities, self.listening),
                 self._unread,
@@ -122,6 +125,7 @@ class Pane(QWidget):
         taxonomy, details = library.genre_state.all, browse.details(library, piece.id)
         self.title.setText(piece.title)
         self._credits.setText(joined(piece.artist, piece.album, kind_name(piece)))
+        self._facets.say(facet_lines(piece))
         headline, caveat = verdict(piece, taxonomy)
         self.headline.setText(headline)
         self._caveat.say(caveat)

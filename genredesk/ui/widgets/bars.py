@@ -137,5 +137,6 @@ class _BarDelegate(QStyledItemDelegate):
         paint_text(
             painter, area, bar.figure, colours().text if bar.bold else colours().muted, RIGHT
         )
-        paint_bar(painter, track, bar.share, domain_colour(bar.colour))
+        if self._view.bar_share:
+            paint_bar(painter, track, bar.share, domain_colour(bar.colour))
         painter.restore()

@@ -1,0 +1,1 @@
+"""What a librarian finds a piece by, beside its genre: credits, key, metre, medium and form."""

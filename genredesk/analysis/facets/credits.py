@@ -1,0 +1,114 @@
+"""Titles and names, less what programs and their users leave in those places."""
+
+import re
+
+from genredesk.analysis.facets.vocabulary import thesaurus
+from genredesk.folding import fold
+from genredesk.piece import Kind, Piece
+
+_LONGEST = 500  # characters; a longer text is taken as it is
+
+_PLACEHOLDER = re.compile(
+    r"[\W\d_]*(?:(?:audio ?)?track|piste|pista|spur|title|titel|titre|titulo|(?:un|no ?)(?:titled?"
+    r"|named?)(?: score| song)?|unknown(?: title)?|sans titre|ohne titel|unbenannt\w*(?: partitur)?"
+    r"|new (?:song|score)|music21 fragment|(?:work|movement) title)[\W\d_]*"
+)
+# A sequence's name is often that of its first track.
+_SEQUENCER_WORDS = frozenset(
+    """a b acoustic acou authoring by ch channel chords click clean conduct conductor control
+    controller controllers copy count data default demo dist effects elec electric end file fx
+    general gm gs hat hh hi hihat in info init instrument intro kick lead left lh main map marker
+    markers master melodie melody merged meta metronome midi mix muted new nylon pad parameters part
+    recorded reset rh rhythm right roll samengevoegd seq sequence set setup solo staff steel sys
+    sysex system template tempo text title track trk unregistered up user words xg""".split()  # noqa: SIM905
+)
+_NO_MIDI_TITLE = re.compile(
+    r"\.(?:midi?|kar|wrk|mus)\b|\btemplate\b|\w[;!<>^$%|]+\w|[a-z]:\\|^\W*[a-g]?#?\W*$|^\d{3,}[a-z]$"
+    r"|^[^aeiouy\d.\x80-\uffff]+$|^\S*[b-df-hj-np-tv-xz]{6}\S*$"
+)
+_SEQUENCER = re.compile(
+    r"\b(?:seq|sequenc\w*|sequenz\w*|secuenci\w*|midi\w*|kar|karaok\w*|synchroni[sz]\w*|syncro\w*"
+    r"|transcri\w*|tabbed|tab by|typeset|engraved|encoded|edited|entered|lyrics? added|copyright"
+    r"|all rights|prod|e-?mail|from the (?:album|movie|film)|featured in|music21|musescore|sibelius"
+    r" \d|cakewalk pro|noteworthy)\b|\w@\w|www\.|https?:|©|\(c\)"
+    r"|\b\d\d? ?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* (?:19|20)\d\d"
+)
+_ASIDE = re.compile(r"\s*[(\[][^()\[\]]*(?:[)\]]|$)")
+_NO_NAME = re.compile(
+    r"[\W_]*(?:by|from|composer|arranger|composer / arranger|compositeur|komponist)?\W*"
+)
+_MUSIC_BY = re.compile(
+    r"(?i)(?:^\W*(?:composed |written |performed )?by\b|^composer ?:|\b(?:music|musik|musique|tune)"
+    r"(?: (?:and|&) (?:setting|words|lyrics))?(?: ?:| by\b| von\b| de\b| (?='))):?\s*(?:'.*?' )?"
+)
+_OTHER_ROLE = re.compile(
+    r"(?i)(?:^|[\s;,(]+)(?:(?:words|lyrics|text|paroles|setting|arranged|arrangement|translated"
+    r"|harmoni[sz]ed|adapted)(?: ?:| by\b)|arr\b)"
+)
+_YEAR = re.compile(r",\s*(?:circa |ca?\. ?)?(1\d{3}|20\d\d)(?:[.,;].*)?$")
+
+
+def find_title(piece: Piece) -> str:
+    """Empty where the file has a placeholder, a credit or a track's name there."""
+    text = fold(piece.title).strip()
+    if len(text) > _LONGEST:
+        return piece.title
+    if _PLACEHOLDER.fullmatch(text) or (piece.kind == Kind.MIDI and _is_track_name(text)):
+        return ""
+    return piece.title
+
+
+def _is_track_name(text: str) -> bool:
+    if _NO_MIDI_TITLE.search(text) or (
+        re.match(r"(?:\w+ ){1,3}by\b", text) and _SEQUENCER.search(text)
+    ):
+        return True
+    words = re.findall(r"[^\W\d_]+", text)
+    medium = thesaurus("medium")
+    return bool(words) and all(
+        word in _SEQUENCER_WORDS or medium.term_named(word) for word in words
+    )
+
+
+def find_performer(piece: Piece) -> str:
+    """Never whoever sequenced or typed in a score."""
+    if piece.kind == Kind.RECORDING:
+        return piece.performer
+    name = "" if _names_composer(piece.performer) else _name(piece.performer)
+    # A karaoke file's "by" is mostly its own maker's.
+    if name and piece.kind == Kind.MIDI and re.match(r"(?i)by\b", piece.performer):
+        return ""
+    return name
+
+
+def find_composer(piece: Piece) -> str:
+    """Who wrote the music, out of a credit that may also name poets and arrangers."""
+    if piece.kind == Kind.RECORDING:
+        return piece.composer
+    return _YEAR.sub("", _composer_credit(piece))
+
+
+def find_year(piece: Piece) -> int | None:
+    """The file's own date, else the one in a credit such as "William Billings, 1770"."""
+    dated = piece.kind != Kind.RECORDING and _YEAR.search(_composer_credit(piece))
+    return piece.year or (int(dated[1]) if dated else None)
+
+
+def _composer_credit(piece: Piece) -> str:
+    return _name(piece.composer or piece.performer * _names_composer(piece.performer))
+
+
+def _names_composer(credit: str) -> bool:
+    """As "Words & Music by" does, where a karaoke file has its performer."""
+    role = _MUSIC_BY.search(credit[:_LONGEST])
+    return bool(role and "mus" in role[0].lower())
+
+
+def _name(credit: str) -> str:
+    if len(credit) > _LONGEST:
+        return credit
+    name = _ASIDE.sub(lambda aside: "" if _SEQUENCER.search(fold(aside[0])) else aside[0], credit)
+    if by := _MUSIC_BY.search(name):
+        name = name[by.end() :].removesuffix(")" * name.startswith("("))
+    name = _OTHER_ROLE.split(name, maxsplit=1)[0].strip()
+    return "" if _SEQUENCER.search(fold(name)) or _NO_NAME.fullmatch(fold(name)) else name
