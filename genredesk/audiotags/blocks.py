@@ -73,6 +73,7 @@ class Recording(NamedTuple):
     info: Any  # mutagen's StreamInfo
     blocks: dict[str, Fields]  # by kind, the one that players trust most first
     is_protected: bool = False  # by DRM, so that its sound cannot be decoded
+    cue_sheet: str = ""  # a FLAC file's cue sheet block, as text
 
 
 def load_recording(source: Source) -> Recording:
@@ -122,7 +123,19 @@ def _load(source: Source, container: Container) -> Recording:
         block = source.read(trailer.id3v1, trailer.id3v1 + layout.ID3V1_SIZE)
         if block[3:].strip(b"\0 "):  # in a blank block, genre 0 is not Blues
             blocks["ID3v1"] = _fields("ID3", import_module("mutagen.id3").ParseID3v1(block))
-    return Recording(container, audio.info, blocks, _is_protected(source, container, audio.info))
+    is_protected = _is_protected(source, container, audio.info)
+    return Recording(container, audio.info, blocks, is_protected, _cue_sheet(audio))
+
+
+def _cue_sheet(audio: Any) -> str:
+    block, rate = getattr(audio, "cuesheet", None), getattr(audio.info, "sample_rate", 0)
+    frames = [
+        (track.start_offset + index.index_offset) * 75 // rate
+        for track in (block.tracks if block and rate else ())
+        for index in track.indexes
+        if index.index_number == 1 and not track.type
+    ]
+    return "".join(f"TRACK 1 AUDIO\nINDEX 1 {n // 4500}:{n // 75 % 60}:{n % 75}\n" for n in frames)
 
 
 def _id3_tags(source: Source, container: Container) -> list[Part]:

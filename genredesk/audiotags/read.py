@@ -77,7 +77,7 @@ def tags_of(recording: Recording) -> Tags:
         genres=chief_genres(genres_by_block(recording).values()),
         lyrics=max(_first(blocks, _LYRICS), key=len, default=""),
         seconds=recording.info.length or None,
-        cue_sheet=next(iter(_first(blocks, ("cuesheet",))), ""),
+        cue_sheet=next(iter(_first(blocks, ("cuesheet",))), recording.cue_sheet),
         is_protected=recording.is_protected,
     )
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from mutagen import flac
 
 from genredesk.errors import UnreadableError
 from genredesk.readers import read_pieces
@@ -45,6 +46,18 @@ def test_an_image_gives_a_piece_for_each_track(image, name, encoding):
     assert {(one.album, one.year, *one.file_genres) for one in pieces} == {
         ('The "Blue" Room', 1969, "Free Jazz")
     }
+
+
+def test_a_flac_files_own_cue_sheet_block(image):
+    tags = mutagen.File(image)
+    sheet = flac.CueSheet(bytes(396))
+    for number, seconds in enumerate([0, 8], 1):
+        sheet.tracks.append(flac.CueSheetTrack(number, seconds * sounds.RATE, isrc=b""))
+        sheet.tracks[-1].indexes.append(flac.CueSheetTrackIndex(1, 0))
+    tags.metadata_blocks.append(sheet)
+    tags.save()
+    pieces = read_pieces(image, sound=False)
+    assert [(one.title, one.start) for one in pieces] == [("Track 01", 0), ("Track 02", 8)]
 
 
 def test_each_track_is_heard_alone(image):
