@@ -7,7 +7,7 @@ from importlinter import Contract, ContractCheck, output
 
 
 class NoCircles(Contract):
-    def check(self, graph: ImportGraph, verbose: bool) -> ContractCheck:
+    def check(self, graph: ImportGraph, verbose: bool, **kwargs: object) -> ContractCheck:
         importers = {name: graph.find_modules_that_directly_import(name) for name in graph.modules}
         try:
             TopologicalSorter(importers).prepare()

@@ -1,6 +1,6 @@
 """Voicing a chord chart as notes, in the ways that players do."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ Note = tuple[float, float, int]  # onset, duration, pitch
 
 _EXCERPT = 128  # beats
 # Onsets and durations within four beats.
-_RHYTHMS = {
+_RHYTHMS: dict[str, Sequence[tuple[float, float]]] = {
     "held": [(0, 4)],
     "halves": [(0, 1.9), (2, 1.9)],
     "quarters": [(beat, 0.7) for beat in range(4)],

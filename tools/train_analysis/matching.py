@@ -57,7 +57,7 @@ def _match(piece: Piece, charts: list[Piece]) -> list[Chord]:
             if len(written) >= _WINDOW:
                 best = max(best, _fit(played, written), key=lambda fit: fit[0])
     grid = state.grid
-    beats = np.interp(np.arange(len(best[1])) * state.pulse, grid.heard, grid.file).tolist()
+    beats = np.interp(np.arange(len(best[1])) * state.pulse, grid.musical, grid.file).tolist()
     return merge_repeats([c._replace(beat=beat) for c, beat in zip(best[1], beats, strict=True)])
 
 
@@ -68,7 +68,7 @@ def _standard(profiles: Floats) -> Floats:
 
 def _fit(played: Floats, written: list[Chord]) -> tuple[float, list[Chord]]:
     """How well the chart fits in its best transposition, and a chord for each pulse."""
-    expected = np.zeros((len(written), 12))
+    expected: Floats = np.zeros((len(written), 12))
     for profile, chord in zip(expected, written, strict=True):
         if chord.root is not None:
             profile += np.roll(CHORD_TONES[QUALITY_NAMES.index(chord.quality)], chord.root)
