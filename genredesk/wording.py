@@ -1,7 +1,10 @@
 """Numbers, causes and steps of history, worded alike by the commands and the window."""
 
 import math
+from collections.abc import Sequence
 from typing import Protocol
+
+LONGEST_QUOTED = 40
 
 # Why `accept` leaves a piece for review, by the attribute of its preview that counts them.
 ACCEPT_CAUSES = {
@@ -20,6 +23,16 @@ class HistoryStep(Protocol):
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def some_names(names: Sequence[str], total: int) -> str:
+    """Up to three of `total` names, as in: “Help!”, “Revolver” and 5 more."""
+    shown = [
+        f"“{name if len(name) <= LONGEST_QUOTED else name[: LONGEST_QUOTED - 1] + '…'}”"
+        for name in names[: 3 if total <= 3 else 2]
+    ]
+    *first, last = [*shown, f"{total - len(shown):,} more"] if total > len(shown) else shown or [""]
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def percent(share: float) -> str:

@@ -8,6 +8,7 @@ import click
 
 from genredesk.cli import output
 from genredesk.cli.opening import opened
+from genredesk.cli.queries import as_query
 from genredesk.cli.scan import scan
 from genredesk.paths import display_path
 from genredesk.wording import counted, left_for_review
@@ -26,11 +27,18 @@ def _probability(_: click.Context, __: click.Parameter, text: str | None) -> flo
 
 
 @click.command("tag")
-@click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@click.argument("paths", nargs=-1, type=click.Path(readable=False, path_type=Path))
+@click.option(
+    "--query",
+    metavar="QUERY",
+    callback=lambda _, __, text: None if text is None else as_query([text]),
+    help="Decide the pieces that match, instead of PATHS.",
+)
+@click.option("--each", is_flag=True, help="Decide each piece for itself, not its album or artist.")
 @click.option("--genre", "genres", multiple=True, help="A slug or name; a new one adds a genre.")
 @click.option("--tag", "tags", multiple=True, help="A free tag.")
 @click.option("--note", help="A note; an empty one clears it.")
-@click.option("--piece", type=click.IntRange(min=0), help="One tune of a book, counted from 0.")
+@click.option("--piece", type=click.IntRange(0, 2**31), help="One tune of a book, counted from 0.")
 @click.option("--add", "mode", flag_value="add", help="Add to the genres and tags decided before.")
 @click.option("--remove", "mode", flag_value="remove", help="Take these genres and tags away.")
 @click.option("--clear", is_flag=True, help="Withdraw the decided genres.")
@@ -39,6 +47,8 @@ def _probability(_: click.Context, __: click.Parameter, text: str | None) -> flo
 def tag_command(
     path: Path,
     paths: tuple[Path, ...],
+    query: str | None,
+    each: bool,
     genres: tuple[str, ...],
     tags: tuple[str, ...],
     note: str | None,
@@ -47,28 +57,35 @@ def tag_command(
     clear: bool,
     as_json: bool,
 ) -> None:
-    """Record your decision on files or folders. The files are not changed."""
-    from genredesk.library.labels import decisions
+    """Record your decision on files, folders or a query's pieces. The files are not changed.
 
+    A query of only artist: or album: terms, or one from `groups`, decides the artist or album.
+    Its later pieces get the genre as their suggestion, and narrower decisions stay.
+    """
+    from genredesk.library.labels.decisions import Decision, Mode
+    from genredesk.library.search.selection import Selection, decide_selection, select
+
+    if bool(paths) == (query is not None) or not (paths or (query or "").strip()):
+        raise click.UsageError("Give either PATHS or --query QUERY.")
+    if piece is not None and not paths:
+        raise click.UsageError("--piece goes with a path.")
     if not (genres or tags or clear) and note is None:
         raise click.UsageError("Give --genre, --tag, --note or --clear.")
     if clear and (genres or mode):
         raise click.UsageError("--clear goes with neither --genre, --add nor --remove.")
     if not all(map(str.strip, genres)):
         raise click.UsageError("--genre needs a name; --clear withdraws a decision.")
-    ids, failed = _pieces(path, paths, piece)
-    if not ids:
+    ids, failed = _pieces(path, paths, piece) if paths else ([], False)
+    if paths and not ids:
         raise SystemExit(1)
-    with opened(path) as library:
+    with opened(path, create=False) as library:
         before = library.taxonomy
-        changed = decisions.decide(
-            library,
-            ids,
-            genres if genres or clear else None,
-            tags=tags or None,
-            note=note,
-            mode=decisions.Mode(mode or "set"),
-        )
+        selection = select(library, query) if query else Selection(ids)
+        if not selection.ids:
+            raise click.ClickException("No piece matches the query")
+        decision = Decision(genres if genres or clear else None, tags or None, note)
+        selection = Selection(selection.ids) if each else selection
+        changed, kept = decide_selection(library, selection, decision, Mode(mode or "set"))
         after = library.taxonomy
     for slug, genre in after.nodes.items():
         if slug not in before:
@@ -76,11 +93,17 @@ def tag_command(
                 f"New genre {genre.name}, under {after.name(after.domain_of(slug))}. If it is your"
                 " name for a genre that is there, undo this and use `genredesk genres rename`."
             )
+    if kept:
+        output.tell(
+            f"Left as they are, for a narrower decision: {counted(kept, 'piece')}."
+            " --each changes those too."
+        )
+    pieces = len(selection.ids) - kept
     if as_json:
-        output.say_json({"pieces": len(ids), "changed": changed})
+        output.say_json({"pieces": pieces, "changed": changed, "kept": kept})
     else:
-        already = f" ({len(ids) - changed:,} already so)" if changed < len(ids) else ""
-        output.say(f"Tagged {counted(len(ids), 'piece')}{already}")
+        already = f" ({pieces - changed:,} already so)" if changed < pieces else ""
+        output.say(f"Tagged {counted(pieces, 'piece')}{already}")
     raise SystemExit(int(failed))
 
 

@@ -12,6 +12,7 @@ from genredesk.cli.opening import opened
 
 if TYPE_CHECKING:
     from genredesk.library.db.history import Batch
+    from genredesk.library.undo import Replayed
 
 batch_argument = click.argument("batch", required=False, type=click.IntRange(1, 2**62))
 skip_option = click.option(
@@ -21,12 +22,15 @@ skip_option = click.option(
 
 @click.command("undo")
 @batch_argument
+@click.option("--since", is_flag=True, help="Undo BATCH and every later one.")
 @skip_option
 @output.json_option
 @click.pass_obj
-def undo_command(path: Path, batch: int | None, skip: bool, as_json: bool) -> None:
+def undo_command(path: Path, batch: int | None, since: bool, skip: bool, as_json: bool) -> None:
     """Undo the last batch, or BATCH of the history; file writes too."""
-    _replay(path, batch, skip, as_json, undo=True)
+    if since and batch is None:
+        raise click.UsageError("--since needs a BATCH; `genredesk history` lists them.")
+    _replay(path, batch, skip, as_json, undo=True, since=since)
 
 
 @click.command("redo")
@@ -60,7 +64,9 @@ def history_command(path: Path, limit: int | None, as_json: bool) -> None:
     output.say_table(("Batch", "When", "Pieces", "What"), rows)
 
 
-def _replay(path: Path, batch_id: int | None, skip: bool, as_json: bool, *, undo: bool) -> None:
+def _replay(
+    path: Path, batch_id: int | None, skip: bool, as_json: bool, *, undo: bool, since: bool = False
+) -> None:
     from genredesk.library import undo as undoing
     from genredesk.workers.progress import ProgressReporter
 
@@ -68,12 +74,21 @@ def _replay(path: Path, batch_id: int | None, skip: bool, as_json: bool, *, undo
         watch = partial(
             ProgressReporter(on_progress).report, "Restoring tags" if undo else "Writing tags"
         )
-        replayed = (undoing.undo if undo else undoing.redo)(library, batch_id, watch, skip=skip)
+        if since and batch_id:
+            steps = list(undoing.undo_since(library, batch_id, watch, skip=skip))
+        else:
+            step = (undoing.undo if undo else undoing.redo)(library, batch_id, watch, skip=skip)
+            steps = [step] if step else []
+    if not steps:
+        output.tell(f"Nothing to {'undo' if undo else 'redo'}.")
+    for step in steps:
+        _report(step, as_json, undo=undo)
+    raise SystemExit(int(any(step.problems for step in steps)))
+
+
+def _report(step: "Replayed", as_json: bool, *, undo: bool) -> None:
+    batch, problems, is_done = step
     verb = "undo" if undo else "redo"
-    if replayed is None:
-        output.tell(f"Nothing to {verb}.")
-        return
-    batch, problems, is_done = replayed
     for problem in problems:
         output.tell(problem)
     if not is_done:
@@ -86,7 +101,6 @@ def _replay(path: Path, batch_id: int | None, skip: bool, as_json: bool, *, undo
         output.say_json(_fields(batch) | {"problems": problems})
     elif is_done:
         output.say(f"{'Undid' if undo else 'Redid'} batch {batch.id}: {batch.text}")
-    raise SystemExit(int(bool(problems)))
 
 
 def _time(batch: "Batch") -> datetime:

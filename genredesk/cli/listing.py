@@ -74,8 +74,10 @@ def _line(row: "Row", taxonomy: "Taxonomy") -> tuple[str, ...]:
     if row.error:
         suggestion = f"unreadable: {row.error}"
     elif row.genre:
-        name = taxonomy.name(row.suggestion) if row.suggestion else f"{taxonomy.name(row.genre)}?"
-        suggestion = f"{name} {percent(row.suggestion_confidence)}"
+        doubt = "?" * (row.suggestion != row.genre)
+        suggestion = f"{taxonomy.name(row.genre)}{doubt} {percent(row.confidence)}"
+        if row.suggestion and doubt and not taxonomy.nodes[row.suggestion].too_broad:
+            suggestion += f", surely {taxonomy.name(row.suggestion)}"
     else:
         suggestion = "not analysed yet" if row.waiting else "-"
     decided = [*map(taxonomy.name, row.genres), *(f"#{tag}" for tag in row.tags)]

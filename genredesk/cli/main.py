@@ -19,6 +19,7 @@ COMMANDS = {
     "list": "listing",
     "tag": "decisions",
     "accept": "decisions",
+    "groups": "groups",
     "write": "write",
     "undo": "history",
     "redo": "history",

@@ -1,5 +1,6 @@
 """Undoes and redoes the batches of history: changes to the library, and writes to files."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from genredesk.errors import GenreDeskError
@@ -37,6 +38,21 @@ def redo(
     skip: bool = False,
 ) -> Replayed | None:
     return _replay(library, batch_id, watch, skip, undo=False)
+
+
+def undo_since(
+    library: Library, batch_id: int, watch: Watch = lambda *_: None, *, skip: bool = False
+) -> Iterator[Replayed]:
+    """Undoes a batch and all later ones, the last first. It stops at one that is not done."""
+    if history.numbered(library, batch_id) is None:
+        raise GenreDeskError(f"The history has no batch {batch_id}")
+    for (id,) in library.rows(
+        "SELECT id FROM batches WHERE id >= ? AND NOT undone ORDER BY turn DESC", [batch_id]
+    ):
+        if replayed := undo(library, id, watch, skip=skip):
+            yield replayed
+            if not replayed.is_done:
+                return
 
 
 def _replay(

@@ -17,7 +17,16 @@ from genredesk.library.db.database import DamagedLibraryError
 from genredesk.library.opening import open_library
 from genredesk.paths import data_folder
 from genredesk.ui.commands import backups as backing_up
-from genredesk.ui.commands import editing, files, genre_tags, model, reviewing, undoing, viewing
+from genredesk.ui.commands import (
+    editing,
+    files,
+    genre_tags,
+    guiding,
+    model,
+    reviewing,
+    undoing,
+    viewing,
+)
 from genredesk.ui.dialogs.backups import BackupsDialog
 from genredesk.ui.dialogs.base import tell
 from genredesk.ui.failures import start_log
@@ -37,6 +46,7 @@ COMMANDS = (
     retraining.add_commands,
     model.add_commands,
     viewing.add_commands,
+    guiding.add_commands,
 )
 SCAN_AFTER = 300  # milliseconds: the rows come first
 # The window needs the interpreter for every cell it paints, and waits this long for it each time

@@ -26,6 +26,7 @@ from genredesk.ui.widgets.plain import tooltip
 
 MOST_SUBFOLDERS = 500  # of one folder
 SHELF_ICONS = {SmartList.UNWRITTEN: "write"}
+ALWAYS_SHOWN = (SmartList.ALL, SmartList.REVIEW, SmartList.DECIDED)  # the rest, if they hold any
 INDENT = 14
 
 
@@ -61,6 +62,7 @@ class Sidebar(QTreeWidget):
 
     def show_shelf(self, smart_list: SmartList) -> None:
         if item := self.topLevelItem(list(SmartList).index(smart_list)):
+            item.setHidden(False)
             self.setCurrentItem(item, 0, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
     def _choose(self) -> None:
@@ -89,6 +91,9 @@ class Sidebar(QTreeWidget):
         current = self.currentItem()
         self.blockSignals(True)
         self._fill(self.invisibleRootItem(), entries)
+        for place, smart_list in enumerate(SmartList):
+            if (item := self.topLevelItem(place)) and item is not current:
+                item.setHidden(smart_list not in ALWAYS_SHOWN and not counts.shelves[smart_list])
         self.blockSignals(False)
         if current is None or current.treeWidget() is None:
             self.clearSelection()

@@ -17,7 +17,7 @@ from genredesk.ui.failures import Failures
 from genredesk.ui.menus import Menus
 from genredesk.ui.pane.pane import Pane
 from genredesk.ui.progress_strip import ProgressStrip
-from genredesk.ui.review import Review
+from genredesk.ui.review.screen import Review
 from genredesk.ui.scanner import Scanner
 from genredesk.ui.session import LibrarySession
 from genredesk.ui.sidebar import Sidebar
@@ -169,6 +169,7 @@ class MainWindow(QMainWindow):
 
     def end_review(self) -> None:
         if self.is_reviewing:
+            self.review.stop()
             self._centre.setCurrentWidget(self.browser)
             self.browser.table.setFocus()
             self._show_selection()
@@ -205,4 +206,5 @@ class MainWindow(QMainWindow):
         self.hide()
         self.pane.listening.stop()
         self.pane.worker.close()
+        self.review.covers.close()
         self.session.close()

@@ -45,7 +45,7 @@ class Driver:
 
         def is_settled():
             self.window.session.poll()
-            return self.window.session.is_idle
+            return self.window.session.is_idle and self.window.review.queue.is_idle
 
         QApplication.processEvents()
         self.wait_until(is_settled)

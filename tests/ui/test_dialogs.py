@@ -26,7 +26,10 @@ def test_a_selection_is_set_undone_and_redone(stocked):
     assert stocked.column("Your genre") == ["Soul"] * 5
     stocked.press("Ctrl+Z")
     assert stocked.by_title("Your genre") == {}
-    assert stocked.window.strip.message.text() == "Undone · Set genre Soul: 5 pieces"
+    assert (
+        stocked.window.strip.message.text()
+        == "Undone · Set genre Soul for “Epistle”, “Bourrée” and 3 more: 5 pieces"
+    )
     stocked.press("Ctrl+Shift+Z")
     assert stocked.column("Your genre") == ["Soul"] * 5
 

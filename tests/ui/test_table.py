@@ -20,8 +20,8 @@ def test_the_model_keeps_qts_rules_as_rows_come_and_go(stocked, qtmodeltester):
 
 
 def test_confidence_is_a_figure_and_doubt_a_question_mark(stocked):
-    assert stocked.column("Suggestion") == ["Bop", "Baroque", "Jazz", "Rock?", "Latin?"]
-    assert stocked.column("Confidence") == ["95%", "92%", "91%", "35%", "45%"]
+    assert stocked.column("Suggestion") == ["Bop", "Baroque", "Bop?", "Rock?", "Latin?"]
+    assert stocked.column("Confidence") == ["95%", "92%", "50%", "35%", "45%"]
 
 
 def test_sorting_keeps_the_selected_piece(stocked):

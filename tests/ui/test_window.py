@@ -76,13 +76,12 @@ def test_the_afternoon_by_keyboard(driver, tmp_path, monkeypatch):
     assert len(driver.by_title("Your genre")) == promised > 0
 
     driver.press("Ctrl+R")
-    for _ in range(12 - promised):
+    while window.review.piece:
         if window.review.piece.kind == "recording":
             driver.type("reg")
+            driver.press("Return")
         else:
-            driver.type("2")
-        driver.press("Return")
-    assert window.review.piece is None
+            driver.press("2")
     driver.press("Return")
     assert not window.is_reviewing
     assert len(driver.by_title("Your genre")) == 12

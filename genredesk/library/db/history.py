@@ -72,8 +72,10 @@ def change(
     old = ", ".join(f"t.{column}" for column in columns)
     new = ", ".join(values.get(column, f"t.{column}") for column in columns)
     again = ", ".join(f"new_{column} = excluded.new_{column}" for column in columns)
+    sides = ", ".join(f"{side}_{column}" for side in ("old", "new") for column in columns)
     count = library.execute(
-        f"INSERT INTO {table}_journal SELECT {opened.id}, t.id, {old}, {new} FROM {source}"
+        f"INSERT INTO {table}_journal (batch_id, id, {sides})"
+        f" SELECT {opened.id}, t.id, {old}, {new} FROM {source}"
         f" AND ({old}) IS NOT ({new}) ON CONFLICT (batch_id, id) DO UPDATE SET {again}",
         parameters,
     )

@@ -18,5 +18,7 @@ JOURNALLED = {
     "pieces": ("folder_id", "removed"),
     "trusted": ("is_trusted",),
     "corrections": ("corrected",),
-    "decisions": ("genres", "tags", "note", "words", "origin"),
+    "decisions": ("genres", "tags", "note", "words", "origin", "scope"),
+    "albums": ("genres",),
+    "artists": ("genres",),
 }

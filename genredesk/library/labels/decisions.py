@@ -10,6 +10,7 @@ from typing import NamedTuple
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import (
+    IN_IDS,
     Ids,
     fold,
     id_list,
@@ -18,8 +19,10 @@ from genredesk.library.db.values import (
     storable,
     text_list,
 )
+from genredesk.library.identity import doubts
 from genredesk.library.labels.genres import resolve_all, split_names
 from genredesk.library.predictions.suggestions import FROM_PEOPLE
+from genredesk.wording import some_names
 
 
 class Origin(StrEnum):
@@ -56,13 +59,28 @@ def decide(
     origin: Origin = Origin.SET,
 ) -> int:
     """Edits pieces in one batch, and counts those that changed. A new name adds a genre."""
+    ids = list(ids)
     with history.batch(library, "tag", "") as batch:
         if genres is not None:
-            names = [name for text in genres for name in split_names(text) or [text]]
-            genres = [*resolve_all(library, names, create=mode != Mode.REMOVE).values()]
+            genres = slugs_for(library, genres, create=mode != Mode.REMOVE)
+            doubts.answer(library, ids)
         decision = Decision(genres, _tidy(tags), note)
-        batch.text = batch.text or _describe(library, decision, mode)
+        what = describe(library, decision, mode)
+        batch.text = batch.text or f"{what} for {name_pieces(library, ids)}"
         return _edit(library, ids, decision, mode, origin)
+
+
+def slugs_for(library: Library, typed: Iterable[str], *, create: bool = True) -> list[str]:
+    """Each text may name several genres."""
+    names = [name for text in typed for name in split_names(text) or [text]]
+    return [*resolve_all(library, names, create=create).values()]
+
+
+def name_pieces(library: Library, ids: Ids) -> str:
+    """For the history: the first few titles."""
+    ids = list(ids)
+    titles = library.rows(f"SELECT title FROM pieces WHERE id {IN_IDS}", [id_list(ids[:3])])
+    return some_names([title for (title,) in titles], len(ids))
 
 
 def confirm(library: Library, ids: Ids) -> int:
@@ -72,11 +90,14 @@ def confirm(library: Library, ids: Ids) -> int:
     """
     everything = library.genre_state.all
     library.define("domain_of", lambda slug: slug and everything.domain_of(slug))
-    with history.batch(library, "confirm", "Confirm the best guess"):
+    ids = list(ids)
+    text = f"Confirm the best guess for {name_pieces(library, ids)}"
+    with history.batch(library, "confirm", text):
+        doubts.answer(library, ids)
         return history.change(
             library,
             "decisions",
-            {"genres": "',' || s.genre || ','", "origin": f"'{Origin.CONFIRMED}'"},
+            {"genres": "',' || s.genre || ','", "origin": f"'{Origin.CONFIRMED}'", "scope": "''"},
             "decisions t JOIN suggestions s USING (id)"
             " WHERE t.id IN (SELECT value FROM json_each(?1)) AND s.genre > ''"
             " AND (t.genres = '' OR t.genres = ',' || s.genre || ',' AND t.origin = 'accepted'"
@@ -110,7 +131,7 @@ def assign(library: Library, decisions: Mapping[int, Decision], origin: Origin, 
             library,
             "decisions",
             {"genres": genres, "origin": chosen, "tags": tags, "note": note}
-            | {"words": f"words({tags}, {note})"},
+            | {"words": f"words({tags}, {note})", "scope": f"iif({genres} = t.genres, scope, '')"},
             "json_each(?1) CROSS JOIN decisions t WHERE t.id = json_extract(value, '$[0]')",
             [json.dumps(rows)],
         )
@@ -147,6 +168,8 @@ def _edit(library: Library, ids: Ids, decision: Decision, mode: Mode, origin: Or
         values["genres"] = "new_genres(t.genres)"
         kept = "t.origin" if mode == Mode.REMOVE else f"'{origin}'"
         values["origin"] = f"iif(new_genres(t.genres) = '', '', {kept})"
+        is_kept = "0" if mode == Mode.SET else "new_genres(t.genres) = t.genres"
+        values["scope"] = f"iif({is_kept}, t.scope, '')"
     if tags is not None:
         combine_tags = _combiner(tags, mode, fold)
         library.define("new_tags", cache(lambda old: text_list(combine_tags(json.loads(old)))))
@@ -186,7 +209,7 @@ def _words(tags: str, note: str) -> str:
     return folded + (f"\t{' '.join(fold(note).split())}" if note else "")
 
 
-def _describe(library: Library, decision: Decision, mode: Mode) -> str:
+def describe(library: Library, decision: Decision, mode: Mode) -> str:
     genres, tags, note = decision
     verb = mode.capitalize()
     parts = []

@@ -12,6 +12,7 @@ from enum import StrEnum
 from functools import partial
 from typing import Any
 
+from genredesk.library.catalogue.inheritance import INHERITED, SPLIT_OFF, DecisionScope
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import fold
 from genredesk.library.fields.registry import BY_WORD, FIELDS, SEARCHED, Field
@@ -34,6 +35,7 @@ class SmartList(StrEnum):
     DISAGREES = "disagrees"
     DECIDED = "confirmed"
     BROAD = "broad"
+    INHERITED = "inherited"
     UNWRITTEN = "unwritten"
     UNREADABLE = "unreadable"
     OFFLINE = "offline"
@@ -47,6 +49,7 @@ class SmartList(StrEnum):
 _LABELS = {
     SmartList.ALL: "All",
     SmartList.REVIEW: "Needs review",
+    SmartList.INHERITED: "Later arrivals",
     SmartList.DISAGREES: "Disagrees with tag",
     SmartList.DECIDED: "Confirmed",
     SmartList.BROAD: "Could be narrower",
@@ -80,6 +83,7 @@ def list_condition(smart_list: SmartList, threshold: float, taxonomy: Taxonomy) 
         SmartList.ALL: "1",
         SmartList.REVIEW: f"(+d.genres = '' AND p.analysis > '' OR {IN_DOUBT})"
         " AND p.error ISNULL AND NOT p.offline",
+        SmartList.INHERITED: f"{INHERITED} > ''",
         SmartList.DISAGREES: f"{disagrees(threshold)} AND +d.genres = ''",
         SmartList.DECIDED: "+d.genres > ''",
         SmartList.BROAD: f"+d.genres IN ({domains})",
@@ -90,6 +94,12 @@ def list_condition(smart_list: SmartList, threshold: float, taxonomy: Taxonomy) 
         SmartList.OFFLINE: "p.offline",
         SmartList.COPIES: HAS_COPIES,
     }[smart_list]
+
+
+def parse_group(text: str) -> tuple[DecisionScope, int]:
+    if not (match := re.fullmatch(rf"({'|'.join(DecisionScope)})-([0-9]{{1,18}})", text.lower())):
+        raise QueryError("group: takes a value such as artist-12, as `genredesk groups` gives it")
+    return DecisionScope(match[1]), int(match[2])
 
 
 # Scripts written without spaces, in which a word may start anywhere.
@@ -112,6 +122,7 @@ class Filter:
             "album_id": lambda value: self._id("album_id", value),
             "artist_id": lambda value: self._id("artist_id", value),
             "copy_group": lambda value: self._id("copy_group", value),
+            "group": self._group,
             "words": lambda value: self._words(value, is_phrase=" " in value),
             "note": lambda value: self._contains("iif(d.note > '', fold(d.note), '')", value),
             "tag": lambda value: self._contains("d.words", f"\n{value}\n"),
@@ -254,9 +265,17 @@ class Filter:
             raise QueryError(f"{field.name}: takes a value such as {field.type.example}") from None
 
     def _id(self, column: str, text: str) -> str:
-        if not re.fullmatch(r"[0-9]{1,18}", text):
+        if not re.fullmatch(r"[0-9]{1,18}(,[0-9]{1,18})*", text):
             raise QueryError(f"{column}: takes a number, as `genredesk groups` gives it")
-        return f"p.{column} IS {int(text)}"
+        return f"p.{column} IN ({text})"
+
+    def _group(self, text: str) -> str:
+        """The pieces that are yet to be decided as one, or that have been."""
+        scope, id = parse_group(text)
+        if scope == DecisionScope.PIECE:
+            return f"p.id = {id}"
+        waiting = f"({self._shelf('review')}) AND d.scope != '{SPLIT_OFF}' AND NOT {IN_DOUBT}"
+        return f"p.{scope}_id = {id} AND (d.scope = '{scope}' OR {waiting})"
 
     def _shelf(self, text: str) -> str:
         conditions = {

@@ -28,7 +28,7 @@ def add_commands(window: MainWindow) -> None:
     menus.add(
         "File", "&Import decisions…", lambda: _import(window), "Ctrl+I", when=window.has_pieces
     )
-    menus.add("File", "&Export…", lambda: _export(window), "Ctrl+E", when=window.has_pieces)
+    menus.add("File", "&Export…", lambda: export_pieces(window), "Ctrl+E", when=window.has_pieces)
 
 
 def _import(window: MainWindow) -> None:
@@ -67,7 +67,7 @@ def _tell_import(window: MainWindow, file: Path, report: "ImportReport") -> None
     tell(window, f"Imported {display_path(file.name)}", words, problems)
 
 
-def _export(window: MainWindow) -> None:
+def export_pieces(window: MainWindow) -> None:
     from genredesk.library.exchange.exporting import export
 
     ids, which = window.browser.target()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 from genredesk.library.search.query import SmartList
 from genredesk.paths import display_path
 from genredesk.ui.dialogs.base import Dialog, tell
-from genredesk.ui.review import KEYS
+from genredesk.ui.review.screen import KEYS
 from genredesk.ui.table.columns import COLUMNS
 from genredesk.ui.widgets.grid import Grid
 from genredesk.ui.widgets.plain import Label
@@ -34,7 +34,7 @@ def add_commands(window: MainWindow) -> None:
     lists = view.addMenu("&List")
     for number, smart_list in enumerate(SmartList, 1):
         show = partial(window.sidebar.show_shelf, smart_list)
-        menus.add(lists, smart_list.label, show, f"Ctrl+{number}", when=when)
+        menus.add(lists, smart_list.label, show, f"Ctrl+{number}" if number < 10 else "", when=when)
     orders = view.addMenu("Sort &by")
     for place, column in enumerate(COLUMNS):
         if column.sort:
@@ -85,7 +85,7 @@ def _show_shortcuts(window: MainWindow) -> None:
     grid: Grid[QAction] = Grid("Shortcuts", {"Command": 0, "Keys": 20}, cells)
     grid.show_records([each for each in window.findChildren(QAction) if each.shortcut().count()])
     table = "In the table:  Space plays  ·  Enter edits the genre"
-    dialog.set_body(grid, Label(f"{table}\nIn review:  {KEYS}", "muted"))
+    dialog.set_body(grid, Label(f"{table}\n{KEYS}", "muted"))
     dialog.resize(660, 600)
     dialog.open()
 

@@ -14,7 +14,7 @@ def verdict(piece: Row, taxonomy: Taxonomy) -> tuple[str, str]:
             return "Waiting to be analysed", ""
         return "Too little music to judge", "You can still give it a genre below."
     guess = f"The best guess is {taxonomy.name(piece.genre)}, at {percent(piece.confidence)}."
-    if piece.suggestion is None:
+    if piece.suggestion is None or taxonomy.nodes[piece.suggestion].too_broad:
         return "Not sure", guess
     headline = f"{taxonomy.name(piece.suggestion)}, {percent(piece.suggestion_confidence)} sure"
     return headline, "" if piece.suggestion == piece.genre else guess

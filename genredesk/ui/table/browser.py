@@ -18,6 +18,7 @@ from genredesk.ui.widgets.plain import Label, Line, column, row
 from genredesk.wording import counted
 
 NOTHING_ON = {
+    SmartList.INHERITED: "No new piece has joined an album or artist that you have decided.",
     SmartList.REVIEW: "Nothing needs review: every piece has a genre of yours.",
     SmartList.DISAGREES: "No file’s own tag disagrees with what GenreDesk hears.",
     SmartList.DECIDED: (

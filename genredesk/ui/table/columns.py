@@ -31,11 +31,20 @@ def no_answer(row: Row) -> str:
     return "Waiting…" if row.waiting else "Too little music to judge"
 
 
+def is_sure(row: Row, taxonomy: Taxonomy) -> bool:
+    """Of the best guess itself, and not only of its domain."""
+    return bool(row.genre and row.suggestion == row.genre and _says_something(row, taxonomy))
+
+
+def _says_something(row: Row, taxonomy: Taxonomy) -> bool:
+    return row.genre is not None and not taxonomy.nodes[row.genre].too_broad
+
+
 def answer(row: Row, taxonomy: Taxonomy) -> str:
-    """The suggestion; or, with a question mark, a best guess that is not sure enough."""
+    """The best guess, with a question mark unless it is sure."""
     if row.genre is None:
         return no_answer(row)
-    return taxonomy.name(row.suggestion) if row.suggestion else f"{taxonomy.name(row.genre)}?"
+    return taxonomy.name(row.genre) + ("" if is_sure(row, taxonomy) else "?")
 
 
 class Column(NamedTuple):
@@ -53,14 +62,14 @@ def _column(field: Field) -> Column:
 
 
 TITLE = Column(
-    "Title", "title", 27, lambda row, _: f"{row.title} (offline)" if row.offline else row.title
+    "Title", "title", 25, lambda row, _: f"{row.title} (offline)" if row.offline else row.title
 )
-SUGGESTION = Column("Suggestion", Sort.SUGGESTION, 25, answer)
+SUGGESTION = Column("Suggestion", Sort.SUGGESTION, 20, answer)
 CONFIDENCE = Column(
     "Confidence",
     Sort.CONFIDENCE,
     14,
-    lambda row, _: percent(row.suggestion_confidence) if row.genre else "",
+    lambda row, taxonomy: percent(row.confidence) if _says_something(row, taxonomy) else "",
 )
 GENRES = Column(
     "Your genre",

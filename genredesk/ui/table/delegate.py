@@ -14,6 +14,7 @@ from genredesk.ui.table.columns import (
     SUGGESTION,
     TITLE,
     Column,
+    is_sure,
     known_genres,
 )
 from genredesk.ui.table.model import PieceModel
@@ -21,7 +22,6 @@ from genredesk.ui.theme import colours, domain_colour, font_like
 from genredesk.ui.widgets.bars import RIGHT, Index, paint_bar, paint_text
 from genredesk.ui.widgets.names_edit import NamesEdit
 from genredesk.ui.widgets.plain import ENTER
-from genredesk.wording import percent
 
 PADDING = 8
 
@@ -51,7 +51,10 @@ class PieceDelegate(QStyledItemDelegate):
             paint_text(painter, area, text, colours().text if is_main else colours().muted)
 
     def _domain(self, row: Row) -> str | None:
-        return self._model.taxonomy.domain_of(row.suggestion) if row.suggestion else None
+        return self._model.taxonomy.domain_of(row.genre) if row.genre else None
+
+    def _is_sure(self, row: Row) -> bool:
+        return is_sure(row, self._model.taxonomy)
 
     def _paint_suggestion(self, painter: QPainter, area: QRect, row: Row, text: str) -> None:
         if row.genre is None:
@@ -61,17 +64,17 @@ class PieceDelegate(QStyledItemDelegate):
         colour = domain_colour(self._domain(row))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(colour)
-        painter.setBrush(colour if row.suggestion else Qt.BrushStyle.NoBrush)
+        painter.setBrush(colour if self._is_sure(row) else Qt.BrushStyle.NoBrush)
         painter.drawEllipse(area.left(), area.center().y() - 3, 8, 8)
-        ink = colours().text if row.suggestion else colours().muted
+        ink = colours().text if self._is_sure(row) else colours().muted
         area = area.adjusted(15, 0, 0, 0)
         paint_text(painter, area, text, ink)
-        if row.suggestion not in (None, row.genre):
+        broader = self._model.taxonomy.nodes.get(row.suggestion or "")
+        if broader and broader.slug != row.genre and not broader.too_broad:
             area.setLeft(area.left() + painter.fontMetrics().horizontalAdvance(text) + 6)
-            # With its own figure, or the domain's in the next column would be read as its.
-            guess = f"{self._model.taxonomy.name(row.genre)} {percent(row.confidence)}"
-            if painter.fontMetrics().horizontalAdvance(guess) <= area.width():
-                paint_text(painter, area, guess, colours().muted)
+            sure = f"surely {broader.name}"
+            if painter.fontMetrics().horizontalAdvance(sure) <= area.width():
+                paint_text(painter, area, sure, colours().text)
 
     def _empty_room_after(self, column: Column, row: Row) -> int:
         """The width of the empty cells that follow, into which a long cause may run."""
@@ -87,11 +90,12 @@ class PieceDelegate(QStyledItemDelegate):
         width = painter.fontMetrics().horizontalAdvance("<00%") - 4
         figure = QRect(area.left(), area.top(), width, area.height())
         paint_text(
-            painter, figure, text, colours().text if row.suggestion else colours().muted, RIGHT
+            painter, figure, text, colours().text if self._is_sure(row) else colours().muted, RIGHT
         )
         bar = area.adjusted(width + 6, 0, -PADDING, 0)
         if bar.width() > 0:
-            paint_bar(painter, bar, row.suggestion_confidence, domain_colour(self._domain(row)))
+            colour = domain_colour(self._domain(row) if self._is_sure(row) else None)
+            paint_bar(painter, bar, row.confidence, colour)
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         if COLUMNS[index.column()] is GENRES:

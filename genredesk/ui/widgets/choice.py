@@ -15,7 +15,7 @@ class Choice(QAbstractButton):
         self._number = number
         self._name, self._share, self._domain = "", 0.0, ""
         self.setCheckable(True)
-        self.setFixedHeight(self.fontMetrics().height() + 34)
+        self.setFixedHeight(self.fontMetrics().height() + 38)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setAccessibleName(f"Choice {number}")
@@ -35,7 +35,7 @@ class Choice(QAbstractButton):
             painter.setBrush(QColor(ground))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 8, 8)
 
-            key = QRect(14, (self.height() - 26) // 2, 26, 26)
+            key = QRect(12, (self.height() - 26) // 2, 26, 26)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(theme.accent if is_chosen else theme.track))
             painter.drawRoundedRect(key, 6, 6)
@@ -47,11 +47,12 @@ class Choice(QAbstractButton):
                     painter, key, str(self._number), theme.text, Qt.AlignmentFlag.AlignCenter
                 )
 
-            area = self.rect().adjusted(key.right() + 14, 0, -16, 0)
-            paint_text(painter, area, percent(self._share), theme.text, RIGHT)
-            figure = painter.fontMetrics().horizontalAdvance("<00%") + 6
-            bar = area.adjusted(area.width() // 2, 0, -figure, 0)
+            area = self.rect().adjusted(key.right() + 12, 9, -14, -9)
+            bar = QRect(area.left(), area.bottom() - 8, area.width(), 8)
             paint_bar(painter, bar, self._share, domain_colour(self._domain))
-            area.setRight(bar.left() - 8)
-            painter.setFont(font_like(self.font(), scale=1.2, bold=True))
+            area.setBottom(bar.top() - 2)
+            painter.setFont(self.font())
+            paint_text(painter, area, percent(self._share), theme.muted, RIGHT)
+            area.setRight(area.right() - painter.fontMetrics().horizontalAdvance("<00%"))
+            painter.setFont(font_like(self.font(), scale=1.15, bold=True))
             paint_text(painter, area, self._name, theme.text)

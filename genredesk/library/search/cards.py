@@ -1,0 +1,98 @@
+"""What a person needs to see of a group in order to decide it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from genredesk.library.catalogue.inheritance import DecisionScope
+from genredesk.library.db.connection import Library
+from genredesk.library.db.values import IN_IDS, Ids, id_list, split_slugs
+from genredesk.library.identity.doubts import IN_DOUBT
+from genredesk.library.labels.decisions import Origin
+from genredesk.library.search import browse
+from genredesk.library.search.groups import Group
+
+MOST_POOLED = 32  # pieces, spread over the group
+
+
+class Card(NamedTuple):
+    tracks: list[int]  # the odd ones first, then by album and file
+    odd: set[int]  # sure of another genre than the group's
+    typical: int  # the piece that is surest of the group's genre
+    guesses: list[tuple[str, float]]  # mean probabilities, the likeliest first
+    albums: int
+    artists: int
+    saved: tuple[str, ...]  # the genres that most of the tracks have been given meanwhile
+    # Of the album's or artist's other pieces:
+    settled: Counter[str]  # by genre
+    accepted: list[int]
+
+
+def card_for(library: Library, group: Group) -> Card:
+    rows = library.rows(
+        "SELECT p.id, s.genre, s.confidence, s.suggestion, d.genres, album_id, artist_id"
+        " FROM pieces p CROSS JOIN suggestions s ON s.id = p.id"
+        f" CROSS JOIN decisions d ON d.id = p.id WHERE p.id {IN_IDS}"
+        " ORDER BY album_key, folder_id, name_key, number",
+        [id_list(group.ids)],
+    )
+    ids, genres, confidences, suggestions, decided, albums, artists = zip(*rows, strict=True)
+    guesses = _pooled(library, ids[:: -(-len(ids) // MOST_POOLED)])
+    usual = guesses[0][0] if guesses else ""
+    odd = {
+        id
+        for id, genre, suggestion in zip(ids, genres, suggestions, strict=True)
+        if suggestion and suggestion == genre != usual
+    }
+    typical = max(range(len(ids)), key=lambda at: (genres[at] == usual, confidences[at]))
+    return Card(
+        sorted(ids, key=lambda id: id not in odd),
+        odd if 2 * len(odd) < len(ids) else set(),
+        ids[typical],
+        guesses,
+        len(set(filter(None, albums))),
+        len(set(filter(None, artists))),
+        split_slugs(Counter(decided).most_common(1)[0][0]),
+        *_others(library, group),
+    )
+
+
+def offered_genres(library: Library) -> set[str]:
+    """Those on the house list, if there is one, and none that is too broad for a tag."""
+    state = library.genre_state
+    return {slug for slug in state.listed.nodes if not state.all.nodes[slug].too_broad}
+
+
+def undecided(library: Library, ids: Ids) -> tuple[int, ...]:
+    rows = library.rows(
+        f"SELECT id FROM decisions d CROSS JOIN pieces p USING (id) WHERE id {IN_IDS}"
+        f" AND (+d.genres = '' OR {IN_DOUBT}) AND NOT removed",
+        [id_list(ids)],
+    )
+    return tuple(id for (id,) in rows)
+
+
+def _pooled(library: Library, ids: Sequence[int]) -> list[tuple[str, float]]:
+    judged = [one for one in browse.shown_predictions(library, ids).values() if one.genre]
+    means: dict[str, float] = {}
+    for prediction in judged:
+        for slug, probability in prediction.probabilities.items():
+            means[slug] = means.get(slug, 0) + probability / len(judged)
+    offered = offered_genres(library)
+    return sorted((one for one in means.items() if one[0] in offered), key=lambda one: -one[1])
+
+
+def _others(library: Library, group: Group) -> tuple[Counter[str], list[int]]:
+    settled: Counter[str] = Counter()
+    accepted: list[int] = []
+    if group.scope != DecisionScope.PIECE:
+        for genres, origin, count, ids in library.rows(
+            "SELECT d.genres, origin, count(*), group_concat(id) FROM pieces CROSS JOIN decisions d"
+            f" USING (id) WHERE {group.scope}_id = ? AND NOT removed AND +d.genres > ''"
+            f" AND id NOT {IN_IDS} GROUP BY 1, 2",
+            [group.id, id_list(group.ids)],
+        ):
+            settled.update(dict.fromkeys(split_slugs(genres), count))
+            if origin == Origin.ACCEPTED:
+                accepted += map(int, ids.split(","))
+    return settled, accepted
