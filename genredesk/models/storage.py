@@ -44,7 +44,7 @@ def save_state(state: State, path: Path, feature_groups: Iterable[str]) -> None:
 def load_state(path: Path, only: str = "") -> State:
     """`only` is how the names of the wanted arrays begin."""
     try:
-        with np.load(path, allow_pickle=False) as archive:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
             state = {name: archive[name] for name in archive if name.startswith((only, "versions"))}
         format_version, features = state.pop("versions").tolist()
     except (

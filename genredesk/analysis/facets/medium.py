@@ -28,7 +28,7 @@ _LONGEST_TRACK_NAME = 30  # a longer one is a title or a credit
 _FOR = re.compile(r"\b(?:for|fur|pour|per|para|voor)\b")
 
 
-class _Player(NamedTuple):
+class Player(NamedTuple):
     term: str  # empty where nothing tells
     is_named: bool
 
@@ -44,19 +44,19 @@ def find_medium(piece: Piece, title: str) -> Finding:
         if piece.kind == Kind.CHART and piece.lyrics:
             return Finding([VOICE], is_heard=True)
         return Finding(_with_ensembles(Counter(_in_title(title)), []))
-    players = [_player(part, piece.kind) for part in piece.parts]
+    players = [player_of(part, piece.kind) for part in piece.parts]
     terms = _in_company(piece, players)
     counts = Counter(filter(None, terms))
     if piece.kind == Kind.MIDI and counts[VOICE] and piece.parts[0].program != 52:
         counts[VOICE] = 1  # a tune is often doubled on several tracks
-    singers = [part for part, term in zip(piece.parts, terms, strict=True) if _sings(term)]
+    singers = [part for part, term in zip(piece.parts, terms, strict=True) if sings(term)]
     is_heard = not all(player.is_named for player in players)
     if piece.lyrics and not singers and (piece.kind == Kind.MIDI or not counts):
         counts, is_heard = Counter([VOICE]) + counts, True
     return Finding(_with_ensembles(counts, singers), is_heard)
 
 
-def _sings(term: str) -> bool:
+def sings(term: str) -> bool:
     return term == VOICE or VOICE in thesaurus("medium").broader(term)
 
 
@@ -71,7 +71,7 @@ def _in_title(title: str) -> list[str]:
     forms = thesaurus("form")
     for mention in thesaurus("medium").mentions(title):
         next_word = mention.after.split()[:1]
-        is_of_a_form = any(forms.terms_in(word) for word in next_word) and not _sings(mention.term)
+        is_of_a_form = any(forms.terms_in(word) for word in next_word) and not sings(mention.term)
         is_scoring = _FOR.search(mention.before) and forms.terms_in(mention.before)
         if is_of_a_form or is_scoring or mention.term in _CHAMBER_GROUPS:
             found.append(mention.term)
@@ -82,40 +82,40 @@ def _in_title(title: str) -> list[str]:
 def _named(text: str) -> str:
     """The most particular term of a name: "Alto Viola" is a viola, and "voice.bass" a bass."""
     terms = thesaurus("medium").terms_in(text)
-    return min(terms, key=lambda term: (term in _FAMILIES, _sings(term)), default="")
+    return min(terms, key=lambda term: (term in _FAMILIES, sings(term)), default="")
 
 
 @cache
-def _patches() -> dict[int | None, str]:
+def patch_terms() -> dict[int | None, str]:
     entries = thesaurus("medium").entries
     return {patch: term for term, entry in entries.items() for patch in entry.get("patches", ())}
 
 
-def _player(part: Part, kind: Kind) -> _Player:
+def player_of(part: Part, kind: Kind) -> Player:
     is_notated = kind != Kind.MIDI and part.clef != "TAB"
     name = part.name if is_notated or len(part.name) <= _LONGEST_TRACK_NAME else ""
-    named, coded, patch = _named(name), _named(part.instrument), _patches().get(part.program, "")
+    named, coded, patch = _named(name), _named(part.instrument), patch_terms().get(part.program, "")
     if part.is_drum:
         is_kit = "drum set" in (named, coded) or not is_notated
-        return _Player("drum set" if is_kit else named or "percussion", True)
+        return Player("drum set" if is_kit else named or "percussion", True)
     if named in _RANGES and not part.sung:
         # "Bass" and "Alto" are also instruments, and "Tenor" is short for a saxophone.
-        if coded and not _sings(coded) and part.program:
-            return _Player(coded, True)
+        if coded and not sings(coded) and part.program:
+            return Player(coded, True)
         if named == "bass voice" and patch in ("double bass", "bass guitar", "synthesizer"):
-            return _Player(patch, patch != "synthesizer")
+            return Player(patch, patch != "synthesizer")
     elif named == VOICE and coded in _RANGES and part.name.lower().startswith("canto"):
         named = coded
-    if patch and named in thesaurus("medium").broader(patch) and not _sings(patch):
-        return _Player(patch, True)  # a "Guitar" that its patch shows to be electric
+    if patch and named in thesaurus("medium").broader(patch) and not sings(patch):
+        return Player(patch, True)  # a "Guitar" that its patch shows to be electric
     if named and not (part.sung and not is_notated):
-        return _Player(named, True)
+        return Player(named, True)
     if part.sung:
-        return _Player(coded if _sings(coded) else VOICE, _sings(coded))
+        return Player(coded if sings(coded) else VOICE, sings(coded))
     if coded and (coded != "piano" or _has_chords(part) or part.instrument.islower()):
-        return _Player(coded, True)
+        return Player(coded, True)
     # The piano's patch is what a file has when nobody chose one.
-    return _Player(patch if part.program else "", False)
+    return Player(patch if part.program else "", False)
 
 
 def _has_chords(part: Part) -> bool:
@@ -124,7 +124,7 @@ def _has_chords(part: Part) -> bool:
     return bool(overlaps.sum() > 0.1 * len(part))
 
 
-def _in_company(piece: Piece, players: list[_Player]) -> list[str]:
+def _in_company(piece: Piece, players: list[Player]) -> list[str]:
     """Each part's term, with the doubtful ones settled by the others."""
     parts, terms = piece.parts, [player.term for player in players]
     initials = [_INITIALS.get(part.name.strip(" .12I").lower(), "") for part in parts]
@@ -132,11 +132,11 @@ def _in_company(piece: Piece, players: list[_Player]) -> list[str]:
         terms = [initial or term for initial, term in zip(initials, terms, strict=True)]
     if len({term for term in terms if term in _RANGES}) < 2 or _OF_BANDS & set(terms):
         for place, part in enumerate(parts):
-            is_sung = part.sung or _sings(_named(part.instrument))
+            is_sung = part.sung or sings(_named(part.instrument))
             if terms[place] in _RANGES - {"soprano voice"} and not is_sung:
-                terms[place] = _patches().get(part.program, "") if part.program else ""
+                terms[place] = patch_terms().get(part.program, "") if part.program else ""
     soloists = [place for place, term in enumerate(terms) if term != "piano"]
-    if len(soloists) == 1 and parts[soloists[0]].sung and not _sings(terms[soloists[0]]):
+    if len(soloists) == 1 and parts[soloists[0]].sung and not sings(terms[soloists[0]]):
         terms[soloists[0]] = VOICE  # a song's line, named for the sound that plays it back
     unknown = [part for part, term in zip(parts, terms, strict=True) if not term]
     if unknown:
@@ -150,7 +150,7 @@ def _unnamed(piece: Piece, parts: list[Part], others: list[str]) -> str:
     with_chords = sum(map(_has_chords, parts))
     if piece.kind == Kind.MIDI:
         return "piano" if with_chords or len(parts) == 2 else ""
-    if others and all(map(_sings, others)):
+    if others and all(map(sings, others)):
         sung = next(part for part in piece.parts if part is not parts[0])
         is_short_score = len(piece.parts) == 2 and _has_chords(sung)
         lines = len(piece.parts) - with_chords
@@ -184,7 +184,7 @@ def _with_ensembles(counts: Counter[str], singers: list[Part]) -> list[str]:
 
 def _chorus(counts: Counter[str], singers: list[Part]) -> str:
     ranges = {term for term in counts if term in _RANGES | _HIGH}
-    lines = sum(count for term, count in counts.items() if _sings(term))
+    lines = sum(count for term, count in counts.items() if sings(term))
     is_divided = len(singers) == 2 and all(map(_has_chords, singers))
     if counts.keys() & _CHORUSES - {"chorus"} or counts.keys() & _OF_BANDS:
         return ""
