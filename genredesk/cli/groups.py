@@ -22,11 +22,10 @@ def groups_command(path: Path, query: str, limit: int | None, as_json: bool) -> 
     from genredesk.library.predictions import suggestions
     from genredesk.library.search import browse
     from genredesk.library.search.groups import review_groups
-    from genredesk.library.search.query import SmartList
 
     with opened(path, create=False) as library:
         suggestions.settle(library)
-        ids = browse.find(library, query, smart_list=SmartList.REVIEW)
+        ids = browse.find(library, f"is:undecided {query}")
         groups, name = review_groups(library, ids), library.genre_state.all.name
     lines = []
     for group in groups[:limit]:

@@ -156,3 +156,10 @@ def test_history_names_the_pieces_and_undoes_back_to_a_step(library):
     assert decided(library) == dict.fromkeys("abcd", "rock")
     undo.redo(library)
     assert decided(library)["a"] == "pop"
+
+
+def test_a_recording_that_is_yet_to_be_heard_is_in_its_group(library):
+    add(library, "a", artist="Zed Quill")
+    stock.add(library, "b", artist="Zed Quill", analysis="", packed=None, prediction=None)
+    [group] = review_groups(library)
+    assert (len(group.ids), tag(library, group.query, "rock")) == (2, (2, 0))

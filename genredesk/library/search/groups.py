@@ -9,7 +9,6 @@ from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, id_list
 from genredesk.library.identity.doubts import IN_DOUBT
 from genredesk.library.search import browse
-from genredesk.library.search.query import SmartList
 
 # An album of several artists is one group if this share of its pieces has one best guess.
 LEAST_AGREEMENT = 0.7
@@ -98,7 +97,7 @@ def review_groups(library: Library, among: Ids | None = None) -> list[Group]:
 
 
 def _parts(library: Library, among: Ids | None) -> Iterable[_Part]:
-    ids = browse.find(library, smart_list=SmartList.REVIEW) if among is None else among
+    ids = browse.find(library, "is:undecided") if among is None else among
     belongs = f"d.scope != '{SPLIT_OFF}' AND NOT {IN_DOUBT}"
     rows = library.rows(
         f"SELECT iif({belongs}, album_id, NULL), iif({belongs}, artist_id, NULL), s.genre,"

@@ -24,6 +24,8 @@ from genredesk.stored_paths import absolute, span, split_path
 from genredesk.taxonomy.spellings import slug_named
 from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
 
+# The pieces to review, and those that will be once they have been analysed.
+UNDECIDED = f"(+d.genres = '' OR {IN_DOUBT}) AND p.error ISNULL AND NOT p.offline"
 _ORIGINS = ("set", "confirmed", "accepted", "imported")
 
 
@@ -274,7 +276,7 @@ class Filter:
         scope, id = parse_group(text)
         if scope == DecisionScope.PIECE:
             return f"p.id = {id}"
-        waiting = f"({self._shelf('review')}) AND d.scope != '{SPLIT_OFF}' AND NOT {IN_DOUBT}"
+        waiting = f"{UNDECIDED} AND d.scope != '{SPLIT_OFF}' AND NOT {IN_DOUBT}"
         return f"p.{scope}_id = {id} AND (d.scope = '{scope}' OR {waiting})"
 
     def _shelf(self, text: str) -> str:
@@ -283,9 +285,8 @@ class Filter:
             for smart_list in SmartList
         }
         more = {"sure": "+s.suggestion > ''", "unsure": "+s.suggestion = ''"}
-        return _one_of(
-            "list", text, conditions | more | {"waiting": "p.analysis = ''", "doubtful": IN_DOUBT}
-        )
+        more |= {"waiting": "p.analysis = ''", "doubtful": IN_DOUBT, "undecided": UNDECIDED}
+        return _one_of("list", text, conditions | more)
 
     def _has(self, text: str) -> str:
         conditions = {

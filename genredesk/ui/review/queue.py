@@ -50,7 +50,7 @@ class ReviewQueue(QObject):
         return self._saving.union(*self._saved)
 
     def start(self, listing: Listing) -> None:
-        self._listing = replace(listing, query=f"list:review {listing.query}", sort=Sort.ADDED)
+        self._listing = replace(listing, query=f"is:undecided {listing.query}", sort=Sort.ADDED)
         self._groups, self._saved, self.is_ready = [], [], False
         self._group()
 
