@@ -65,6 +65,12 @@ def left_for_review(preview: object) -> list[str]:
     return [f"{count:,} {words}" for count, words in counts if count]
 
 
+def kept_words(count: int) -> str:
+    return f"Left as they are, for a narrower decision: {counted(count, 'piece')}."
+
+
 def batch_words(batch: HistoryStep) -> str:
+    if batch.count == 1 and batch.text.endswith("”"):  # it names the piece
+        return batch.text
     changed = counted(batch.count, "file" if batch.kind == "write" else "piece")
     return f"{batch.text}: {changed}" if batch.count else batch.text

@@ -11,10 +11,12 @@ from genredesk.cli.opening import opened
 from genredesk.cli.queries import as_query
 from genredesk.cli.scan import scan
 from genredesk.paths import display_path
-from genredesk.wording import counted, left_for_review
+from genredesk.wording import counted, kept_words, left_for_review
 
 if TYPE_CHECKING:
+    from genredesk.library.db.connection import Library
     from genredesk.library.labels.accept import Preview
+    from genredesk.library.search.selection import Selection
 
 
 def _probability(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
@@ -63,7 +65,7 @@ def tag_command(
     Its later pieces get the genre as their suggestion, and narrower decisions stay.
     """
     from genredesk.library.labels.decisions import Decision, Mode
-    from genredesk.library.search.selection import Selection, decide_selection, select
+    from genredesk.library.search.selection import Selection, decide_selection
 
     if bool(paths) == (query is not None) or not (paths or (query or "").strip()):
         raise click.UsageError("Give either PATHS or --query QUERY.")
@@ -76,13 +78,11 @@ def tag_command(
     if not all(map(str.strip, genres)):
         raise click.UsageError("--genre needs a name; --clear withdraws a decision.")
     ids, failed = _pieces(path, paths, piece) if paths else ([], False)
-    if paths and not ids:
-        raise SystemExit(1)
     with opened(path, create=False) as library:
         before = library.taxonomy
-        selection = select(library, query) if query else Selection(ids)
+        selection = _matching(library, query) if query else Selection(ids)
         if not selection.ids:
-            raise click.ClickException("No piece matches the query")
+            raise SystemExit(1)
         decision = Decision(genres if genres or clear else None, tags or None, note)
         selection = Selection(selection.ids) if each else selection
         changed, kept = decide_selection(library, selection, decision, Mode(mode or "set"))
@@ -94,10 +94,7 @@ def tag_command(
                 " name for a genre that is there, undo this and use `genredesk genres rename`."
             )
     if kept:
-        output.tell(
-            f"Left as they are, for a narrower decision: {counted(kept, 'piece')}."
-            " --each changes those too."
-        )
+        output.tell(f"{kept_words(kept)} --each changes those too.")
     pieces = len(selection.ids) - kept
     if as_json:
         output.say_json({"pieces": pieces, "changed": changed, "kept": kept})
@@ -105,6 +102,17 @@ def tag_command(
         already = f" ({pieces - changed:,} already so)" if changed < pieces else ""
         output.say(f"Tagged {counted(pieces, 'piece')}{already}")
     raise SystemExit(int(failed))
+
+
+def _matching(library: "Library", query: str) -> "Selection":
+    from genredesk.library.predictions import suggestions
+    from genredesk.library.search.selection import select
+
+    suggestions.settle(library)
+    selection = select(library, query)
+    if not selection.ids:
+        output.tell("No piece matches the query.")
+    return selection
 
 
 def _pieces(path: Path, paths: Sequence[Path], number: int | None) -> tuple[list[int], bool]:

@@ -10,12 +10,13 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import Ids
-from genredesk.library.labels import decisions, genres
-from genredesk.library.labels.decisions import Decision, Mode, Origin
+from genredesk.library.labels import genres
+from genredesk.library.labels.decisions import Decision, Mode
 from genredesk.library.predictions import suggestions
+from genredesk.library.search.selection import Selection, decide_selection
 from genredesk.ui.counts import Counts, count
 from genredesk.ui.tasks import Failed, Result, SerialExecutor
-from genredesk.wording import batch_words
+from genredesk.wording import batch_words, counted, kept_words
 from genredesk.workers.progress import Cancelled, Control, Progress
 
 LOOK_EVERY = 250  # milliseconds, for what jobs and other programs have changed
@@ -135,21 +136,22 @@ class LibrarySession(QObject):
 
     def decide(
         self,
-        ids: Ids,
+        pieces: Selection | Ids,
         decision: Decision,
         mode: Mode = Mode.SET,
-        origin: Origin = Origin.SET,
         then: Callable[[], object] | None = None,
     ) -> None:
         """A name that is no genre yet takes a confirmation first."""
-        typed, tags, note = decision
+        selection = pieces if isinstance(pieces, Selection) else Selection(list(pieces))
+        typed = decision.genres
+
+        def report(counts: tuple[int, int]) -> None:
+            if counts[1]:
+                self.said.emit(f"Changed {counted(counts[0], 'piece')}. {kept_words(counts[1])}")
 
         def save(names: Sequence[str] | None) -> None:
-            self.edit(
-                lambda library: decisions.decide(
-                    library, ids, names, tags=tags, note=note, mode=mode, origin=origin
-                )
-            )
+            agreed = decision._replace(genres=names)
+            self.edit(lambda library: decide_selection(library, selection, agreed, mode), report)
             if then is not None:
                 then()
 

@@ -60,3 +60,9 @@ def row(library, id):
 
 def titles(library, query="", **options):
     return [one.title for one in browse.rows(library, browse.find(library, query, **options))]
+
+
+def album_of(library, id):
+    """The piece and the others of its album, if it is in one."""
+    album = row(library, id).album_id
+    return browse.find(library, f"album_id:{album}" if album else f"group:piece-{id}")

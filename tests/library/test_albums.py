@@ -4,6 +4,7 @@ from genredesk.library.catalogue import albums, folders
 from genredesk.library.db.connection import Library
 from genredesk.library.search import browse
 from genredesk.library.undo import undo
+from tests.library import stock
 from tests.library.stock import add, piece, put, row, titles
 
 
@@ -29,7 +30,7 @@ def test_an_album_spans_its_disc_folders(library, first, second, names):
     one = track(library, f"{first}/1.mp3", album=names[0], performer="A")
     two = track(library, f"{second}/1.mp3", album=names[1], performer="B")
     track(library, "Elsewhere/1.mp3", album="The Wall")
-    assert browse.album_of(library, one).tolist() == [one, two]
+    assert stock.album_of(library, one).tolist() == [one, two]
     assert browse.find(library, f"album_id:{row(library, one).album_id}").tolist() == [one, two]
 
 
@@ -38,7 +39,7 @@ def test_an_album_spans_its_disc_folders(library, first, second, names):
 )
 def test_a_placeholder_joins_no_strangers(library, name):
     one, _ = (track(library, f"{who}.mp3", album=name, performer=who) for who in ("Ada", "Bo"))
-    assert browse.album_of(library, one).tolist() == [one]
+    assert stock.album_of(library, one).tolist() == [one]
 
 
 def test_a_heap_is_no_album(library, monkeypatch):
@@ -46,7 +47,7 @@ def test_a_heap_is_no_album(library, monkeypatch):
     ids = [track(library, f"{number}.mp3", album="Rips") for number in range(3)]
     assert row(library, ids[0]).album_id is None
     folders.remove(library, ids[2:])
-    assert browse.album_of(library, ids[0]).tolist() == ids[:2]
+    assert stock.album_of(library, ids[0]).tolist() == ids[:2]
     undo(library)
     assert row(library, ids[0]).album_id is None
 
@@ -56,7 +57,7 @@ def test_a_track_that_arrives_after_a_move_joins_its_album(library, tmp_path):
     (tmp_path / "new").mkdir()
     folders.relocate(library, tmp_path / "old", tmp_path / "new")
     two = track(library, "new/2.mp3", album="Post")
-    assert browse.album_of(library, two).tolist() == [one, two]
+    assert stock.album_of(library, two).tolist() == [one, two]
 
 
 def test_credits_are_searched_by_role(library):

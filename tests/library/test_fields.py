@@ -8,6 +8,7 @@ from genredesk.library.catalogue import correcting
 from genredesk.library.db.connection import Library
 from genredesk.library.search import browse, facets
 from genredesk.library.search.syntax import QueryError, term
+from tests.library import stock
 from tests.library.stock import piece, put, row, titles
 
 PIECES = {
@@ -84,7 +85,7 @@ def test_a_correction_outlasts_a_rescan_and_can_be_undone(library):
         correct(library, "mouton", composer="J. S. Bach", album="Notebook", key="Bb", year="") == 2
     )
     assert titles(library, "artist:bach key:Bb ^heard:key ^has:year") == ["Fugue", "Chorale"]
-    assert len(browse.album_of(library, 1)) == 2
+    assert len(stock.album_of(library, 1)) == 2
     assert [one.label for one in facets.counts(library, "composer", browse.find(library))] == [
         row(library, 1).artist
     ]

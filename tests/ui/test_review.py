@@ -156,3 +156,23 @@ def test_history_undoes_back_to_a_step(stocked, library):
     assert "Undo 2 steps?" in stocked.words(stocked.dialog)
     stocked.press("Return", "Esc")
     assert list(genres(library)) == ["Anthem"]
+
+
+def test_a_track_decided_in_the_pane_leaves_its_card(album, library):
+    album.window.pane.editor.genres.setFocus()
+    album.type("regg")
+    album.press("Return")
+    album.press("1")
+    assert genres(library) == {"A": "reggae", "B": "soul", "C": "soul"}
+
+
+def test_the_edit_menu_decides_an_artist_but_no_narrower_decision(album, library):
+    album.press("Down", "-", "1", "Esc")
+    stock.add(library, "Later", {"pop": 0.7}, artist="Zed Quill")
+    album.settle()
+    album.select("Later")
+    album.choose("Set for the whole artist")
+    album.type("regg")
+    album.press("Return")
+    assert genres(library) == {"A": "soul", "C": "soul", "Later": "reggae"}
+    assert "narrower decision: 3 pieces" in album.window.strip.message.text()

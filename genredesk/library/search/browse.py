@@ -184,16 +184,6 @@ def shown_predictions(library: Library, ids: Ids) -> dict[int, Prediction]:
     return {id: decode(text, vocabulary) for id, text in library.rows(sql, [id_list(ids)])}
 
 
-def album_of(library: Library, id: int) -> NDArray[np.int64]:
-    """The piece and the others of its album, if it is in one."""
-    return library.ids(
-        "SELECT p.id FROM pieces p JOIN folders f ON f.id = folder_id WHERE NOT removed"
-        " AND (p.id = ?1 OR album_id = (SELECT album_id FROM pieces WHERE id = ?1))"
-        " ORDER BY path_key, name_key, number",
-        [int(id)],
-    )
-
-
 def shelf_counts(library: Library) -> dict[SmartList, int]:
     threshold, taxonomy = library.threshold, library.taxonomy
     counts = (

@@ -9,7 +9,6 @@ from genredesk.library.db.connection import Library
 from genredesk.library.db.values import id_list
 from genredesk.library.labels import decisions, group_decisions
 from genredesk.library.labels.decisions import Decision, Mode
-from genredesk.library.predictions import suggestions
 from genredesk.library.search import browse
 from genredesk.library.search.query import parse_group
 from genredesk.library.search.syntax import parse
@@ -22,7 +21,6 @@ class Selection(NamedTuple):
 
 
 def select(library: Library, query: str) -> Selection:
-    suggestions.settle(library)
     ids = browse.find(library, query).tolist()
     terms = [term for term in parse(query) if not term.is_excluded]
     for term in terms:

@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeySequence
 from genredesk.library.catalogue import folders
 from genredesk.library.labels import decisions
 from genredesk.library.labels.decisions import Decision
-from genredesk.library.search import browse
+from genredesk.library.search.selection import Selection, select
 from genredesk.paths import display_path
 from genredesk.ui.dialogs.accept import AcceptDialog
 from genredesk.ui.dialogs.base import ask
@@ -26,7 +26,10 @@ def add_commands(window: MainWindow) -> None:
         return has_selection() and not window.is_reviewing
 
     def has_album() -> bool:
-        return bool(window.pane.piece and window.pane.piece.album)
+        return bool(window.pane.piece and window.pane.piece.album_id)
+
+    def has_artist() -> bool:
+        return bool(window.pane.piece and window.pane.piece.artist_id)
 
     actions = [
         menus.add("Edit", "&Edit in place", table.edit_current, "F2", when=is_browsing),
@@ -45,6 +48,9 @@ def add_commands(window: MainWindow) -> None:
             when=has_selection,
         ),
         menus.add("Edit", "Set for the whole &album…", lambda: _set_album(window), when=has_album),
+        menus.add(
+            "Edit", "Set for the whole ar&tist…", lambda: _set_artist(window), when=has_artist
+        ),
         menus.add(
             "Edit",
             "Set for the whole &folder…",
@@ -96,9 +102,20 @@ def _correct(window: MainWindow) -> None:
 
 def _set_album(window: MainWindow) -> None:
     if piece := window.pane.piece:
-        ids = browse.album_of(window.session.library, piece.id)
-        which = f"the {counted(len(ids), 'piece')} of “{piece.album}”"
-        SetGenreDialog(window, window.session, ids, which).open()
+        _set_group(window, f"album_id:{piece.album_id}", f"of “{piece.album}”")
+
+
+def _set_artist(window: MainWindow) -> None:
+    if piece := window.pane.piece:
+        _set_group(window, f"artist_id:{piece.artist_id}", f"by {piece.artist}")
+
+
+def _set_group(window: MainWindow, query: str, whose: str) -> None:
+    def offer(selection: Selection) -> None:
+        which = f"the {counted(len(selection.ids), 'piece')} {whose}"
+        SetGenreDialog(window, window.session, selection, which).open()
+
+    window.session.read(lambda library: select(library, query), offer)
 
 
 def _set_folder(window: MainWindow) -> None:

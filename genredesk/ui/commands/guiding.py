@@ -23,7 +23,8 @@ def add_commands(window: MainWindow) -> None:
         """The step counts the whole library, so that is what its command is given."""
         window.browser.search.clear()
         window.sidebar.show_shelf(SmartList.ALL)
-        window.browser.table.clearSelection()
+        if len(window.selection()) > 1:
+            window.browser.table.clearSelection()
         window.browser.refresh()
         window.session.read(lambda _: None, lambda _: command(window))
 

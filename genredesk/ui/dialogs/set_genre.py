@@ -1,8 +1,9 @@
-"""Genres and tags for a selection, an album or a folder at once."""
+"""Genres and tags for a selection, an album, an artist or a folder at once."""
 
 from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
 from genredesk.library.labels.decisions import Decision, Mode
+from genredesk.library.search.selection import Selection
 from genredesk.ui.dialogs.base import Dialog
 from genredesk.ui.session import LibrarySession
 from genredesk.ui.table.columns import known_genres
@@ -18,9 +19,11 @@ MODES = {
 
 
 class SetGenreDialog(Dialog):
-    def __init__(self, parent: QWidget, session: LibrarySession, ids: IdArray, which: str) -> None:
+    def __init__(
+        self, parent: QWidget, session: LibrarySession, pieces: Selection | IdArray, which: str
+    ) -> None:
         super().__init__(parent, "Set genre and tags", "Apply")
-        self._session, self._ids = session, ids
+        self._session, self._pieces = session, pieces
         self.genres = NamesEdit("Genres", lambda: known_genres(session.library))
         self.genres.setPlaceholderText("Separate several with ;")
         self.tags = NamesEdit("Tags", lambda: session.free_tags)
@@ -42,6 +45,6 @@ class SetGenreDialog(Dialog):
         decision = Decision(self.genres.names() or None, self.tags.names() or None)
         if any(decision):
             mode = MODES[self.mode.currentText()]
-            self._session.decide(self._ids, decision, mode, then=super().accept)
+            self._session.decide(self._pieces, decision, mode, then=super().accept)
         else:
             super().accept()

@@ -92,12 +92,24 @@ class CardView(QWidget):
         self._turn(0)
 
     def refresh(self) -> None:
-        """The card stays as it is, but for the choices of one that had none yet."""
-        if self.group is None or not (self._card and self._card.guesses):
+        """The choices stay as they are under the person's fingers, if the card has any yet."""
+        group = self.group
+        if group and self._card and not self._card.saved and self._drop_decided(group):
+            self._turn(0)
+        elif group is None or not (self._card and self._card.guesses):
             self._deal()
             self._show_card()
         else:
             self.tracks.pieces.show_ids(self.tracks.pieces.ids)
+
+    def _drop_decided(self, group: Group) -> bool:
+        """Takes off the card what has been decided elsewhere, as in the pane. Tells if any was."""
+        left = list(self._queue.checked([group]))
+        if (left and set(left[0].ids) == set(group.ids)) or group.ids[0] in self._queue.decided:
+            return False
+        self.passed -= set(group.ids).difference(*(one.ids for one in left))
+        self._dealt[self._place : self._place + 1] = left
+        return True
 
     def _deal(self) -> None:
         if self._place == len(self._dealt):
@@ -148,6 +160,7 @@ class CardView(QWidget):
                     card.albums > 1,
                 )
                 self.tracks.show_tracks(card.tracks, card.odd)
+                self._show_count()
         self.turned.emit()
 
     def _show_count(self) -> None:

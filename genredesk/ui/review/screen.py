@@ -43,6 +43,7 @@ class Review(QFrame):
         self._progress.setAccessibleName("Pieces decided")
         self.ending, self._advice = Label(role="hero"), Label(role="muted")
         self._finish = button("Finish", self.leave, primary=True)
+        self._leave = button("Finish", self.leave)
         self._keys = Label(role="hint")
         self._lay_out()
         self.modes.currentChanged.connect(self._start_mode)
@@ -60,7 +61,7 @@ class Review(QFrame):
         self._views = QStackedWidget()
         for view in (self.cards, self.pages, self._end):
             self._views.addWidget(view)
-        top = row(self._where, self.modes, STRETCH, self.to_go, button("Finish", self.leave))
+        top = row(self._where, self.modes, STRETCH, self.to_go, self._leave)
         top.setSpacing(12)
         layout = column(top, self._progress, 6, self._views, self._keys, spacing=6)
         layout.setContentsMargins(18, 8, 18, 10)
@@ -114,8 +115,9 @@ class Review(QFrame):
         self._keys.setText("" if view is self._end else page.KEYS if is_paging else card.KEYS)
         left = self.queue.waiting(self.queue.decided) if is_paging else self.cards.left
         pieces, settled = sum(len(group.ids) for group in left), len(self.queue.decided)
-        words = f"{counted(pieces, 'piece')} on {counted(len(left), 'card')} to go"
-        self.to_go.setText(words if left else "")
+        cards = f" on {counted(len(left), 'card')}" if len(left) < pieces else ""
+        self.to_go.setText(f"{counted(pieces, 'piece')}{cards} to go" if left else "")
+        self._leave.setVisible(view is not self._end or not self.queue.is_ready)
         self._progress.setRange(0, max(pieces + settled, 1))
         self._progress.setValue(settled)
         if view is self._end:
