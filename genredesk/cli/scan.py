@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from genredesk.cli import output
+from genredesk.cli.opening import opened
 from genredesk.paths import display_path
 from genredesk.wording import counted
 
@@ -59,7 +60,7 @@ def scan_command(
 def scan(library: Path, paths: Sequence[Path], **options: Any) -> "ScanReport":
     from genredesk.jobs.scan.job import Scan
 
-    with output.progress_bar() as on_progress:
+    with opened(library), output.progress_bar() as on_progress:
         job = Scan(library, on_progress=on_progress, **options)
         if paths:
             job.add(paths)
