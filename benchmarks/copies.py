@@ -3,8 +3,8 @@
     python -m benchmarks.copies CORPORA SCRATCH [--seed N]
 
 Copies in other formats are written by music21, mido and FFmpeg, under names that say nothing.
-A pair of the corpora's own pieces counts as false unless their titles share a word or are the same
-number, or their notes are identical.
+A pair of the corpora's own pieces is borne out by a shared title word, a shared composer or tune in
+the manifests, or else an alignment of their top lines, which owes nothing to the fingerprints.
 """
 
 import argparse
@@ -18,7 +18,8 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from csv import DictReader
-from itertools import combinations
+from difflib import SequenceMatcher
+from itertools import combinations, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,6 +47,7 @@ PLAIN_WORDS = {"the", "and", "in", "of", "a", "no", "op", "major", "minor", "de"
 class Original(NamedTuple):
     path: Path
     title: str
+    group: str
 
 
 class Kind(NamedTuple):
@@ -92,8 +94,10 @@ def originals(corpora: Path) -> list[Original]:
     found = {}
     for corpus in CORPORA:
         with (corpora / corpus / "manifest.csv").open(encoding="utf-8") as manifest:
-            found |= {corpora / corpus / row["path"]: row["title"] for row in DictReader(manifest)}
-    return [Original(*one) for one in found.items()]
+            for row in DictReader(manifest):
+                path = corpora / corpus / row["path"]
+                found[path] = Original(path, row["title"], row["group"].partition(":")[0])
+    return list(found.values())
 
 
 def plant(known: list[Original], folder: Path, seed: int) -> Iterator[tuple[Kind, Path, Path]]:
@@ -161,6 +165,21 @@ def titles_agree(one: Original, other: Original) -> bool:
     return first == second or any(not re.fullmatch(r"\d+|.", word) for word in first & second)
 
 
+def lines_align(one: Original, other: Original) -> bool:
+    """Whether difflib matches 70% of the shorter top line's intervals, in order."""
+    first, second = (_top_line(each.path) for each in (one, other))
+    blocks = SequenceMatcher(None, first, second, autojunk=False).get_matching_blocks()
+    return sum(block.size for block in blocks) > 0.7 * min(len(first), len(second)) > 0
+
+
+def _top_line(path: Path) -> list[int]:
+    tops: dict[float, int] = {}
+    for part in read_pieces(path, sound=False)[0].parts:
+        for onset, pitch in zip(part.onsets.round(1).tolist(), part.pitches.tolist(), strict=True):
+            tops[onset] = max(tops.get(onset, 0), 0 if part.is_drum else pitch)
+    return [b - a for a, b in pairwise(tops[onset] for onset in sorted(tops)) if a != b]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
@@ -188,18 +207,16 @@ def report(
         ["planted copy", "planted", "found"],
         [[name, len(some), f"{sum(some) / len(some):.1%}"] for name, some in found.items()],
     )
-    hashes = {reading.path: reading.pieces[0].music_hash for reading in readings}
     pairs = own_pairs(known, groups)
-    false = sum(
-        not titles_agree(one, other) and hashes[absolute(one.path)] != hashes[absolute(other.path)]
-        for one, other in pairs
-    )
-    everything = len(pairs) + sum(found["all"])
-    share = f"{false} ({false / everything:.1%})"
+    unlike = [pair for pair in pairs if not titles_agree(*pair) and pair[0].group != pair[1].group]
+    false = [pair for pair in unlike if not lines_align(*pair)]
+    print(*(f"{one.title} | {other.title}" for one, other in false), sep="\n")
+    listed = len(pairs) + sum(found["all"])
+    shares = (f"{len(some)} ({len(some) / listed:.1%})" for some in (unlike, false))
     record(
         "copies-false",
-        ["pieces", "pairs listed", "false pairs", "time to group"],
-        [[f"{len(readings):,}", everything, share, f"{seconds:.1f} s"]],
+        ["pieces", "pairs listed", "under other names", "false", "time to group"],
+        [[f"{len(readings):,}", listed, *shares, f"{seconds:.1f} s"]],
     )
 
 

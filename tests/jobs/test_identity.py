@@ -264,3 +264,14 @@ def test_files_that_changed_between_an_upgrade_and_its_first_scan(tmp_path, monk
     with Library(scan.library) as library:
         missing = library.ids("SELECT id FROM fingerprints WHERE packed = x''")
     assert not set(missing) & {row.id for row in after}
+
+
+@pytest.mark.parametrize(
+    ("title", "genres"), [("Autumn Blues in F", "folk"), ("Autum Blues in G", "")]
+)
+def test_a_chart_without_words_that_gets_another_title(scan, music, decide, decided, title, genres):
+    chords = "[F7] [Bb7] [F7] [Cm7] [F7] [Bb7] [Bdim] [F7] [D7] [Gm7] [C7] [F7]\n"
+    scan(book(music / "a.cho", "{title: Autum Blues in F}\n", chords))
+    decide(music)
+    scan(book(music / "a.cho", f"{{title: {title}}}\n", chords))
+    assert decided() == [genres]

@@ -26,7 +26,7 @@ def test_copies_are_listed_together_and_decided_at_once(driver, library, no_read
     decisions.decide(library, driver.table.pieces.ids[1:2], ["folk"])
     driver.select("Reel")
     driver.settle()
-    assert offer.decide.text() == "Give Folk to all 2"
+    assert offer.decide.text() == "Give Folk to both"
     offer.decide.click()
     driver.settle()
     assert stock.titles(library, "decided:folk") == ["Reel", "Reel 2"]

@@ -22,6 +22,7 @@ class Similarity(NamedTuple):
     likeness: Likeness
     jaccard: float
     sketch: str  # its name
+    shared: int  # hashes
 
 
 class _Limits(NamedTuple):
@@ -40,26 +41,22 @@ _LIMITS = {
     "words": _Limits(0.15, 0.4, 0.6, 10, 10),
     "chords": _Limits(0.4, 0.6, 0.7, 1, 10),
 }
+_WITHIN = 0.9  # containment, of a score in a copy that has gained an accompaniment
 _NEIGHBOURS = 8  # of the pieces that share a key, each is paired with so many
 
 
 def compare(one: Fingerprint, other: Fingerprint) -> Similarity | None:
     """By the sketch that agrees most. None where the two have no kind of sketch in common."""
     names = one.keys() & other.keys()
-    if "words" in names:
+    if len(names) > 1:  # chords are the weakest evidence
         names.discard("chords")
     return max((_similarity(name, one, other) for name in names), default=None)
 
 
-def lookup_keys(fingerprint: Fingerprint, title_hash: int) -> set[int]:
-    """A few 32-bit hashes, of which a copy has at least two in common with high probability.
-
-    Many songs share their chords, so those are looked up together with the title.
-    """
+def lookup_keys(fingerprint: Fingerprint) -> set[int]:
+    """A few 32-bit hashes, of which a copy has at least two in common with high probability."""
     return {
-        key ^ title_hash if name == "chords" else key
-        for name, sketch in fingerprint.items()
-        for key in sketch[: _LIMITS[name].keys].tolist()
+        key for name, sketch in fingerprint.items() for key in sketch[: _LIMITS[name].keys].tolist()
     }
 
 
@@ -85,10 +82,11 @@ def candidate_pairs(all_keys: Sequence[bytes], first_new: int = 0) -> NDArray[np
 def _similarity(name: str, one: Fingerprint, other: Fingerprint) -> Similarity:
     limits = _LIMITS[name]
     jaccard, containment, shared = overlap(one[name], other[name], SIZES[name])
-    if jaccard >= limits.copy and shared >= limits.shared:
-        return Similarity(Likeness.COPY, jaccard, name)
+    is_within = name == "lines" and containment >= _WITHIN and jaccard >= 0.5
+    if (jaccard >= limits.copy and shared >= limits.shared) or (is_within and shared >= 20):
+        return Similarity(Likeness.COPY, jaccard, name, shared)
     # A scrap that happens to lie within a long piece is not that piece.
     if containment >= limits.edited and jaccard >= limits.edited / 3:
-        return Similarity(Likeness.EDITED, jaccard, name)
+        return Similarity(Likeness.EDITED, jaccard, name, shared)
     is_related = containment >= limits.related
-    return Similarity(Likeness.RELATED if is_related else Likeness.UNRELATED, jaccard, name)
+    return Similarity(Likeness.RELATED if is_related else Likeness.UNRELATED, jaccard, name, shared)

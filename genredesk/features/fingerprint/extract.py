@@ -5,7 +5,13 @@ import zlib
 
 import numpy as np
 
-from genredesk.features.fingerprint.notes import chord_hashes, line_hashes, texture_hashes
+from genredesk.features.fingerprint.notes import (
+    block_chord_hashes,
+    chord_hashes,
+    line_hashes,
+    sounding_parts,
+    texture_hashes,
+)
 from genredesk.features.fingerprint.peaks import peak_hashes
 from genredesk.features.fingerprint.sketch import ngram_hashes, sketch
 from genredesk.features.fingerprint.storage import SIZES, Fingerprint
@@ -16,9 +22,9 @@ _WORDS = 3  # in an n-gram
 
 def fingerprint(piece: Piece) -> Fingerprint:
     """Empty where there is too little music. Words and chords count only where notes do not."""
-    played = [part for part in piece.parts if len(part)]
-    if parts := [part for part in played if not part.is_drum] or played:
+    if parts := sounding_parts(piece):
         hashes = {"lines": line_hashes(parts), "texture": texture_hashes(parts)}
+        hashes["chords"] = block_chord_hashes(parts)
     elif piece.sound:
         hashes = {"peaks": peak_hashes(piece.sound)}
     else:

@@ -9,7 +9,7 @@ from genredesk.features.fingerprint.compare import candidate_pairs
 from genredesk.library.catalogue.availability import look_again
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, id_list, split_slugs
-from genredesk.library.identity.music import Identity, identify, stored_music
+from genredesk.library.identity.music import are_copies, stored_music
 
 _PAGE = 2000  # pairs
 
@@ -52,7 +52,7 @@ def group_copies(library: Library, checkpoint: Callable[[], object] = lambda: No
         music = stored_music(library, f"p.id {IN_IDS}", id_list(np.unique(page)))
         for one, other in page.tolist():
             is_joined = groups.root(one) == groups.root(other)
-            if not is_joined and identify(music[one], music[other])[0] == Identity.SAME:
+            if not is_joined and are_copies(music[one], music[other]):
                 groups.join(one, other)
     with library.transaction():
         _store(library, groups, id_list(ids[first_new:]))

@@ -3,19 +3,23 @@
 import struct
 import zlib
 from dataclasses import dataclass
+from difflib import get_close_matches
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, Self
 
 from genredesk.features.fingerprint.compare import Likeness, Similarity, compare, lookup_keys
 from genredesk.features.fingerprint.storage import Fingerprint, pack, unpack
-from genredesk.folding import fold
+from genredesk.folding import fold, folded_words
 from genredesk.library.catalogue.scan_results import PieceReading
 from genredesk.library.db.connection import Library
 from genredesk.library.fields.registry import FIELDS
 from genredesk.piece import Kind
 
 _SAME_SECONDS = 0.5  # codecs pad a recording by less
+# Jaccard indexes from which two pieces are copies: under one title, and under different ones.
+_CLOSE, _VERY_CLOSE = 0.5, 0.8
+_MANY_CHORDS = 8  # runs of chords that make a copy where a title is missing
 
 
 class Identity(IntEnum):
@@ -54,13 +58,15 @@ class Music:
 
     @property
     def has_only_chords(self) -> bool:
-        return self.kind == Kind.CHART or "chords" in self.fingerprint
+        return self.kind == Kind.CHART or self.fingerprint.keys() - {"words"} == {"chords"}
 
     @property
     def keys(self) -> bytes:
         """By which `candidate_pairs` finds its copies."""
         title = zlib.crc32(self.title.encode())
-        keys = lookup_keys(self.fingerprint, title)
+        keys = lookup_keys(self.fingerprint)
+        if self.has_only_chords and self.title:  # many songs share them, and crowd each other out
+            keys.update([key ^ title for key in keys])
         if self.music_hash:
             exact = struct.unpack_from("<2I", self.music_hash)
             keys.update(key ^ title if self.has_only_chords else key for key in exact)
@@ -117,13 +123,33 @@ def identify(earlier: Music, later: Music, *, in_place: bool = False) -> tuple[I
     return _by_names(earlier, later) if in_place else Identity.DIFFERENT, 0
 
 
+def are_copies(one: Music, other: Music) -> bool:
+    """Whether to list the two as copies. No decision moves on this alone."""
+    titles = [" ".join(folded_words(music.title)) for music in (one, other)]
+    has_other_title = titles[0] not in titles[1] and titles[1] not in titles[0]
+    if has_other_title and 0 != one.lyrics_hash != other.lyrics_hash != 0:
+        return False  # as two hymns to one tune
+    if is_identical(one, other):
+        return True
+    similarity = compare(one.fingerprint, other.fingerprint)
+    if similarity is None:
+        return False
+    has_title = bool(one.title) and _has_same_names(one, other)
+    if similarity.sketch == "chords" and not has_title:
+        is_long_and_close = similarity.shared >= _MANY_CHORDS and similarity.jaccard >= _VERY_CLOSE
+        return is_long_and_close and not has_other_title
+    if has_other_title and similarity.jaccard < _VERY_CLOSE and similarity.sketch != "peaks":
+        return False  # a variant or an arrangement
+    return similarity.likeness == Likeness.COPY or (has_title and similarity.jaccard >= _CLOSE)
+
+
 def _by_fingerprint(
     earlier: Music, later: Music, similarity: Similarity, in_place: bool
 ) -> Identity:
     has_title = bool(earlier.title) and _has_same_names(earlier, later)
     if similarity.likeness >= (Likeness.EDITED if in_place else Likeness.COPY):
-        is_untitled_edit = in_place and not earlier.title and not later.title
-        if similarity.sketch != "chords" or has_title or is_untitled_edit:
+        is_edit = in_place and _is_respelled(earlier.title, later.title)
+        if similarity.sketch != "chords" or has_title or is_edit:
             return Identity.SAME
     if in_place and (has_title or similarity.likeness >= Likeness.RELATED):
         return Identity.DOUBTFUL
@@ -143,6 +169,12 @@ def _by_names(earlier: Music, later: Music) -> Identity:
     if has_names and has_length and later.title and later.artist and earlier.artist:
         return Identity.SAME
     return Identity.DOUBTFUL if has_length or (has_names and later.title) else Identity.DIFFERENT
+
+
+def _is_respelled(title: str, other: str) -> bool:
+    """As "Autum Leaves" and "Autumn Leaves (live)" are, but not "Blues in F" and "Blues in G"."""
+    fewer, more = sorted((folded_words(one[:200]) for one in (title, other)), key=len)
+    return all(get_close_matches(word, more, 1, 0.75) for word in fewer)
 
 
 def _has_same_names(one: Music, other: Music) -> bool:

@@ -58,6 +58,7 @@ def add_commands(window: MainWindow) -> None:
     window.sidebar.addActions([show, relocate, remove])
     window.sidebar.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
     scanner.finished.connect(lambda report: _tell_troubles(window, report))
+    scanner.finished.connect(lambda report: _tell_doubts(window, report))
     _hear_what_is_in_view(window)
 
 
@@ -111,6 +112,16 @@ def _remove(window: MainWindow) -> None:
         )
 
 
+def _tell_doubts(window: MainWindow, report: "ScanReport") -> None:
+    def show() -> None:
+        window.sidebar.show_shelf(SmartList.ALL)
+        window.browser.search.setText("list:doubtful")
+
+    if report.doubtful:
+        words = f"An earlier decision may belong to {counted(report.doubtful, 'changed piece')}."
+        window.show_notice(Notice(words, "Show", show), "doubts")
+
+
 def _tell_troubles(window: MainWindow, report: "ScanReport") -> None:
     from genredesk.jobs.scan import passed_over
 
@@ -122,9 +133,6 @@ def _tell_troubles(window: MainWindow, report: "ScanReport") -> None:
     advice, details = list(parts), [*map(str, report.failures + report.skipped)]
     if report.failures:
         advice.append(f"Unreadable files are kept in the list “{SmartList.UNREADABLE.label}”.")
-    if report.doubtful:
-        parts.append(f"An earlier decision may belong to {counted(report.doubtful, 'piece')}.")
-        advice.append("Search for list:doubtful to keep or drop the earlier decisions.")
     if report.passed_over:
         parts.append(f"{passed_over.summary(report.passed_over, most=4)}.")
         advice.append("A scan passes over what is not music in a format that GenreDesk reads.")

@@ -44,7 +44,8 @@ class SameMusic(QWidget):
 
     def _show_copies(self, piece: Row) -> None:
         library, ids = self._session.library, self._all
-        self.heading.say(f"In the library {len(ids):,} times" if len(ids) else "")
+        times, them = ("twice", "both") if len(ids) == 2 else (f"{len(ids):,} times", "all")
+        self.heading.say(f"In the library {times}" if len(ids) else "")
         others = browse.rows(library, ids[ids != piece.id][:MOST_NAMED])
         for place, line in enumerate(self._lines):
             line.setVisible(place < len(others))
@@ -54,8 +55,8 @@ class SameMusic(QWidget):
             line.setToolTip(tooltip(display_path(other.path)))
         decided = copies.decisions_of(library, ids)
         self._shared = piece.genres or (max(decided) if len(decided - {()}) == 1 else ())
-        verb = f"Give {self._names(self._shared)} to" if self._shared else "Decide"
-        self.decide.setText(_on_button(f"{verb} all {len(ids):,}{'' if self._shared else '…'}"))
+        give = f"Give {self._names(self._shared)} to {them}"
+        self.decide.setText(_on_button(give if self._shared else f"Decide {them}…"))
         self.decide.setVisible(len(decided) > 1 or decided == {()})
 
     def _names(self, genres: tuple[str, ...]) -> str:
