@@ -1,5 +1,6 @@
 """The program's entry point."""
 
+import gc
 import os
 import sys
 
@@ -28,6 +29,8 @@ def main() -> None:
         multiprocessing.freeze_support()
     # Work is spread over processes, and BLAS threads on top of them only contend.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many lasting objects, and Python's own threshold collects again and again.
+    gc.set_threshold(20_000)
 
     from genredesk.cli.main import cli
 

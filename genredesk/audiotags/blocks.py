@@ -1,6 +1,7 @@
 """Loads every block of tags that a recording holds, with mutagen."""
 
 import io
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -55,9 +56,13 @@ _OWN_BLOCKS = dict.fromkeys(APE_TAGGED, "APE") | {
 _ID3_FRAMES = (
     *("TIT2", "TPE1", "TPE2", "TCOM", "TALB", "TCON", "USLT", "SYLT"),
     *("TDRC", "TYER", "TRCK", "COMM", "TCOP"),
-    *("TDOR", "TORY", "TKEY", "TBPM", "TIT1", "TMCL", "TXXX"),
+    *("TDOR", "TORY", "TKEY", "TBPM", "TIT1", "TMCL"),
 )
+# The names tell the genre's code page.
+_GENRE_FRAMES = ("TCON", "TIT2", "TPE1", "TPE2", "TCOM", "TALB")
 _MOST_ID3_TAGS = 16
+# Read from the frame's bytes, since decoding every TXXX frame would slow each scan.
+_USERS_GENRE = re.compile(rb"(?is)TXXX.{5}\0(?:[\0\3]genre\0|\x01\xff\xfeg\0e\0n\0r\0e\0\0\0)(.*)")
 _LONGEST_ASF_HEADER = 16 << 20
 # The Content Encryption Object, and the Extended one.
 _ASF_ENCRYPTION = (
@@ -76,12 +81,15 @@ class Recording(NamedTuple):
     cue_sheet: str = ""  # a FLAC file's cue sheet block, as text
 
 
-def load_recording(source: Source) -> Recording:
+def load_recording(source: Source, *, genre_only: bool = False) -> Recording:
+    """With `genre_only`, ID3 frames that do not bear on the genre are left undecoded."""
     if not source.size:
         raise UnreadableError("the file is empty")
     container = layout.container_of(source)
     try:
-        return _load(source, container)
+        if genre_only and container is Container.MPEG:
+            return _load(source, container, _GENRE_FRAMES)
+        return _load(source, container, _ID3_FRAMES)
     except (UnreadableError, OSError):
         raise
     except Exception as error:  # mutagen lets struct, index and value errors out of damaged files
@@ -90,7 +98,7 @@ def load_recording(source: Source) -> Recording:
         raise UnreadableError(f"a damaged recording: {error or type(error).__name__}") from error
 
 
-def _load(source: Source, container: Container) -> Recording:
+def _load(source: Source, container: Container, frames: tuple[str, ...]) -> Recording:
     if container in ffmpeg_tags.DEMUXERS:
         info, fields = ffmpeg_tags.load(source, container)
         return Recording(container, info, {container.name: fields})
@@ -98,7 +106,7 @@ def _load(source: Source, container: Container) -> Recording:
     kind = _OWN_BLOCKS.get(container, "ID3")
     options = {}
     if kind == "ID3" and container not in (Container.AAC, Container.AC3):
-        options = _id3_options()
+        options = _id3_options(frames)
     source.file.seek(0)
     audio = getattr(import_module(f"mutagen.{module}"), name)(source.file, **options)
     blocks = {} if audio.tags is None else {kind: _fields(kind, audio.tags)}
@@ -167,7 +175,7 @@ def _loader(source: Source, container: Container) -> str:
 
 
 @cache
-def _id3_options() -> dict[str, Any]:
+def _id3_options(frames: tuple[str, ...]) -> dict[str, Any]:
     """Only the frames that are needed get decoded, which is most of the work of reading an MP3."""
     from mutagen.id3 import Frames, Frames_2_2
 
@@ -175,7 +183,7 @@ def _id3_options() -> dict[str, Any]:
         def __contains__(self, name: object) -> bool:
             return name in Frames  # how mutagen tells which way a tag counts its sizes
 
-    needed = Needed({name: Frames[name] for name in _ID3_FRAMES})
+    needed = Needed({name: Frames[name] for name in frames})
     needed.update(
         {n: frame for n, frame in Frames_2_2.items() if frame.__base__ in needed.values()}
     )
@@ -185,20 +193,23 @@ def _id3_options() -> dict[str, Any]:
 def _foreign(kind: str, data: bytes) -> Fields:
     if kind == "APE":
         return _fields(kind, import_module("mutagen.apev2").APEv2(io.BytesIO(data)))
-    tags = import_module("mutagen.id3").ID3(io.BytesIO(data), **_id3_options())
+    tags = import_module("mutagen.id3").ID3(io.BytesIO(data), **_id3_options(_ID3_FRAMES))
     return _fields(kind, tags)
 
 
 def _fields(kind: str, tags: Any) -> Fields:
     fields: Fields = {}
     for key, value in tags if kind in ("Vorbis", "ASF") else tags.items():
-        if kind == "ID3" and value.FrameID != "TXXX":
+        if kind == "ID3":
             key = value.FrameID
         elif kind == "MP4" and key.startswith("\0"):
             continue  # an item of QuickTime's, named by a number
         fields.setdefault(key.lower(), []).extend(value if isinstance(value, list) else [value])
     if kind == "ID3" and (others := getattr(tags, "unknown_frames", None)):
         fields["undecoded"] = others
+        for found in filter(None, map(_USERS_GENRE.match, others)):
+            is_utf16 = found[0][10] == 1
+            fields["txxx:genre"] = [found[1].decode("utf-16", "replace") if is_utf16 else found[1]]
     return fields
 
 

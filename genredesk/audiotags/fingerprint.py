@@ -18,6 +18,7 @@ def sound_hash(path: str | os.PathLike[str]) -> str:
         return hash_sound(Source(file))
 
 
+@layout.once
 def hash_sound(source: Source) -> str:
     container = layout.container_of(source)
     if container is Container.OGG:
@@ -46,7 +47,7 @@ def _sound_span(source: Source, container: Container) -> tuple[int, int]:
     if container in layout.CHUNK_STYLES:
         parts = layout.form_chunks(source, container)
     elif container is Container.MP4:
-        parts = list(layout.atoms(source, start, end))
+        parts = layout.atoms(source, start, end)
     elif container is Container.FLAC:
         start = layout.flac_blocks(source)[-1].end
     elif container is Container.ASF:

@@ -69,7 +69,7 @@ class Snapshot(NamedTuple):
 class TaggedFile:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.recording = load_recording(source)
+        self.recording = load_recording(source, genre_only=True)
         self._blocks: dict[str, TagBlock] = {}
         seen: Counter[str] = Counter()
         for block in _blocks(source, self.recording):
@@ -171,7 +171,7 @@ def _blocks(source: Source, recording: Recording) -> list[TagBlock]:
         raise UnwritableError(
             "GenreDesk reads the tags of this kind of file, but cannot write them"
         )
-    leading, trailer = layout.leading_id3_tags(source), layout.trailer_of(source)
+    leading, trailer = [*layout.leading_id3_tags(source)], layout.trailer_of(source)
     id3v1 = None if trailer.id3v1 is None else Id3v1(source, trailer.id3v1)
     blocks: list[TagBlock] = []
     if container in _STREAMS:

@@ -1,9 +1,10 @@
 """Where the tags and the sound lie in each audio container, in byte offsets."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from enum import Enum, auto
-from typing import BinaryIO, Literal, NamedTuple
+from functools import wraps
+from typing import Any, BinaryIO, Literal, NamedTuple, TypeVar
 
 from genredesk.errors import UnreadableError
 
@@ -12,6 +13,8 @@ ID3V1_SIZE = 128
 APE_FOOTER_SIZE = 32
 SOUND_PARTS = {b"data", b"SSND", b"DSD ", b"DST ", b"mdat"}
 MAX_PARTS = 100_000  # chunks, blocks or atoms side by side; real files have dozens
+
+Found = TypeVar("Found")
 
 
 class Container(Enum):
@@ -70,6 +73,7 @@ class Source:
     def __init__(self, file: BinaryIO) -> None:
         self.file = file
         self.size = file.seek(0, os.SEEK_END)
+        self.found: dict[Hashable, Any] = {}  # see `once`
 
     def read(self, start: int, end: int) -> bytes:
         """These bytes, or as many of them as there are."""
@@ -82,6 +86,18 @@ class Source:
 
     def number(self, start: int, width: int, order: Literal["little", "big"]) -> int:
         return int.from_bytes(self.read(start, start + width), order)
+
+
+def once(find: Callable[[Source], Found]) -> Callable[[Source], Found]:
+    """Looks in a source only once: reading, editing and checking all ask the same things."""
+
+    @wraps(find)
+    def remembered(source: Source) -> Found:
+        if find not in source.found:
+            source.found[find] = find(source)
+        return source.found[find]
+
+    return remembered
 
 
 class Part(NamedTuple):
@@ -114,6 +130,7 @@ CHUNK_STYLES = {
 }
 
 
+@once
 def container_of(source: Source) -> Container:
     """By content, never by name. MPEG audio has no signature, so it is what remains."""
     start = after_id3(source)
@@ -128,7 +145,10 @@ def container_of(source: Source) -> Container:
 
 def syncsafe(field: bytes) -> int:
     """ID3's numbers, with seven bits in each byte."""
-    return sum((byte & 0x7F) << 7 * place for place, byte in enumerate(reversed(field)))
+    number = 0
+    for byte in field:
+        number = number << 7 | byte & 0x7F
+    return number
 
 
 def id3_tag(source: Source, start: int) -> Part | None:
@@ -139,6 +159,7 @@ def id3_tag(source: Source, start: int) -> Part | None:
     return Part(b"ID3", start, start + 10, start + 10 + syncsafe(header[6:]) + footer)
 
 
+@once
 def leading_id3_tags(source: Source) -> list[Part]:
     """Some programs put a new tag in front of the old one, and some put one on a FLAC file."""
     tags: list[Part] = []
@@ -154,6 +175,7 @@ def after_id3(source: Source) -> int:
     return tags[-1].end if tags else 0
 
 
+@once
 def trailer_of(source: Source) -> Trailer:
     """Peels ID3v1, APE, Lyrics3 and appended ID3v2 tags off the end, in whatever order."""
     end, id3v1, ape, id3v2 = source.size, None, None, None
@@ -211,7 +233,13 @@ def info_fields(source: Source, info: Part) -> list[Part]:
     return list(chunks(source, info.body + 4, end, CHUNK_STYLES[Container.WAVE]))
 
 
-def atoms(source: Source, start: int, end: int) -> Iterator[Part]:
+def atoms(source: Source, start: int, end: int) -> list[Part]:
+    if (start, end) not in source.found:
+        source.found[start, end] = list(_atoms(source, start, end))
+    return source.found[start, end]
+
+
+def _atoms(source: Source, start: int, end: int) -> Iterator[Part]:
     last = min(end, source.size) - 8
     for _ in range(MAX_PARTS):
         if start > last:
@@ -228,6 +256,7 @@ def atoms(source: Source, start: int, end: int) -> Iterator[Part]:
     raise _too_many_parts()
 
 
+@once
 def flac_blocks(source: Source) -> list[Part]:
     """The metadata blocks, each named by its type's byte."""
     blocks: list[Part] = []

@@ -6,7 +6,7 @@ table. Older files put text straight into `moov/udta`.
 
 from typing import NamedTuple
 
-from genredesk.audiotags.layout import Part, Source, atoms
+from genredesk.audiotags.layout import Part, Source, atoms, once
 
 _LONGEST_TEXT = 1 << 20  # bytes
 _UTF8 = (1).to_bytes(4)
@@ -25,7 +25,7 @@ def child(source: Source, parent: Part, name: bytes) -> Part | None:
 
 
 def children(source: Source, parent: Part) -> list[Part]:
-    return list(atoms(source, first_child(source, parent), parent.end))
+    return atoms(source, first_child(source, parent), parent.end)
 
 
 def first_child(source: Source, parent: Part) -> int:
@@ -38,6 +38,7 @@ def movie(source: Source) -> Part | None:
     return child(source, Part(b"", 0, 0, source.size), b"moov")
 
 
+@once
 def user_data(source: Source) -> list[Part]:
     """`moov` and its `udta`, or neither."""
     moov = movie(source)
@@ -45,6 +46,7 @@ def user_data(source: Source) -> list[Part]:
     return [moov, udta] if moov and udta else []
 
 
+@once
 def keyed_lists(source: Source) -> list[KeyedList]:
     found = []
     moov = movie(source)
@@ -52,7 +54,7 @@ def keyed_lists(source: Source) -> list[KeyedList]:
         if meta := child(source, parents[-1], b"meta"):
             table, items = child(source, meta, b"keys"), child(source, meta, b"ilst")
             if table and items:
-                keys = list(atoms(source, table.body + 8, table.end))
+                keys = atoms(source, table.body + 8, table.end)
                 found.append(KeyedList([*parents, meta], table, keys, items))
     return found
 

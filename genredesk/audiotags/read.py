@@ -31,7 +31,7 @@ GENRE_KEYS = (
     *("tcon", "later tcon", "txxx:genre", "genre", "©gen", "wm/genre", "ignr"),
     "----:com.apple.itunes:genre",
 )
-_NAMING = (*_TITLE, *_PERFORMER, *_ALBUM_ARTIST, *_COMPOSER, *_ALBUM, *GENRE_KEYS, *_LYRICS)
+_NAMING = (*_TITLE, *_PERFORMER, *_ALBUM_ARTIST, *_COMPOSER, *_ALBUM, *GENRE_KEYS)
 _FIGURES = re.compile(r"(?!\(12\)|\(?255\)?$)[\W_]*\d[\W\d_]*")  # but ID3's for "Other" and none
 
 
@@ -152,9 +152,8 @@ def _decoded(text: str | bytes, block: Fields) -> str:
     if text.isascii():
         return text.decode()
     stored = (one for key in _NAMING for value in block.get(key, ()) for one in _stored(value))
-    return decode_tag(
-        text, code_page_of([one for one in stored if isinstance(one, bytes)] or [text])
-    )
+    legacy = [one for one in stored if isinstance(one, bytes)]
+    return decode_tag(text, code_page_of([*dict.fromkeys([*legacy, text])]))
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -38,6 +38,7 @@ class Staged(NamedTuple):
     seen: os.stat_result
     before: Snapshot
     after: Snapshot
+    made: os.stat_result | None = None  # the copy's
 
 
 @contextmanager
@@ -95,7 +96,8 @@ def stage(
             _verify(old, new, wanted)
         with _discarded_on_failure(copy):
             copy_attributes(target, copy, seen, keep_dates)
-        return Staged(target, copy, seen, old.snapshot, new.snapshot)
+            made = copy.stat()
+        return Staged(target, copy, seen, old.snapshot, new.snapshot, made)
 
 
 def secure(staged: Staged) -> None:

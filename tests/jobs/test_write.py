@@ -12,6 +12,7 @@ import pytest
 
 from genredesk.jobs.write import job as write
 from genredesk.jobs.write.modes import Mode, Options, Status
+from genredesk.library.catalogue import availability
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import decisions
@@ -438,3 +439,15 @@ def test_a_file_that_a_scanner_holds_for_a_moment_is_written_with_its_flags(libr
     assert path.stat().st_file_attributes | stat.FILE_ATTRIBUTE_ARCHIVE == (
         flags | stat.FILE_ATTRIBUTE_ARCHIVE
     )
+
+
+def test_no_scan_reads_a_written_file_again_unless_it_had_changed_before(library, music):
+    ids = [decided(library, music / f"{name}.mp3") for name in "ab"]
+    stamps = [availability.size_and_time(bytes(music / f"{name}.mp3")) + " 1:2" for name in "ab"]
+    library.execute_many("UPDATE pieces SET stamp = ? WHERE id = ?", zip(stamps, ids, strict=True))
+    retag(music / "b.mp3", title="Theirs")
+    run(library)
+    assert library.rows("SELECT stamp FROM pieces ORDER BY id") == [
+        (availability.size_and_time(bytes(music / "a.mp3")) + " 1:2",),
+        (stamps[1],),
+    ]

@@ -1,12 +1,13 @@
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 
-from genredesk.library.db import history
+from genredesk.library.db import database, history
 from genredesk.library.db.connection import Library, LibraryError
+from genredesk.library.db.database import SIDE_FILES
 from genredesk.library.labels import decisions
 from genredesk.library.search import browse
 from tests.library.stock import add, row
@@ -92,13 +93,41 @@ with Library(pathlib.Path(sys.argv[1])) as library:
 """
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     command = [sys.executable, "-c", script, tmp_path / "library.db"]
-    processes = [subprocess.Popen([*command, name], **pipes) for name in "abc"]
-    for process in processes:
-        process.stdout.readline()
-    for process in processes:
-        process.stdin.write(b"\n")
-        process.stdin.close()
-    assert [process.wait() for process in processes] == [0, 0, 0]
+    with ExitStack() as running:
+        processes = [running.enter_context(subprocess.Popen([*command, n], **pipes)) for n in "abc"]
+        for process in processes:
+            process.stdout.readline()
+        for process in processes:
+            process.stdin.write(b"\n")
+            process.stdin.close()
+    assert [process.returncode for process in processes] == [0, 0, 0]
     with Library(tmp_path / "library.db") as library:
         [only] = browse.rows(library, browse.find(library))
         assert len(only.tags) == len(history.batches(library)) == 45
+
+
+def test_an_emptied_library_is_damaged_and_not_new(path):
+    path.write_bytes(b"")
+    assert_refused_untouched(path, "damaged")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="SQLite copies a mode only on POSIX")
+def test_side_files_left_while_it_was_read_only_become_writable_with_it(path):
+    sides = [path.with_name(path.name + suffix) for suffix in SIDE_FILES]
+    for side in sides:
+        side.touch(0o444)
+    with Library(path) as library:
+        assert all(side.stat().st_mode & 0o200 for side in sides)
+        assert decisions.decide(library, [1], ["rock"]) == 1
+
+
+def test_a_checkpoint_never_overlaps_another_connections_read(path, monkeypatch):
+    monkeypatch.setattr(database, "CHECKPOINT_BYTES", 0)
+    with Library(path) as one, Library(path) as other:
+        assert one.value("PRAGMA fullfsync") == 1 and one.value("PRAGMA wal_autocheckpoint") == 0
+        before = path.stat().st_mtime_ns
+        with other.locks.reading(1):
+            decisions.decide(one, [1], ["rock"], note="long " * 50_000)
+            assert path.stat().st_mtime_ns == before or sys.platform == "win32"
+        decisions.decide(one, [1], ["pop"])
+        assert path.stat().st_size > 250_000 and path.stat().st_mtime_ns != before

@@ -26,7 +26,7 @@ class ItemList(TagBlock):
     def __init__(self, source: Source) -> None:
         self._source = source
         self._path: list[Part] = []  # as far as it exists
-        children = list(atoms(source, 0, source.size))
+        children = atoms(source, 0, source.size)
         for name in _PATH:
             if not (atom := next((atom for atom in children if atom.name == name), None)):
                 break
@@ -34,7 +34,7 @@ class ItemList(TagBlock):
                 raise damaged("MP4 header")
             self._path.append(atom)
             self._start = quicktime.first_child(source, atom)
-            children = list(atoms(source, self._start, atom.end))
+            children = atoms(source, self._start, atom.end)
         if not self._path or (children and children[-1].end > self._path[-1].end):
             raise damaged("MP4 header")
         self._end = children[-1].end if children else self._start

@@ -99,11 +99,10 @@ def plan(
 
     def planned(file: Candidate) -> Entry:
         old, decided = _shared(*file.file_genres), decided_as(file.genres)
-        status = Status.BLOCKED if file.error else Status.WRITE
-        entry = Entry(
-            file.id, file.place, status, old, old, file.error, decided, file.is_suggestion
-        )
-        if preview and not file.error:
+        cause = file.error or state.refusal(file.genres)
+        status = Status.BLOCKED if cause else Status.WRITE
+        entry = Entry(file.id, file.place, status, old, old, cause, decided, file.is_suggestion)
+        if preview and not cause:
             return _previewed(entry, file.music_hash, options, state, {} if seen is None else seen)
         return entry
 

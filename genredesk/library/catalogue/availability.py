@@ -78,12 +78,6 @@ def bring_back(library: Library, folder: bytes, name: bytes) -> None:
     )
 
 
-def music_hash(library: Library, id: int) -> bytes | None:
-    """What a file must hold to be this piece's."""
-    found: bytes | None = library.value("SELECT music_hash FROM pieces WHERE id = ?", [int(id)])
-    return found
-
-
 def mount_point(folder: bytes) -> bytes:
     """Where the drive that holds a stored folder path is attached."""
     path = os.fsdecode(folder)
@@ -153,4 +147,17 @@ def size_and_time(path: bytes) -> str | None:
         status = os.stat(reachable(path))
     except OSError:
         return None
-    return f"{status.st_size}:{status.st_mtime_ns}" if stat.S_ISREG(status.st_mode) else None
+    return _stamp(status) if stat.S_ISREG(status.st_mode) else None
+
+
+def restamp(library: Library, id: int, old: os.stat_result, new: os.stat_result) -> None:
+    """After a change that the library knows all about, so that no scan reads the file for it."""
+    library.execute(
+        "UPDATE pieces SET stamp = ?3 || substr(stamp, length(?2) + 1)"
+        " WHERE id = ?1 AND (stamp = ?2 OR stamp GLOB ?2 || ' *')",
+        [id, _stamp(old), _stamp(new)],
+    )
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_size}:{status.st_mtime_ns}"

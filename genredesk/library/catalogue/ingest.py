@@ -12,7 +12,14 @@ from genredesk.library.catalogue.availability import HIDDEN, LEFT_ITS_FILE, own_
 from genredesk.library.catalogue.folders import folder_id, note_drive
 from genredesk.library.catalogue.scan_results import FileReading
 from genredesk.library.db.connection import Library
-from genredesk.library.db.values import IN_IDS, fold, id_list, storable, text_list
+from genredesk.library.db.values import (
+    IN_IDS,
+    Ids,
+    fold,
+    id_list,
+    storable,
+    text_list,
+)
 from genredesk.library.identity import doubts, handover
 from genredesk.library.identity import music as fingerprints
 from genredesk.library.identity.matching import KnownPiece, Matcher, is_image_or_track
@@ -193,11 +200,21 @@ def _has_files(folder: bytes) -> bool:
 def record_write(
     library: Library, id: int, genres: Sequence[str], suggested: Sequence[str] = ()
 ) -> None:
-    """The file's genre tag now holds `genres`, of which `suggested` are GenreDesk's own opinion."""
+    record_writes(library, [id], genres, suggested)
+
+
+def record_writes(
+    library: Library, ids: Ids, genres: Sequence[str], suggested: Sequence[str] = ()
+) -> None:
+    """These files' tags now hold `genres`, of which `suggested` are GenreDesk's own opinion."""
     with library.transaction():
         meant = meaning(genres, suggested, library.genre_state)._asdict()
-        _update(library, int(id), _genre_columns(genres, suggested) | meant | {"write_error": None})
-        library.execute("INSERT OR IGNORE INTO changed VALUES (?)", [int(id)])
+        values = _genre_columns(genres, suggested) | meant | {"write_error": None}
+        settings, listed = ", ".join(f"{column} = ?" for column in values), id_list(ids)
+        library.execute(
+            f"UPDATE pieces SET {settings} WHERE id {IN_IDS}", [*values.values(), listed]
+        )
+        library.execute("INSERT OR IGNORE INTO changed SELECT value FROM json_each(?)", [listed])
 
 
 def record_write_failure(library: Library, id: int, cause: str) -> None:

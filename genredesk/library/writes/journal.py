@@ -9,6 +9,7 @@ commits, however many files it has.
 import json
 import os
 import shutil
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
@@ -29,14 +30,14 @@ from genredesk.library.writes.entries import JournalEntry
 from genredesk.paths import draft_beside, sync_folder
 from genredesk.stored_paths import to_path
 
-ROUND_FILES = 100
+ROUND_FILES = 250
 ROUND_BYTES = 256 << 20
 SMALL_BYTES = 1 << 20
 THREADS = 4  # they mostly wait for the disk
 LOCK_SECONDS = 5.0
 
 _PLACE = (
-    "SELECT CAST(f.path || name AS BLOB), suggested_genres FROM pieces p"
+    "SELECT CAST(f.path || name AS BLOB), suggested_genres, music_hash FROM pieces p"
     " JOIN folders f ON f.id = folder_id WHERE p.id = ?"
 )
 
@@ -123,9 +124,10 @@ def record_unchanged(library: Library, id: int, genres: list[str]) -> None:
         ingest.record_write(library, id, genres, json.loads(suggested))
 
 
-def _place(library: Library, id: int) -> tuple[Path, list[str]]:
-    [(path, suggested)] = library.rows(_PLACE, [id])
-    return to_path(path), json.loads(suggested)
+def _place(library: Library, id: int) -> tuple[Path, list[str], bytes | None]:
+    """The file, its genres that are GenreDesk's own opinion, and the music that it must hold."""
+    [(path, suggested, music_hash)] = library.rows(_PLACE, [id])
+    return to_path(path), json.loads(suggested), music_hash
 
 
 def _rounds(library: Library, tasks: Iterable[Task]) -> Iterator[list[_Job]]:
@@ -133,7 +135,7 @@ def _rounds(library: Library, tasks: Iterable[Task]) -> Iterator[list[_Job]]:
     jobs: dict[Path, _Job] = {}
     room = ROUND_BYTES
     for task in tasks:
-        path, suggested = _place(library, task.id)
+        path, suggested, music_hash = _place(library, task.id)
         target = Path(os.path.realpath(path))
         size, free = 0, ROUND_BYTES
         with suppress(OSError):  # staging will say what is wrong
@@ -143,7 +145,6 @@ def _rounds(library: Library, tasks: Iterable[Task]) -> Iterator[list[_Job]]:
             jobs, room = {}, ROUND_BYTES
         room = min(room, free // 2) - size
         copy = draft_beside(target)
-        music_hash = availability.music_hash(library, task.id)
         jobs[target] = _Job(task, path, target, copy, size, suggested, music_hash)
     if jobs:
         yield list(jobs.values())
@@ -203,13 +204,16 @@ def _record(
     outcomes: Sequence[Outcome],
     is_replay: bool,
 ) -> None:
+    alike: dict[tuple[Sequence[str], Sequence[str]], list[int]] = defaultdict(list)
     with library.transaction():
         for job, (_, staged, error) in zip(jobs, outcomes, strict=True):
             if staged and not staged.copy and not is_replay:
                 record_unchanged(library, job.task.id, staged.before.genres)
             elif staged:
-                written = _written(job, staged)
-                ingest.record_write(library, job.task.id, staged.after.genres, written.suggested)
+                suggested = _written(job, staged).suggested
+                alike[tuple(staged.after.genres), tuple(suggested)].append(job.task.id)
+                if staged.made:
+                    availability.restamp(library, job.task.id, staged.seen, staged.made)
             elif is_replay:
                 with suppress(UnwritableError):
                     genres = safe_write.snapshot_of(job.path, job.music_hash).genres
@@ -218,6 +222,8 @@ def _record(
                 ingest.record_write_failure(library, job.task.id, str(error))
                 _forget(library, batch_id, job.task.id)
             library.execute("DELETE FROM copies WHERE path = ?", [os.fsencode(job.copy)])
+        for tags, ids in alike.items():
+            ingest.record_writes(library, ids, *tags)
         _count(library, batch_id)
 
 
@@ -240,13 +246,13 @@ def _tidy(library: Library) -> None:
 
 def _find_out(library: Library, batch_id: int, id: int, is_replay: bool) -> bool:
     """Whether a file was swapped. One that cannot be read keeps its row: undo looks first."""
-    path, suggested = _place(library, id)
+    path, suggested, music_hash = _place(library, id)
     sql = "SELECT old, new FROM writes_journal WHERE batch_id = ? AND id = ?"
     versions = [
         JournalEntry.decode(text) for row in library.rows(sql, [batch_id, id]) for text in row
     ]
     try:
-        now = safe_write.snapshot_of(path, availability.music_hash(library, id))
+        now = safe_write.snapshot_of(path, music_hash)
     except UnwritableError:
         return False
     for version in versions:
