@@ -9,6 +9,7 @@ from genredesk.library.labels import accept
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.predictions import suggestions
 from genredesk.library.search import browse
+from genredesk.library.search.query import SmartList
 from tests.library import stock
 from tests.tagged import recording
 
@@ -176,3 +177,25 @@ def test_the_edit_menu_decides_an_artist_but_no_narrower_decision(album, library
     album.press("Return")
     assert genres(library) == {"A": "soul", "C": "soul", "Later": "reggae"}
     assert "narrower decision: 3 pieces" in album.window.strip.message.text()
+
+
+def test_pieces_accepted_as_a_domain_can_be_narrowed(stocked, library):
+    accept.accept(library, browse.find(library))
+    stocked.settle()
+    stocked.window.sidebar.show_shelf(SmartList.BROAD)
+    stocked.press("Ctrl+R", "2")
+    assert (genres(library)["Drift"], stocked.window.review.piece) == ("bossa", None)
+
+
+def test_a_letter_is_completed_by_the_likeliest_genre(driver, library, no_reading):
+    stock.add(library, "A", {"pop": 0.3, "soul": 0.2, "folk": 0.2, "reggae": 0.1})
+    driver.open().press("Ctrl+R")
+    driver.type("r")
+    driver.press("Return")
+    assert genres(library) == {"A": "reggae"}
+
+
+def test_a_mistyped_search_leaves_nothing_to_review(stocked):
+    stocked.search("colour:red")
+    stocked.press("Ctrl+R")
+    assert "Nothing to review" in stocked.words(stocked.window.review)

@@ -63,11 +63,12 @@ def offered_genres(library: Library) -> set[str]:
     return {slug for slug in state.listed.nodes if not state.all.nodes[slug].too_broad}
 
 
-def undecided(library: Library, ids: Ids) -> tuple[int, ...]:
+def undecided(library: Library, ids: Ids, *, or_accepted: bool = False) -> tuple[int, ...]:
     rows = library.rows(
         f"SELECT id FROM decisions d CROSS JOIN pieces p USING (id) WHERE id {IN_IDS}"
-        f" AND (+d.genres = '' OR {IN_DOUBT}) AND NOT removed",
-        [id_list(ids)],
+        f" AND (+d.genres = '' OR {IN_DOUBT} OR ? AND origin = '{Origin.ACCEPTED}')"
+        " AND NOT removed",
+        [id_list(ids), or_accepted],
     )
     return tuple(id for (id,) in rows)
 

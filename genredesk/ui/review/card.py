@@ -149,6 +149,7 @@ class CardView(QWidget):
             for choice, (slug, share) in zip(self.choices, card.guesses, strict=False):
                 choice.offer(taxonomy.name(slug), share, taxonomy.domain_of(slug))
                 choice.setChecked(slug in card.saved)
+            self.other.likely = [taxonomy.name(slug) for slug, _ in card.guesses]
             self._settled.setText(settled_line(card, taxonomy))
             self.with_accepted.setVisible(bool(card.accepted))
             self._back.setEnabled(self._place > 0)

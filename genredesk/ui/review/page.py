@@ -91,7 +91,8 @@ class PageView(QWidget):
         self._show(groups)
 
     def _go_back_to(self, ids: Sequence[int]) -> None:
-        if self._pages and any(ids[0] in group.ids for group in self._pages[-1]):
+        last = self._pages[-1] if self._pages else []
+        if self.isVisible() and any(ids[0] in group.ids for group in last):
             self.passed.difference_update(id for group in self.groups for id in group.ids)
             self._show(self._pages.pop())
 

@@ -10,6 +10,8 @@ from genredesk.library.db.connection import Library
 from genredesk.library.search import cards
 from genredesk.library.search.browse import Sort
 from genredesk.library.search.groups import Group, review_groups
+from genredesk.library.search.query import SmartList
+from genredesk.library.search.syntax import QueryError
 from genredesk.ui.session import LibrarySession
 from genredesk.ui.table.scope import Listing
 
@@ -30,7 +32,7 @@ class ReviewQueue(QObject):
         self._saving: set[int] = set()
         self._saved: list[tuple[int, ...]] = []
         self._rest_until = 0.0
-        self._is_grouping = self._is_stale = False
+        self._is_grouping = self._is_stale = self._is_narrowing = False
         self._later = QTimer(self, singleShot=True)
         self._later.timeout.connect(self._group)
         self.is_ready = False
@@ -50,7 +52,9 @@ class ReviewQueue(QObject):
         return self._saving.union(*self._saved)
 
     def start(self, listing: Listing) -> None:
-        self._listing = replace(listing, query=f"is:undecided {listing.query}", sort=Sort.ADDED)
+        self._is_narrowing = listing.scope.smart_list == SmartList.BROAD
+        wanted = "origin:accepted" if self._is_narrowing else "is:undecided"
+        self._listing = replace(listing, query=f"{wanted} {listing.query}", sort=Sort.ADDED)
         self._groups, self._saved, self.is_ready = [], [], False
         self._group()
 
@@ -67,7 +71,7 @@ class ReviewQueue(QObject):
         """Each with only its pieces that are undecided now and not `passed`, if it has any."""
         for group in groups:
             ids = [id for id in group.ids if id not in passed and id not in self._saving]
-            if ids and (left := cards.undecided(self._session.library, ids)):
+            if ids and (left := self._open(ids)):
                 yield group._replace(ids=left)
 
     def decide(self, ids: Collection[int], edit: Callable[[Library], object]) -> None:
@@ -83,11 +87,14 @@ class ReviewQueue(QObject):
         self._saving.update(ids)
         self._session.edit(edit, saved, failed=failed)
 
+    def _open(self, ids: Iterable[int]) -> tuple[int, ...]:
+        return cards.undecided(self._session.library, ids, or_accepted=self._is_narrowing)
+
     def _follow_library(self) -> None:
         if self._listing is None:
             return
-        library, saved = self._session.library, self._saved
-        while saved and len(cards.undecided(library, saved[-1])) == len(saved[-1]):
+        saved = self._saved
+        while saved and len(self._open(saved[-1])) == len(saved[-1]):
             self.undone.emit(saved.pop())
         self._is_stale = True
         self._group_after_rest()
@@ -108,7 +115,11 @@ class ReviewQueue(QObject):
             self.refreshed.emit()
             self._group_after_rest()
 
+        def find(library: Library) -> list[Group]:
+            try:
+                return review_groups(library, listing.find(library))
+            except QueryError:  # the table says what is wrong with the search
+                return []
+
         self._is_grouping, self._is_stale = True, False
-        self._session.read(
-            lambda library: review_groups(library, listing.find(library)), keep, latest=self
-        )
+        self._session.read(find, keep, latest=self)

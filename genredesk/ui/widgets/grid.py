@@ -52,6 +52,7 @@ class Grid(QTableView, Generic[Record]):
         self._model = _GridModel(list(widths), cells, self)
         self.setModel(self._model)
         self.setAccessibleName(name)
+        self.setProperty("role", "grid")
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setAlternatingRowColors(True)

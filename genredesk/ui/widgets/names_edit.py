@@ -25,6 +25,7 @@ class NamesEdit(QLineEdit):
         super().__init__(parent)
         self.setAccessibleName(name)
         self._known = known
+        self.likely: Sequence[str] = ()  # offered first, in this order
         self._matches = QStringListModel(self)
         self._completer = QCompleter(self._matches, self)
         self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
@@ -46,7 +47,15 @@ class NamesEdit(QLineEdit):
     def _offer(self, text: str) -> None:
         typed = text.rpartition(SEPARATOR)[2].strip().casefold()
         matches = [name for name in self._known() if typed and typed in name.casefold()]
-        matches.sort(key=lambda name: (not name.casefold().startswith(typed), len(name)))
+        ranks = {name: rank for rank, name in enumerate(self.likely)}
+        matches.sort(
+            key=lambda name: (
+                name.casefold() != typed,
+                not name.casefold().startswith(typed),
+                ranks.get(name, len(ranks)),
+                len(name),
+            )
+        )
         self._matches.setStringList(matches)
         if not matches:
             self.popup.hide()
