@@ -1,22 +1,35 @@
-"""Measures chords, keys, melodies, beats and speed on the half of the truth that tuning never saw.
+"""Measures chords, keys, melodies and beats on the half of the truth that tuning never saw.
 
-python -m benchmarks.analysis CORPORA [--tuning-half]
+python -m benchmarks.analysis CORPORA
 """
 
 import sys
-import time
 from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import numpy as np
 
+from benchmarks.results import record
 from genredesk.analysis.pipeline import analyse, longest_key
-from genredesk.features.score.words import chord_words, melody_words
-from genredesk.readers.midi import smf as midi
+from genredesk.array_types import Floats
+from genredesk.piece import Chord, Key, Piece
 from tools.train_analysis.arranging import Style, arrange
 from tools.train_analysis.matching import matched_songs
-from tools.train_analysis.truth import KEYED_SOURCES, Half, analysed_scores, chords_at, played_live
+from tools.train_analysis.truth import (
+    KEYED_SOURCES,
+    Half,
+    Listed,
+    Song,
+    analysed_scores,
+    chords_at,
+    played_live,
+)
+
+Measures = Iterator[tuple[str, Sequence[Any]]]  # what is measured, and each outcome
 
 SEVENTHS = {"7", "maj7", "min7", "hdim7", "dim7"}
 JAZZ_STYLES = {
@@ -37,11 +50,9 @@ WARPS = {
 }
 
 
-def report(name, outcomes):
-    print(f"{name:60} {np.mean(outcomes):6.1%}  of {len(outcomes):,}", flush=True)
-
-
-def chord_pairs(song, heard_piece=None, true_beats=None):
+def chord_pairs(
+    song: Song, heard_piece: Piece | None = None, true_beats: Floats | None = None
+) -> list[tuple[Chord, Chord]]:
     """The true and the heard chord on every sixteenth note that has a true one."""
     analysis = analyse(heard_piece or song.piece)
     beats = analysis.file_beats(np.array([chord.beat for chord in analysis.chords]))
@@ -52,75 +63,78 @@ def chord_pairs(song, heard_piece=None, true_beats=None):
     return [pair for pair in pairs if pair[0].root is not None or pair[0].quality == "other"]
 
 
-def right(pairs):
+def right(pairs: Iterable[tuple[Chord, Chord]]) -> list[bool]:
     return [true[1:3] == heard[1:3] for true, heard in pairs]
 
 
-def measure_chords(songs, sheets, files):
+def measure_chords(songs: list[Song], sheets: list[Listed], files: list[Listed]) -> Measures:
     pairs = [pair for song in songs for pair in chord_pairs(song)]
-    report("pop piano: root and quality, share of time", right(pairs))
-    report("pop piano: root", [true.root == heard.root for true, heard in pairs])
+    yield "pop piano: root and quality", right(pairs)
+    yield "pop piano: root", [true.root == heard.root for true, heard in pairs]
     pairs = [pair for song in analysed_scores(sheets) for pair in chord_pairs(song)]
-    report("analysed scores: root and quality", right(pairs))
-    report("analysed scores: root", [true.root == heard.root for true, heard in pairs])
+    yield "analysed scores: root and quality", right(pairs)
+    yield "analysed scores: root", [true.root == heard.root for true, heard in pairs]
     matched = list(matched_songs(files, sheets))
     for domain in ("jazz", "popular"):
         pairs = [pair for found, song in matched if found == domain for pair in chord_pairs(song)]
-        report(f"{domain} bands against a chart: root and quality", right(pairs))
-        report(f"{domain} bands against a chart: root", [a.root == b.root for a, b in pairs])
+        yield f"{domain} bands against a chart: root and quality", right(pairs)
+        yield f"{domain} bands against a chart: root", [a.root == b.root for a, b in pairs]
     charts = [piece for row, piece in sheets if row["domain"] == "jazz" and piece.chords]
     for place, (name, style) in enumerate(JAZZ_STYLES.items()):
         voiced = [arrange(chart, style, Random(0)) for chart in charts[place % 4 :: 4]]
         pairs = [pair for song in voiced for pair in chord_pairs(song)]
-        report(f"sevenths: {name}", right(p for p in pairs if p[0].quality in SEVENTHS))
+        yield f"sevenths: {name}", right(p for p in pairs if p[0].quality in SEVENTHS)
 
 
-def key_at(keys, beat):
+def key_at(keys: list[tuple[float, Key]], beat: float) -> Key:
     return [key for start, key in keys if start <= beat][-1]
 
 
-def measure_keys(songs, sheets):
+def measure_keys(songs: list[Song], sheets: list[Listed]) -> Measures:
     heard = [(analyse(song.piece), song.keys) for song in songs]
     longest = [h.key == longest_key(keys, h.length) for h, keys in heard]
-    report("pop piano: key is the one that lasts longest", longest)
-    report("pop piano: key is the opening key", [h.key == keys[0][1] for h, keys in heard])
-    report("pop piano: key is one of its keys", [h.key in dict(keys).values() for h, keys in heard])
+    yield "pop piano: key is the one that lasts longest", longest
+    yield "pop piano: key is the opening key", [h.key == keys[0][1] for h, keys in heard]
+    yield "pop piano: key is one of its keys", [h.key in dict(keys).values() for h, keys in heard]
     moments = [
         (key_at(h.keys, beat), key_at(keys, beat))
         for h, keys in heard
         for beat in range(0, int(h.length), 4)
     ]
-    report("pop piano: key in force", [found == true for found, true in moments])
+    yield "pop piano: key in force", [found == true for found, true in moments]
     scales = [found.relative_major == true.relative_major for found, true in moments]
-    report("pop piano: relative major in force", scales)
-    report("pop piano: key changes found", [len(h.keys) > 1 for h, keys in heard if keys[1:]])
-    report("pop piano: no change invented", [len(h.keys) == 1 for h, k in heard if not k[1:]])
+    yield "pop piano: relative major in force", scales
+    yield "pop piano: key changes found", [len(h.keys) > 1 for h, keys in heard if keys[1:]]
+    yield "pop piano: no change invented", [len(h.keys) == 1 for h, k in heard if not k[1:]]
     by_domain = defaultdict(list)
     for row, piece in sheets:
         if row["source"] in KEYED_SOURCES and piece.key:
             by_domain[row["domain"]].append(analyse(piece).key == piece.key)
     for domain, outcomes in by_domain.items():
-        report(f"{domain} sheets: the written key", outcomes)
+        yield f"{domain} sheets: the written key", outcomes
 
 
-def measure_melodies(marked):
+def measure_melodies(marked: list[Listed]) -> Measures:
     by_source = defaultdict(list)
     for row, piece in marked:
         melody = analyse(piece).melody
-        found = (melody.track, melody.channel) == (int(row["track"]), int(row["channel"]))
+        found = melody is not None and (melody.track, melody.channel) == (
+            int(row["track"]),
+            int(row["channel"]),
+        )
         by_source[row["source"]].append(found)
         by_source["all"].append(found)
     for source, outcomes in sorted(by_source.items()):
-        report(f"melody track: {source}", outcomes)
+        yield f"melody track: {source}", outcomes
 
 
-def measure_beats(songs, marked):
+def measure_beats(songs: list[Song], marked: list[Listed]) -> Measures:
     random = np.random.default_rng(0)
     bands = [(piece, analyse(piece)) for row, piece in marked if row["source"] == "melodyid"]
     for name, (own_tempo, sway) in WARPS.items():
         on_beat, same_tempo, on_bar = [], [], []
         for piece, before in bands:
-            tempo = before.tempo * 1.03 if own_tempo else 120.12
+            tempo = (before.tempo or 120) * 1.03 if own_tempo else 120.12
             live, true_beats = played_live(piece, tempo, sway, random)
             after = analyse(live)
             heard = np.interp(true_beats, after.grid.file, after.grid.musical)[4:-4]
@@ -128,37 +142,28 @@ def measure_beats(songs, marked):
             same_tempo.append(abs(np.median(np.diff(heard)) - 1) < 0.04)
             bars = heard[::4] / 4
             on_bar.append(np.mean(abs(bars - bars.round()) < 0.03))
-        report(f"bands, {name}: beats found", on_beat)
-        report(f"bands, {name}: tempo", same_tempo)
-        report(f"bands, {name}: bar lines", on_bar)
+        yield f"bands, {name}: beats found", on_beat
+        yield f"bands, {name}: tempo", same_tempo
+        yield f"bands, {name}: bar lines", on_bar
         tempo = 76 if own_tempo else 120.12
         performed = [(song, *played_live(song.piece, tempo, sway, random)) for song in songs[::3]]
         pairs = [pair for song in performed for pair in chord_pairs(*song)]
-        report(f"pop piano, {name}: root and quality", right(pairs))
+        yield f"pop piano, {name}: root and quality", right(pairs)
 
 
-def measure_speed(paths):
-    files = [path.read_bytes() for path in paths]
-    spent = np.zeros(3)
-    for data in files:
-        times = [time.process_time()]
-        piece = midi.read(data)[0]
-        times.append(time.process_time())
-        analysis = analyse(piece)
-        times.append(time.process_time())
-        chord_words(analysis)
-        melody_words(analysis.melody or piece.parts[0])
-        spent += np.diff([*times, time.process_time()])
-    read, heard, words = spent / len(files) * 1000
-    print(f"ms of CPU a file: read {read:.2f}, hear {heard:.2f}, words {words:.2f}")
+def main() -> None:
+    half = Half(Path(sys.argv[1]), tuning=False)
+    songs, sheets = half.pop_songs(), half.listed("sheets/manifest.csv")
+    marked, files = half.listed("midi/truth/melody.csv"), half.listed("midi/manifest.csv")
+    tables = {
+        "chords": measure_chords(songs, sheets, files),
+        "keys-and-melody": chain(measure_keys(songs, sheets), measure_melodies(marked)),
+        "beat-tracking": measure_beats(songs, marked),
+    }
+    for name, measures in tables.items():
+        rows = [(what, f"{np.mean(right):.1%}", f"{len(right):,}") for what, right in measures]
+        record(name, ["", "right", "of"], rows)
 
 
 if __name__ == "__main__":
-    half = Half(Path(sys.argv[1]), tuning="--tuning-half" in sys.argv)
-    songs, sheets = half.pop_songs(), half.listed("sheets/manifest.csv")
-    marked, files = half.listed("midi/truth/melody.csv"), half.listed("midi/manifest.csv")
-    measure_chords(songs, sheets, files)
-    measure_keys(songs, sheets)
-    measure_melodies(marked)
-    measure_beats(songs, marked)
-    measure_speed([half.corpora / "midi" / row["path"] for row, _ in files])
+    main()
