@@ -275,3 +275,14 @@ def test_a_chart_without_words_that_gets_another_title(scan, music, decide, deci
     decide(music)
     scan(book(music / "a.cho", f"{{title: {title}}}\n", chords))
     assert decided() == [genres]
+
+
+def test_a_swap_of_files_of_one_size_and_date(scan, music, decide, decided):
+    one, other = take(music / "1.wav", 1), take(music / "2.wav", 2)
+    shutil.copystat(one, other)
+    scan(music)
+    decide(one)
+    aside = one.rename(music / "aside")
+    other.rename(one), aside.rename(other)
+    scan()
+    assert decided() == ["", "folk"]

@@ -16,6 +16,7 @@ from genredesk.jobs.scan.walk import (
     cause_of,
     cue_sheet_of,
     format_by_name,
+    is_changed,
     stamp,
 )
 from genredesk.library.catalogue import availability
@@ -107,7 +108,8 @@ class Changes:
         names = [
             name
             for name in folder.candidates
-            if name not in ignored or ignored[name] != stamp(folder.real, name, folder.names)
+            if name not in ignored
+            or is_changed(ignored[name], stamp(folder.real, name, folder.names))
         ]
         wanted = dict.fromkeys([*names, *known])
         if others := folder.names - wanted.keys():
@@ -139,6 +141,7 @@ class Changes:
         named: bool = False,
     ) -> Iterator[Found]:
         names = list(names)
+        neighbours = {file.stamp for file in known.values()}
         has_sheets = present is None or any(name[-4:].lower() == b".cue" for name in present)
         for start in range(0, len(names), STEP):
             found = Found()
@@ -151,13 +154,16 @@ class Changes:
                 if before and before.removed:
                     # Other music may have taken the name.
                     if now and present and own_stamp(now) != own_stamp(before.stamp):
-                        self._sort(Source(folder + name, False, now), None, found)
+                        self._sort(Source(folder + name, False, now), None, True, found)
                     continue
                 if before and before.offline != (now is None):
                     (back if now else missing).append(name)
                 if now:
                     is_lyrics = before is not None and before.kind == "lyrics"
-                    self._sort(Source(folder + name, named or is_lyrics, now), before, found)
+                    is_new = not before or self._full or is_changed(before.stamp, now, neighbours)
+                    self._sort(
+                        Source(folder + name, named or is_lyrics, now), before, is_new, found
+                    )
                 elif not before:
                     path = folder + name
                     found.failures.append(Failure(to_path(path), _why_not_a_file(path)))
@@ -166,8 +172,8 @@ class Changes:
             found.offline = len(missing)
             yield found
 
-    def _sort(self, source: Source, before: KnownFile | None, found: Found) -> None:
-        if before is None or self._full or before.stamp != source.stamp:
+    def _sort(self, source: Source, before: KnownFile | None, is_new: bool, found: Found) -> None:
+        if before is None or is_new:
             is_recording = format_by_name(source.path) is registry.RECORDING
             (found.to_list if is_recording else found.scores).append(source)
             if before and before.analysis and is_recording and self._is_outdated(before):

@@ -3,6 +3,7 @@
 # ruff: noqa: PTH116 (pathlib takes no bytes)
 
 import os
+import re
 from collections import deque
 from collections.abc import Container, Iterator
 from pathlib import Path
@@ -15,6 +16,7 @@ from genredesk.readers.audio.cue import sheet_beside
 from genredesk.stored_paths import SEPARATOR, absolute, as_folder, reachable, split_path
 
 LYRICS_ENDINGS = (b".lrc", b".LRC", b".txt", b".TXT")
+_INODE = re.compile(r" #\d+")
 
 
 class Folder(NamedTuple):
@@ -121,7 +123,7 @@ def stamp(
 
     `names`, those in the folder, and `has_sheets` spare looking for these on the disk.
     """
-    own = size_and_time(folder + name)
+    own = size_and_time(folder + name, with_inode=True)
     stem = name.rpartition(b".")[0] or name
     for ending in LYRICS_ENDINGS:
         if own and (names is None or stem + ending in names):
@@ -131,6 +133,14 @@ def stamp(
     if own and has_sheets and (sheet := cue_sheet_of(folder, name)):
         own += f" {size_and_time(os.fsencode(sheet))}"
     return own
+
+
+def is_changed(before: str, now: str | None, neighbours: Container[str] = ()) -> bool:
+    """By two stamps. Many drives number their files anew, so the inode tells only one thing:
+    that a file has taken the name of one of its `neighbours` of the same size and date."""
+    if now is None or now == before:
+        return now is None
+    return now in neighbours or _INODE.sub("", now) != _INODE.sub("", before)
 
 
 def cue_sheet_of(folder: bytes, name: bytes) -> Path | None:

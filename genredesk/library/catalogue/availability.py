@@ -141,21 +141,22 @@ def own_stamp(stamp: str) -> str:
     return stamp.lstrip("!").partition(" ")[0]
 
 
-def size_and_time(path: bytes) -> str | None:
+def size_and_time(path: bytes, *, with_inode: bool = False) -> str | None:
     """None unless it is an ordinary file."""
     try:
         status = os.stat(reachable(path))
     except OSError:
         return None
-    return _stamp(status) if stat.S_ISREG(status.st_mode) else None
+    found = _stamp(status) + f" #{status.st_ino}" * with_inode
+    return found if stat.S_ISREG(status.st_mode) else None
 
 
 def restamp(library: Library, id: int, old: os.stat_result, new: os.stat_result) -> None:
     """After a change that the library knows all about, so that no scan reads the file for it."""
     library.execute(
-        "UPDATE pieces SET stamp = ?3 || substr(stamp, length(?2) + 1)"
+        "UPDATE pieces SET stamp = ?3 || replace(substr(stamp, length(?2) + 1), ?4, ?5)"
         " WHERE id = ?1 AND (stamp = ?2 OR stamp GLOB ?2 || ' *')",
-        [id, _stamp(old), _stamp(new)],
+        [id, _stamp(old), _stamp(new), f" #{old.st_ino}", f" #{new.st_ino}"],
     )
 
 

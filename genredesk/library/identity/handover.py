@@ -21,6 +21,7 @@ from genredesk.library.identity.matching import MOST_COPIES
 from genredesk.library.identity.music import Identity, identify, stored_music
 from genredesk.stored_paths import SEPARATOR
 
+_BY_A_PERSON = 2  # the least authority that a person's decision has
 _DECISION = ", ".join(JOURNALLED["decisions"])
 _JOURNAL = ", ".join(f"{s}_{column}" for s in ("old", "new") for column in JOURNALLED["decisions"])
 _HAS_DECISION = "EXISTS (SELECT 1 FROM decisions d WHERE d.id = p.id AND genres || words > '')"
@@ -50,19 +51,22 @@ class _Piece(NamedTuple):
     genres: str
     origin: str
     words: str
+    scope: str
 
     @property
     def authority(self) -> int:
-        """A person's decision beats an accepted one, which beats none."""
-        return 0 if not self.genres else 1 if self.origin == "accepted" else 2
+        """A person's decision beats an accepted one, and the narrower of two beats the wider."""
+        if not self.genres or self.origin == "accepted":
+            return int(bool(self.genres))
+        return _BY_A_PERSON + {"artist": 0, "album": 1}.get(self.scope, 2)
 
     def contradicts(self, other: "_Piece") -> bool:
-        return self.authority == other.authority == 2 and self.genres != other.genres
+        return self.authority == other.authority >= _BY_A_PERSON and self.genres != other.genres
 
 
 _PIECES = (
-    "SELECT c.id, CAST(f.path || c.name AS BLOB), genres, origin, words FROM {} JOIN folders f"
-    " ON f.id = c.folder_id JOIN decisions d ON d.id = c.id"
+    "SELECT c.id, CAST(f.path || c.name AS BLOB), genres, origin, words, scope FROM {}"
+    " JOIN folders f ON f.id = c.folder_id JOIN decisions d ON d.id = c.id"
 )
 
 
@@ -72,13 +76,12 @@ def hand_over(
     """Ends a scan, whose new pieces have ids from `first_new`. Gives the pieces that took over."""
     library.define("stem", lambda name: (name.rpartition(b".")[0] or name) + b".")
     found = " OR ".join(f"EXISTS (SELECT 1 FROM pieces c WHERE {c} AND {_LIVE})" for c in _CLUES)
-    lost = library.rows(
-        "SELECT p.id, mount FROM pieces p INDEXED BY pieces_offline JOIN folders f"
-        f" ON f.id = folder_id WHERE offline AND NOT removed AND ({found})",
+    library.define("is_attached", cache(is_attached))
+    ids = library.ids(
+        "SELECT p.id FROM pieces p INDEXED BY pieces_offline JOIN folders f ON f.id = folder_id"
+        f" WHERE offline AND NOT removed AND iif(is_attached(mount), {found}, 0)",
         [first_new],
-    )
-    attached = cache(is_attached)
-    ids = [id for id, mount in lost if attached(mount)]
+    ).tolist()
     successors = []
     for start in range(0, len(ids), MOST_COPIES):
         checkpoint()
@@ -123,7 +126,7 @@ def _seek(library: Library, id: int, first_new: int) -> int | None:
         in_place = clue in (_UNDER_ITS_NAME, _UNDER_ITS_TITLE)
         identity, similarity = identify(music[id], music[one.id], in_place=in_place)
         # To decide a doubtful piece as the earlier one was decided is to say that it is that one.
-        is_vouched = one in asked and one.authority == 2 and one.genres == lost.genres
+        is_vouched = one in asked and one.authority >= _BY_A_PERSON and one.genres == lost.genres
         if identity == Identity.SAME or is_vouched:
             same[one] = music[id].music_hash == music[one.id].music_hash, similarity
         elif identity == Identity.DOUBTFUL and (clue == _UNDER_ITS_NAME or not music[id].packed):
@@ -140,7 +143,7 @@ def _seek(library: Library, id: int, first_new: int) -> int | None:
         key=lambda one: (
             same[one],
             not one.contradicts(lost),
-            one.authority < 2,
+            one.authority < _BY_A_PERSON,
             os.path.basename(one.path) == os.path.basename(lost.path),  # noqa: PTH119
             one.id >= first_new,
             len(parts & set(one.path.split(SEPARATOR))),
