@@ -22,8 +22,8 @@ PAGE = 2000
     "--sort",
     default="path",
     metavar="KEY",
-    help="path (the default), title, artist, album, kind, filegenre, suggestion, confidence, "
-    "decision, added or review.",
+    help="path (the default), any field such as title, composer or key, filegenre, suggestion, "
+    "confidence, decision, added or review.",
 )
 @click.option("--reverse", is_flag=True, help="Sort from last to first.")
 @click.option("--limit", type=click.IntRange(min=0), help="Show at most so many pieces.")
@@ -37,12 +37,13 @@ def list_command(
 
     \b
     Every term must match; ^ before one excludes it:
-      monk "round midnight"          words in title, artist, album, file name or tags
+      monk "round midnight"          words in titles, names, medium, form, file name or tags
       genre:bop  domain:jazz         the decision, else the best guess
       'confidence:<0.6'              also >=90% and 0.5..0.8
       list:review                    disagrees, confirmed, unwritten, unreadable, offline, copies
-      artist: album: title: tag: note: kind: folder: path:
-      decided: suggestion: filegenre: origin: has:
+      key:Gm metre:3/4 tempo:100..120 medium:piano form:reel 'year:<1970' style:punk
+      artist: composer: album: title: tag: note: kind: folder: path:
+      decided: suggestion: filegenre: origin: has: heard:
     """
     from genredesk.library.exchange.records import piece_fields
     from genredesk.library.predictions import suggestions

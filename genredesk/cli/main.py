@@ -18,6 +18,7 @@ COMMANDS = {
     "scan": "scan",
     "list": "listing",
     "tag": "decisions",
+    "correct": "correct",
     "accept": "decisions",
     "groups": "groups",
     "write": "write",

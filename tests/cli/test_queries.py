@@ -85,3 +85,11 @@ def test_windows_wildcards_leave_brackets_and_texts_alone():
         Path(name).mkdir()
     given = ["tag", "Disc [1]", "Disc [1-2]", "R*", "--note", "R*"]
     assert expand_wildcards(given) == ["tag", "Disc [1]", "Disc [1-2]", "Rock", "--note", "R*"]
+
+
+def test_correct_changes_the_library_until_it_is_restored():
+    assert run("correct", "Rock/a.mp3", "--title", "Freddie", "--year", "1959").exit_code == 0
+    assert titles("year:1959") == ["Freddie"]
+    assert run("correct", "--title", "All of them").exit_code == 2
+    assert run("correct", "freddie", "--restore", "title").exit_code == 0
+    assert titles("year:1959") == ["So What"]

@@ -5,10 +5,10 @@ import hashlib
 import io
 import json
 import os
-import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
 from typing import BinaryIO
@@ -19,18 +19,19 @@ from genredesk.library.db.connection import Library, LibraryError
 from genredesk.library.db.values import Ids
 from genredesk.library.exchange.cells import decision_cells, guard, join_list
 from genredesk.library.exchange.records import piece_fields
+from genredesk.library.fields.registry import FIELDS
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.search import browse
 from genredesk.library.search.browse import Row
 from genredesk.paths import display_path, plain_path, replacing
-from genredesk.piece import Kind
 
 _PAGE = 2000
 _COLUMNS = (
     *("kind", "path", "piece", "title", "artist", "album", "genre", "tags", "note"),
     *("file_genre", "suggestion", "confidence", "accepted", "offline"),
 )
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# After those come the declared fields that are not among them.
+_FIELDS = [field for name, field in FIELDS.items() if name not in _COLUMNS]
 _MARC_NAMESPACE = b"loc.gov/MARC21"
 
 
@@ -108,7 +109,7 @@ def _write_csv(library: Library, ids: Ids, out: BinaryIO) -> None:
     # Excel needs the byte order mark. It clings to the first heading, so that is one no one needs.
     text = io.TextIOWrapper(out, "utf-8-sig", newline="")
     writer = csv.writer(text)
-    writer.writerow(_COLUMNS)
+    writer.writerow([*_COLUMNS, *(field.name for field in _FIELDS)])
     for row in _rows(library, ids):
         decided = decision_cells(map(name, row.genres), row.tags, row.note)
         suggestion, confidence = "", ""
@@ -117,7 +118,10 @@ def _write_csv(library: Library, ids: Ids, out: BinaryIO) -> None:
         cells = [row.kind, display_path(row.path), str(row.number), row.title, row.artist]
         cells += [row.album, *decided.values(), join_list(row.file_genres)]
         cells += [suggestion, confidence, decided["genre"] * (row.origin == Origin.ACCEPTED)]
-        cells += ["yes" * row.offline]
+        cells += [
+            "yes" * row.offline,
+            *(field.type.cell(row.fields[field.name]) for field in _FIELDS),
+        ]
         writer.writerow(map(guard, cells))
     text.detach()
 
@@ -143,30 +147,15 @@ def _write_playlist(library: Library, ids: Ids, out: BinaryIO) -> None:
         out.write(f"#EXTINF:{round(row.seconds or -1)},{label}\n{place}\n".encode())
 
 
-def _write_marcxml(library: Library, ids: Ids, out: BinaryIO) -> None:
-    from pymarc import Field, Indicators, Record, Subfield, XMLWriter
+def _write_marc(library: Library, ids: Ids, out: BinaryIO, *, as_xml: bool = False) -> None:
+    from pymarc import MARCWriter, XMLWriter
 
-    name = library.genre_state.all.name
-    writer = XMLWriter(out)
+    from genredesk.library.exchange.marc.record import to_record
+
+    state, writer = library.genre_state, (XMLWriter if as_xml else MARCWriter)(out)
     for row in _rows(library, ids):
-        if row.error:
-            continue
-        material = "j" if row.kind == Kind.RECORDING else "c"  # else notated music
-        record = Record(leader=f"00000n{material}m a22000003  4500")
-        record.add_field(Field("001", data=f"genredesk-{row.id}"))
-        for tag, indicators, code, text in [
-            ("100", "0 ", "a", row.artist),
-            ("245", "10" if row.artist else "00", "a", row.title),
-            ("500", "  ", "a", row.note),
-            *(("653", "  ", "a", tag) for tag in row.tags),
-            *(("655", " 4", "a", name(slug)) for slug in row.genres),
-            ("773", "0 ", "t", row.album),
-            ("856", "  ", "u", plain_path(row.path).as_uri()),
-        ]:
-            if text:
-                subfield = Subfield(code, _NOT_IN_XML.sub(" ", text))
-                record.add_field(Field(tag, Indicators(*indicators), [subfield]))
-        writer.write(record)
+        if not row.error:
+            writer.write(to_record(row, state))
     writer.close(close_fh=False)
 
 
@@ -174,6 +163,7 @@ FORMATS: dict[str, Callable[[Library, Ids, BinaryIO], None]] = {
     ".csv": _write_csv,
     ".jsonl": _write_json_lines,
     ".m3u8": _write_playlist,
-    ".xml": _write_marcxml,
-    ".marcxml": _write_marcxml,
+    ".mrc": _write_marc,
+    ".xml": partial(_write_marc, as_xml=True),
+    ".marcxml": partial(_write_marc, as_xml=True),
 }

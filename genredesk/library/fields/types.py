@@ -42,6 +42,10 @@ class FieldType(ABC):
     def text(self, value: Any) -> str:
         return "" if value is None else str(value)
 
+    def cell(self, value: Any) -> str:
+        """In a CSV file."""
+        return self.text(value)
+
     def grouping(self, name: str) -> str:
         """SQL that is the same for pieces which a filter counts together."""
         return self.key(name)
@@ -141,6 +145,9 @@ class Duration(Number):
 
     def text(self, value: float | None) -> str:
         return "" if value is None else clock(value)
+
+    def cell(self, value: float | None) -> str:
+        return "" if value is None else str(round(value))
 
     def columns(self, name: str, value: float | None) -> dict[str, Any]:
         return {name: value if value and math.isfinite(value) else None}

@@ -49,6 +49,10 @@ class _Index:
 _indexes: WeakKeyDictionary[Library, tuple[Any, dict[str, _Index]]] = WeakKeyDictionary()
 
 
+def has_scores(library: Library) -> bool:
+    return bool(library.value("SELECT 1 FROM pieces WHERE metre > '' LIMIT 1"))
+
+
 def in_use(library: Library) -> list[str]:
     """The facets of which any piece has a value."""
     return [name for name, index in _current(library).items() if index.values]

@@ -19,6 +19,7 @@ EXPORTS = (
     ("Spreadsheet", "csv"),
     ("JSON Lines", "jsonl"),
     ("Playlist", "m3u8"),
+    ("MARC 21 for a catalogue", "mrc"),
     ("MARCXML for a catalogue", "xml"),
 )
 

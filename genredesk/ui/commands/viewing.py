@@ -24,9 +24,13 @@ def add_commands(window: MainWindow) -> None:
     overview = menus.add(view, "&Overview", lambda: _toggle_overview(window), "Ctrl+B", when=when)
     overview.setCheckable(True)
     overview.setChecked(not browser.overview.isHidden())
+    filters = menus.add(view, "&Filters", lambda: _toggle_filters(window), "Ctrl+K", when=when)
+    filters.setCheckable(True)
+    browser.filters.toggled.connect(filters.setChecked)
     spacer = QWidget()
     spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
     menus.toolbar.addWidget(spacer)
+    menus.add_to_toolbar(filters, "filters", "Filters", "Key, medium, form, composer and more")
     menus.add_to_toolbar(overview, "overview", "Overview", "Genres, confidence and progress")
     menus.add(view, "&Play or pause", window.pane.listening.play_or_pause, "Ctrl+P", when=when)
     menus.add(view, "&Next pane", lambda: _next_pane(window), "F6", when=when)
@@ -55,6 +59,11 @@ def _search(window: MainWindow) -> None:
 def _toggle_overview(window: MainWindow) -> None:
     window.end_review()
     window.browser.overview.setVisible(window.browser.overview.isHidden())
+
+
+def _toggle_filters(window: MainWindow) -> None:
+    window.end_review()
+    window.browser.filters.toggle()
 
 
 def _next_pane(window: MainWindow) -> None:

@@ -17,10 +17,11 @@ class CorrectDialog(Dialog):
         self._session, self._ids = session, ids
         shared = correcting.shared_values(session.library, ids)
         self.lines = {name: QLineEdit(maxLength=correcting.LONGEST_VALUE) for name in CORRECTABLE}
+        self._before = {name: FIELDS[name].text(shared) for name in shared}
         form = QFormLayout()
         for name, line in self.lines.items():
             line.setAccessibleName(FIELDS[name].label)
-            line.setText(FIELDS[name].text(shared) if name in shared else "")
+            line.setText(self._before.get(name, ""))
             line.setPlaceholderText("" if name in shared else "Several; each keeps its own")
             line.setCursorPosition(0)
             form.addRow(FIELDS[name].label, line)
@@ -32,7 +33,11 @@ class CorrectDialog(Dialog):
         self.lines["title"].selectAll()
 
     def accept(self) -> None:
-        typed = {name: line.text() for name, line in self.lines.items() if line.isModified()}
+        typed = {
+            name: line.text()
+            for name, line in self.lines.items()
+            if line.isModified() and (line.text().strip() or self._before.get(name))
+        }
         try:
             values = correcting.parse(typed)
         except GenreDeskError as error:

@@ -1,4 +1,4 @@
-"""The centre of the window: a search box over the table, and the overview between them."""
+"""The centre of the window: a search box over the table, with the overview and the filters."""
 
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from genredesk.library.catalogue import folders
 from genredesk.library.search.query import SmartList
 from genredesk.library.search.syntax import QueryError
 from genredesk.ui.session import LibrarySession
+from genredesk.ui.table.filters import Filters
 from genredesk.ui.table.overview import Overview
 from genredesk.ui.table.scope import IdArray, Listing, Scope
 from genredesk.ui.table.view import PieceTable
@@ -45,7 +46,7 @@ class Browser(QFrame):
         self._to_reveal: Path | None = None
         self.scope = Scope()
         self.table = PieceTable(session)
-        self.overview = Overview(session)
+        self.overview, self.filters = Overview(session), Filters(session)
         self.search = self._search_box()
         self._title, self._count = Line(role="title"), Label(role="muted", wrap=False)
         self._nothing = Label(role="muted")
@@ -55,9 +56,10 @@ class Browser(QFrame):
         top.setContentsMargins(10, 8, 10, 6)
         top.setStretch(0, 2)
         top.setStretch(2, 3)
-        self.setLayout(column(top, self.overview, self.table, spacing=0))
+        self.setLayout(column(top, self.overview, self.filters, self.table, spacing=0))
         self.overview.hide()
         self.overview.chosen.connect(self._toggle_terms)
+        self.filters.chosen.connect(self.search.setText)
         self.table.header.sortIndicatorChanged.connect(self.refresh)
         for moved_on in (self.table.touched, self.search.textEdited):
             moved_on.connect(self._stop_revealing)
@@ -97,6 +99,7 @@ class Browser(QFrame):
     def _show(self, listing: Listing, ids: IdArray) -> None:
         is_refresh, self._shown = listing == self._shown, listing
         self.table.show_ids(ids, is_refresh=is_refresh)
+        self.filters.show_listing(listing, ids)
         self._title.setText(listing.scope.title)
         self._count.setText(counted(len(ids), "piece"))
         if listing.query:
@@ -131,10 +134,11 @@ class Browser(QFrame):
     def _search_box(self) -> QLineEdit:
         search = QLineEdit(clearButtonEnabled=True)
         search.setAccessibleName("Search")
-        search.setPlaceholderText("Search, or genre:bop confidence:<0.6")
+        search.setPlaceholderText("Search, or genre:bop key:Gm year:<1970")
         search.setToolTip(
-            "Words, or terms such as title: artist: album: genre: filegenre: tag: kind: path: "
-            "confidence:\nA minus before a term leaves its pieces out."
+            "Words, or terms such as title: artist: composer: album: genre: style: key: metre: "
+            "tempo: medium: form: year: length: filegenre: tag: kind: path: confidence:\n"
+            "A minus before a term leaves its pieces out."
         )
         search.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         search.setMaximumSize(QSize(420, 100))

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from genredesk.library.db.connection import Library
-from genredesk.library.fields.registry import FIELDS, Field
+from genredesk.library.fields.registry import FIELDS, HEARD, Field
 from genredesk.library.search.browse import Row, Sort
 from genredesk.paths import display_path
 from genredesk.taxonomy.tree import Taxonomy
 from genredesk.ui.widgets.names_edit import join_names
 from genredesk.wording import percent
+
+HEARD_MARK = "~ "  # before a value that the file does not state
 
 
 def genre_names(slugs: Iterable[str], taxonomy: Taxonomy) -> list[str]:
@@ -56,9 +58,10 @@ class Column(NamedTuple):
 
 
 def _column(field: Field) -> Column:
-    return Column(
-        field.label, field.name, field.width, lambda row, _: field.text(row.fields), field.is_shown
-    )
+    def text(row: Row, _: Taxonomy) -> str:
+        return HEARD_MARK * (field.name in row.fields[HEARD]) + field.text(row.fields)
+
+    return Column(field.label, field.name, field.width, text, field.is_shown)
 
 
 TITLE = Column(
@@ -80,7 +83,7 @@ GENRES = Column(
 TAGS = Column("Tags", None, 8, lambda row, _: join_names(row.tags))
 COLUMNS = (
     TITLE,
-    *(_column(field) for field in FIELDS.values() if field.name != "title"),
+    *(_column(field) for field in FIELDS.values() if field.name not in ("title", HEARD)),
     Column("File’s genre", Sort.FILE_GENRES, 13, lambda row, _: join_names(row.file_genres)),
     SUGGESTION,
     CONFIDENCE,

@@ -183,8 +183,8 @@ def test_json_lines_marcxml_and_playlists(library, tmp_path):
     lines = [json.loads(line) for line in exported(library, "a.jsonl").read_text().splitlines()]
     assert (lines[0]["title"], lines[0]["genres"]) == (FORMULA, ["bop", "soul"])
     records = pymarc.parse_xml_to_array(str(exported(library, "a.xml")))
-    assert [field["a"] for field in records[0].get_fields("655")] == ["Bop", "Soul"]
-    assert [record.title for record in records[:2]] == [FORMULA, "<b> &"]
+    assert [field["a"] for field in records[0].get_fields("655")] == ["Bop (Music)", "Soul music."]
+    assert [record.title for record in records[:2]] == [f"{FORMULA}.", "<b> &."]
     stock.put(library, tmp_path / "a\nb.mp3", stock.piece("two\nlines"))
     playlist = exported(library, "a.M3U8").read_text("utf-8").splitlines()
     assert playlist[:3] == [

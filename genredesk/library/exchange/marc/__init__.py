@@ -1,0 +1,1 @@
+"""Records in the MARC 21 format for bibliographic data."""
