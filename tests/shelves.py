@@ -70,7 +70,10 @@ def shelve(library, style, count, **fields):
     readings = read_all(active_model(library.path), paths)
     for reading in readings:
         for name, value in fields.items():
-            setattr(reading.pieces[0], name, value)
+            if name in reading.pieces[0].fields:
+                reading.pieces[0].fields[name] = value
+            else:
+                setattr(reading.pieces[0], name, value)
     Writer(library).store(readings)
     suggestions.settle(library)
     return [int(folders.ids_at(library, path)[0]) for path in paths]

@@ -31,9 +31,11 @@ def first_words(names: set[str]) -> Counter[str]:
 
 def main(corpora: Path) -> None:
     artists = rows(corpora / "names" / "artists.csv")
-    bands = {row["name"] for row in artists if row["source"] == "dbpedia"}  # it has only bands
+    composers = {row["name"] for row in rows(corpora / "names" / "composers.csv")}
+    composers |= {row["name"] for row in artists if row["source"] == "dbpedia-abstracts"}
+    bands = {row["name"] for row in artists if row["source"] == "dbpedia"}  # nearly all are
     others = {row["name"] for row in artists if row["source"] != "discogs"} - bands
-    composers = {row["name"] for row in rows(corpora / "names" / "composers.csv")} - bands
+    composers -= {name for name in bands if " " not in name or has_group_word(name)}
     of_bands, of_others, of_composers = map(first_words, (bands, others, composers))
     forenames = {word for word, count in of_composers.items() if of_bands[word] <= 2 * count}
     forenames |= {word for word, count in of_others.items() if count >= 2 + 2 * of_bands[word]}
@@ -47,6 +49,7 @@ def main(corpora: Path) -> None:
         for name in {band.removeprefix("The ") for band in bands} - composers
         if (words := folded_words(name))
         and not has_group_word(name)
+        and not (len(words) > 1 and words[0] in forenames and words[-1] in surnames)
         and (
             len(words) == 1
             or not (words[0] in firsts or words[-1] in lasts)

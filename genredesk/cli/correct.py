@@ -33,6 +33,7 @@ from genredesk.wording import counted
 @click.pass_obj
 def correct_command(
     path: Path,
+    /,
     query: str,
     piece: int | None,
     restore: tuple[str, ...],

@@ -52,7 +52,8 @@ class Extraction:
 
 
 def _keep_heard(piece: Piece, score: "ScoreState") -> None:
-    piece.heard = summarise(piece, score.analysis)
+    heard = summarise(piece, score.analysis)
+    piece.heard = heard if score.features else heard._replace(key=None)  # too little music to tell
 
 
 def extract(piece: Piece) -> Features:

@@ -14,7 +14,7 @@ NAME_TYPES = RESOURCES / "facets" / "name-types.txt.gz"
 
 _MOST_NAMES = 8
 _GROUP = re.compile(
-    r"^(?:the|los|las|les|die|os|gli) |\d|\b(?:\w*orchest\w+|orquest\w+|orkiestra|band|\w*choir"
+    r"^(?:the|los|las|les|die|os|gli) |\d|\b(?:\w*orchest\w+|orquest\w+|orkiestra|banda?|\w*choir"
     r"|chor|chorus|choeur|coro|ensemble|\w*quartet\w*|quatuor|quintet\w*|sextet\w*|octet|trio|duo"
     r"|\w*philharmoni\w+|symphon\w+|sinfoni\w+|consort|singers|players|brothers|sisters|boys|girls"
     r"|family|group|project|collective|experience|academy|collegium|camerata|cappella|musici|cast"
@@ -23,14 +23,15 @@ _GROUP = re.compile(
 # What scores have in the composer's place that names nobody, or names a book.
 _NO_NAME = re.compile(
     r"\b(?:unknown|unbekannt|inconnu|anon\w*|trad|tradi[ct]\w+|various|public domain|volkslied"
-    r"|folk ?(?:song|tune)|tune|air|melody|collection|manuscript|hymnal|psalter|gesangbuch"
+    r"|folk ?(?:song|tune)|tune|air|jig|reel|melody|collection|manuscript|hymnal|psalter|gesangbuch"
     r"|harmony|century|vol)\b|^(?:from|after|efter|via|arr|source)\b"
 )
 _DATES = re.compile(
     r"[\s,(\[]+(?:ca?\.? ?)?(1\d{3})\??\s*[-–—]\s*(?:ca?\.? ?)?([12]\d{3})?\??[)\]]?[\s.]*$"
 )
 _BETWEEN_CREDITS = re.compile(r"(?i);|\s/\s|\s(?:feat|ft|featuring|vs)\.?\s")
-_BETWEEN_PERSONS = re.compile(r"\s*[,/&]\s*|\s(?:and|und|et)\s|\s[ey]\s(?=\S+\s)")
+_BETWEEN_PERSONS = re.compile(r"\s*[,/&]\s*|\s(?:and|und|et|or)\s|\s[ey]\s(?=\S+\s)")
+_HYPHEN_BETWEEN_PERSONS = re.compile(r"^(\S+ (?:\S+ )?\w+)- ?(?=\S+ \S)")
 _SUFFIX = re.compile(r",?\s+((?:Jr|Sr)\.?|II|III)$")
 _PARTICLES = {"van", "von", "de", "da", "di", "del", "della", "der", "den", "du", "des", "le", "la"}
 _TWO_WORD_SURNAMES = re.compile(
@@ -116,15 +117,17 @@ def _is_inverted(name: str, is_composer: bool) -> bool:
     if not comma or re.search("[,&/]", forenames) or not forenames.strip():
         return False
     if " " in surname.strip() and " " in forenames.strip():
-        return not _starts_as_a_person(surname) or bool(_TWO_WORD_SURNAMES.match(surname))
-    return is_composer or _starts_as_a_person(forenames.strip())
+        are_two = _may_be_a_person(surname) and not _starts_as_a_person(forenames.split()[-1])
+        return not are_two or bool(_TWO_WORD_SURNAMES.match(surname))
+    return is_composer or _starts_as_a_person(forenames.strip()) or name.count(" ") <= 1
 
 
 def _persons(name: str, is_composer: bool) -> list[str]:
     """The names in "John Lennon & Paul McCartney"; none in "Earth, Wind & Fire"."""
     if _is_inverted(_SUFFIX.sub("", name), is_composer) or _is_group(name):
         return []
-    parts = list(filter(None, _BETWEEN_PERSONS.split(_SUFFIX.sub(r" \1", name))))
+    listed = _HYPHEN_BETWEEN_PERSONS.sub(r"\1, ", _SUFFIX.sub(r" \1", name))
+    parts = list(filter(None, _BETWEEN_PERSONS.split(listed)))
     are_persons = is_composer or all(" " in part and _may_be_a_person(part) for part in parts)
     return [part for part in parts if spelling_key(part)] if are_persons else []
 

@@ -108,6 +108,7 @@ def test_medium(kind, parts, medium):
         ("Bitter Sweet Symphony", [], []),
         ("Love Is in the Air", [], []),
         ("Immigrant Song", [], []),
+        ("song171", [], []),
     ],
 )
 def test_a_recording_s_title_names_its_form_and_medium(title, form, medium):

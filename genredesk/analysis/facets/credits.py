@@ -39,7 +39,8 @@ _NO_NAME = re.compile(
 )
 _MUSIC_BY = re.compile(
     r"(?i)(?:^\W*(?:composed |written |performed )?by\b|^composer ?:|\b(?:music|musik|musique|tune)"
-    r"(?: (?:and|&) (?:setting|words|lyrics))?(?: ?:| by\b| von\b| de\b| (?='))):?\s*(?:'.*?' )?"
+    r"(?: (?:and|&) (?:setting|words|lyrics))?(?: ?:| by\b| von\b| de\b| (?='))):?\s*"
+    r"(?:'.*?' (?:or )?)*"  # a hymn tune's names
 )
 _OTHER_ROLE = re.compile(
     r"(?i)(?:^|[\s;,(]+)(?:(?:words|lyrics|text|paroles|setting|arranged|arrangement|translated"

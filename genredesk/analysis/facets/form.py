@@ -56,6 +56,8 @@ def _is_form(mention: Mention, piece: Piece) -> bool:
     is_set_out = bool(_AS_A_FORM.match(mention.after))
     is_numbered = is_set_out and bool(_NUMBER_OR_KEY.search(mention.after))
     may_be_popular = piece.kind != Kind.SCORE and (piece.kind != Kind.MIDI or bool(piece.lyrics))
+    if mention.word == "song" and re.match(r"\W*\d", mention.after):
+        return False  # "Song 12" is a placeholder
     if mention.term in _ONLY_IF_NUMBERED:
         return is_first and (is_numbered or (is_set_out and piece.kind == Kind.SCORE))
     if may_be_popular:

@@ -82,7 +82,7 @@ def _keep_file_values(library: Library, listed: str) -> None:
         " AND id NOT IN (SELECT id FROM corrections)",
         [listed],
     )
-    library.execute_many(
-        "INSERT INTO corrections VALUES (?, '{}', ?)",
-        ((id, json.dumps(from_columns(dict(zip(FIELDS, row, strict=True))))) for id, *row in rows),
+    values = ((id, from_columns(dict(zip(FIELDS, row, strict=True)))) for id, *row in rows)
+    library.db.table("corrections").insert_all(
+        {"id": id, "corrected": "{}", "from_file": json.dumps(stated)} for id, stated in values
     )

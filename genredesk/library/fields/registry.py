@@ -92,6 +92,16 @@ _DECLARED = (
         is_correctable=True,
     ),
     Field(
+        "composer",
+        "Composer",
+        Credit(),
+        read=lambda piece, _: credits.find_composer(piece),
+        is_searched=True,
+        is_correctable=True,
+        is_facet=True,
+        width=18,
+    ),
+    Field(
         "key",
         "Key",
         KeyName(),
@@ -129,16 +139,6 @@ _DECLARED = (
         is_correctable=True,
         is_facet=True,
         width=11,
-    ),
-    Field(
-        "composer",
-        "Composer",
-        Credit(),
-        read=lambda piece, _: credits.find_composer(piece),
-        is_searched=True,
-        is_correctable=True,
-        is_facet=True,
-        width=18,
     ),
     Field(
         "year",

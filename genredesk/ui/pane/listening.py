@@ -17,8 +17,8 @@ from genredesk.ui.pane.timeline import Timeline
 from genredesk.ui.pane.waveform import Waveform
 from genredesk.ui.pane.worker import Worker
 from genredesk.ui.tasks import Failed
-from genredesk.ui.widgets.plain import Label, Line, column, icon_button, relabel, row
-from genredesk.wording import clock, joined
+from genredesk.ui.widgets.plain import STRETCH, Label, column, icon_button, relabel, row
+from genredesk.wording import clock
 
 
 class Listening(QWidget):
@@ -31,7 +31,7 @@ class Listening(QWidget):
         self.roll, self.waveform = PianoRoll(), Waveform()
         self.play = icon_button("play", "Play", self.play_or_pause)
         self.save = icon_button("save", "Save melody and chords as MIDI…", self._save_lead_sheet)
-        self._clock, self._facts = Label(role="hint", wrap=False), Line(role="hint")
+        self._clock = Label(role="hint", wrap=False)
         self.trouble = Label(role="warning")
         self.trouble.hide()
         self.player = Player(self)
@@ -41,7 +41,7 @@ class Listening(QWidget):
         for timeline in (self.roll, self.waveform):
             timeline.sought.connect(self._seek)
             timeline.play_asked.connect(self.play_or_pause)
-        controls = row(self.play, self._clock, 6, self._facts, self.save, spacing=2)
+        controls = row(self.play, self._clock, STRETCH, self.save, spacing=2)
         self.setLayout(column(self.roll, self.waveform, controls, self.trouble, spacing=2))
 
     @property
@@ -60,7 +60,6 @@ class Listening(QWidget):
             timeline.clear()
             timeline.setVisible(timeline is self._timeline)
         self._clock.setText("")
-        self._facts.setText("")
         self.trouble.say("")
         self.save.hide()
         can_sound = piece is not None and piece.kind not in ("", Kind.LYRICS)
@@ -80,9 +79,6 @@ class Listening(QWidget):
     def _draw(self, inspection: Inspection) -> None:
         if analysis := inspection.analysis:
             self.roll.show_analysis(analysis)
-            metre = f"{analysis.metre.numerator}/{analysis.metre.denominator}"
-            tempo = f"{analysis.tempo:.0f} bpm" if analysis.tempo else ""
-            self._facts.setText(joined(str(analysis.key), metre, tempo))
             self.save.setVisible(bool(analysis.melody or analysis.chords))
         elif inspection.peaks is not None:
             self.waveform.show_peaks(inspection.peaks, inspection.seconds)

@@ -77,6 +77,10 @@ class Filters(QFrame):
         terms = _terms(self._listing.query)
         for name, bars in self.lists.items():
             chosen = {term.value for term in terms if _is_of(term, name)}
+            found = counts.get(name, [])
+            if first := [count for count in found if count.value in chosen]:  # to stay in sight
+                found[:] = first + [count for count in found if count not in first]
+                bars.scrollToTop()
             if box := bars.parentWidget():
                 box.setVisible(name in counts)
             bars.show_bars(
@@ -84,7 +88,7 @@ class Filters(QFrame):
                     Bar(f"✓ {label}", 0, f"{pieces:,}", bold=True, hint=f"{label}: click to clear")
                     if value in chosen
                     else Bar(label, 0, f"{pieces:,}")
-                    for value, label, pieces in counts.get(name, ())
+                    for value, label, pieces in found
                 ]
             )
 
