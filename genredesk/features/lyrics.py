@@ -24,8 +24,7 @@ _NOT_SUNG = re.compile(
 )
 _APOSTROPHES = str.maketrans("’‘ʼ`´", "'''''")
 
-# The model reads English and Spanish. These are their commonest words, less those that
-# neighbouring languages share ("in", "so", "was", "me", "la", "que").
+# The commonest words of two languages, less those that their neighbours share ("in", "was", "la").
 _ENGLISH_WORDS = """
 the you and my it your that i'm be with this what when don't love like know but can just
 it's she they got get up out now if how from not there are have can't you're never one time
@@ -43,9 +42,9 @@ donde aunque eso esto mis tus sus corazón voy fue hoy bueno mucho después dime
 """
 _ENGLISH = frozenset(_ENGLISH_WORDS.split())
 _SPANISH = frozenset(_SPANISH_WORDS.split())
-# A text is read if they make up this much of it: about 40% of their share in a typical song.
-_ENGLISH_SHARE = 0.15
-_SPANISH_SHARE = 0.06
+_LEAST_ENGLISH = 0.15  # about 40% of their share in a typical song
+# A song that is partly in Spanish is not read either: it would be judged by its language.
+_MOST_SPANISH = 0.03
 
 
 def lyrics_words(text: str) -> list[str]:
@@ -61,22 +60,21 @@ def word_code(word: str) -> int:
 
 
 def lyrics_features(text: str) -> Features:
-    """Nothing for a few words, nor for a language that the model cannot read.
+    """Nothing for a few words, nor for any language but English.
 
-    "lyrics" is the sorted `word_code` of every token, "lyrics_style" seven stylometric
-    measures, and "lyrics_spanish" one flag.
+    "lyrics" is the sorted `word_code` of every token, and "lyrics_style" seven stylometric
+    measures.
     """
     counts = Counter(lyrics_words(text))
     if counts.total() < FEWEST_WORDS or len(counts) < FEWEST_DIFFERENT_WORDS:
         return {}
-    english, spanish = _share(counts, _ENGLISH), _share(counts, _SPANISH)
-    if english / _ENGLISH_SHARE + spanish / _SPANISH_SHARE < 1:
+    english = _share(counts, _ENGLISH)
+    if english < _LEAST_ENGLISH or _share(counts, _SPANISH) > _MOST_SPANISH:
         return {}
     codes = np.array([word_code(word) for word in counts], np.int32)
     return {
         "lyrics": np.sort(np.repeat(codes, list(counts.values()))),
         "lyrics_style": _style(counts, english),
-        "lyrics_spanish": np.array([spanish / _SPANISH_SHARE > english / _ENGLISH_SHARE]),
     }
 
 

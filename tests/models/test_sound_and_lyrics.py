@@ -85,7 +85,7 @@ def test_smoothing_keeps_a_wordy_genre_from_taking_every_song():
 
 @pytest.mark.parametrize(
     ("text", "genre", "word"),
-    [(verses.COUNTRY, "country", "whiskey"), (verses.METAL, "metal", "death")],
+    [(verses.COUNTRY, "country", "truck"), (verses.METAL, "metal", "death")],
 )
 def test_the_bundled_model_reads_lyrics_and_names_the_telling_words(text, genre, word):
     insight = explained(lyrics=text)
@@ -93,8 +93,10 @@ def test_the_bundled_model_reads_lyrics_and_names_the_telling_words(text, genre,
     assert word in insight.reasons[0].text
 
 
-def test_spanish_alone_suggests_no_genre():
-    assert explained(lyrics=verses.SPANISH).prediction.confidence < 0.6
+@pytest.mark.parametrize("text", [verses.SPANISH, f"{verses.COUNTRY}\n{verses.SPANISH}"])
+def test_spanish_words_say_nothing_of_genre(text):
+    assert explained(lyrics=text).prediction.genre is None
+    assert "latin" not in explained(lyrics=verses.COUNTRY).prediction.probabilities
 
 
 def test_sound_and_lyrics_both_vote_and_give_reasons():

@@ -1,1 +1,1 @@
-"""The judges of lyrics."""
+"""The models of lyrics."""

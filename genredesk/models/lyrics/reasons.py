@@ -1,33 +1,27 @@
-"""The words of a song that spoke most for and against its answer."""
+"""The words of a song that are typical of its genre."""
 
-from collections import defaultdict
+import numpy as np
 
 from genredesk.features.lyrics import lyrics_words, word_code
 from genredesk.features.storage import Features
 from genredesk.models.ensemble import Ensemble
-from genredesk.models.lyrics.ensemble import VIEW
+from genredesk.models.lyrics.ensemble import VIEW, LyricsEnsemble
 from genredesk.models.prediction import Reason
 from genredesk.piece import Piece
 
-_TELLING = 6
-_AGAINST = 3
+_MOST_WORDS = 5
+_LEAST_SHARE = 0.03  # of the genre's songs
+_LEAST_RATIO = 2  # to the word's share in other genres
 
 
 def reasons(model: Ensemble, features: Features, answer: str, piece: Piece) -> list[Reason]:
+    assert isinstance(model, LyricsEnsemble)
+    weights = model.typicality.weights(answer, _LEAST_SHARE, _LEAST_RATIO)
+    found = np.flatnonzero(np.isin(model.words, features["lyrics"]) & (weights > 0))
+    telling = found[np.argsort(-weights[found], kind="stable")][:_MOST_WORDS]
+    if not len(telling):
+        return []
     spelling = {word_code(word): word for word in lyrics_words(piece.lyrics)}
-    weights: dict[str, float] = defaultdict(float)
-    for words_used in model.contributions(features, answer).values():
-        for code, weight in zip(words_used.keys.tolist(), words_used.weights.tolist(), strict=True):
-            weights[spelling[code]] += weight
-    ranked = sorted(weights, key=weights.__getitem__)
-    telling = [word for word in ranked[::-1][:_TELLING] if weights[word] > 0]
-    against = [word for word in ranked[:_AGAINST] if weights[word] < 0]
-    return [
-        Reason(
-            VIEW,
-            "The words " + ", ".join(f"“{w}”" for w in words),
-            sum(map(weights.__getitem__, words)),
-        )
-        for words in (telling, against)
-        if words
-    ]
+    words = ", ".join(f"“{spelling[code]}”" for code in model.words[telling].tolist())
+    name = model.hierarchy.taxonomy.name(answer)
+    return [Reason(VIEW, f"Words typical of {name}: {words}", float(weights[telling].sum()))]
