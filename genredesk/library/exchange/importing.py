@@ -21,6 +21,7 @@ from genredesk.library.labels.decisions import Decision, Origin
 from genredesk.paths import display_path
 from genredesk.taxonomy.genre_state import GenreState
 from genredesk.taxonomy.spellings import is_junk
+from genredesk.wording import some_names
 
 MOST_BYTES = 512 << 20
 
@@ -40,13 +41,23 @@ class ImportReport(NamedTuple):
     problems: list[RowProblem]  # the rows that were left out
 
 
+class NewGenresError(GenreDeskError):
+    """The file names genres that the library lacks, and nothing was imported."""
+
+    def __init__(self, names: list[str]) -> None:
+        super().__init__(f"No genre is called {some_names(names, len(names))}")
+        self.names = names
+
+
 class _Edit(NamedTuple):
     line: int
     decision: Decision
     origin: Origin
 
 
-def import_csv(library: Library, file: Path, encoding: str | None = None) -> ImportReport:
+def import_csv(
+    library: Library, file: Path, encoding: str | None = None, *, adds_genres: bool = True
+) -> ImportReport:
     """An empty cell leaves what the library has. A suggestion column is never read.
 
     Without an `encoding` it raises EncodingDoubtError rather than store letters by a weak guess.
@@ -71,6 +82,8 @@ def import_csv(library: Library, file: Path, encoding: str | None = None) -> Imp
                 decisions.assign(library, some, origin, text) for origin, some in by_origin.items()
             )
             new = [node.name for slug, node in library.taxonomy.nodes.items() if slug not in known]
+            if new and not adds_genres:
+                raise NewGenresError(new)
     except (OSError, UnreadableError) as error:
         cause = getattr(error, "strerror", None) or error
         raise GenreDeskError(f"{display_path(file)}: {cause}") from error

@@ -1,5 +1,6 @@
 """Importing decisions and exporting pieces."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,24 +39,37 @@ def _import(window: MainWindow) -> None:
         _start_import(window, file, None)
 
 
-def _start_import(window: MainWindow, file: Path, encoding: str | None) -> None:
+def _start_import(
+    window: MainWindow, file: Path, encoding: str | None, adds_genres: bool = False
+) -> None:
     from genredesk.library.exchange.encodings import EncodingDoubtError
-    from genredesk.library.exchange.importing import import_csv
+    from genredesk.library.exchange.importing import NewGenresError, import_csv
     from genredesk.ui.dialogs.encoding import EncodingDialog
 
-    def work(library: Library) -> "ImportReport | EncodingDoubtError":
+    def work(library: Library) -> "ImportReport | EncodingDoubtError | NewGenresError":
         try:
-            return import_csv(library, file, encoding)
-        except EncodingDoubtError as doubt:
+            return import_csv(library, file, encoding, adds_genres=adds_genres)
+        except (EncodingDoubtError, NewGenresError) as doubt:
             return doubt
 
-    def done(outcome: "ImportReport | EncodingDoubtError") -> None:
+    def done(outcome: "ImportReport | EncodingDoubtError | NewGenresError") -> None:
         if isinstance(outcome, EncodingDoubtError):
             EncodingDialog(window, file, outcome, partial(_start_import, window, file)).open()
+        elif isinstance(outcome, NewGenresError):
+            _offer_genres(
+                window, outcome.names, lambda: _start_import(window, file, encoding, True)
+            )
         else:
             _tell_import(window, file, outcome)
 
     window.session.start(Job("Importing", can_stop=False), work, done)
+
+
+def _offer_genres(window: MainWindow, names: list[str], agreed: Callable[[], object]) -> None:
+    text = "Nothing has been imported yet. If any of these is a slip, mend the file first."
+    dialog = tell(window, f"The file names {counted(len(names), 'new genre')}", text, names)
+    dialog.add_button("&Add them and import", dialog.accept)
+    dialog.accepted.connect(agreed)
 
 
 def _tell_import(window: MainWindow, file: Path, report: "ImportReport") -> None:

@@ -321,3 +321,11 @@ def test_a_missing_library_is_not_exported(tmp_path):
     with Library(tmp_path / "no.db", create=False) as library, pytest.raises(GenreDeskError):
         export(library, [], tmp_path / "out.csv")
     assert not list(tmp_path.iterdir())
+
+
+def test_many_new_genres_are_added_in_one_change(library, monkeypatch):
+    changes, change = [], history.change
+    monkeypatch.setattr(history, "change", lambda *given: changes.append(1) or change(*given))
+    names = "; ".join(f"Zouglu {number}" for number in range(300))
+    assert len(imported(library, f"path,genre\none.mp3,{names}").new_genres) == 300
+    assert len(changes) <= 3
