@@ -106,7 +106,7 @@ def measure(path, count):
                 f"list {smart_list}",
                 lambda s=smart_list: browse.find(library, smart_list=s, sort="title"),
             )
-        for counts in browse.shelf_counts, browse.genre_counts, browse.folder_counts:
+        for counts in browse.list_counts, browse.genre_counts, browse.folder_counts:
             timed(counts.__name__, lambda counts=counts: counts(library))
         timed("accept preview", lambda: accept.preview(library, everything, 0.9), 1)
         for label, edit in {

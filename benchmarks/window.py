@@ -74,16 +74,16 @@ class Bench:
         gc.freeze()
         self.listings, self.gaps, self.tick = 0, [], time.perf_counter()
         self.window.browser.listed.connect(self.count_listing)
-        self.pulse = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
-        self.pulse.timeout.connect(self.beat)
-        self.pulse.start()
+        self.timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(self.note_turn)
+        self.timer.start()
         self.window.scanner.warm_up(lambda: None)
         self.wait(lambda: self.window.is_idle)
 
     def count_listing(self):
         self.listings += 1
 
-    def beat(self):
+    def note_turn(self):
         now = time.perf_counter()
         self.gaps.append(now - self.tick)
         self.tick = now
@@ -110,11 +110,11 @@ class Bench:
         from genredesk.library.search.query import SmartList
         from genredesk.ui.table.columns import COLUMNS
 
-        browser, shelves = self.window.browser, [*list(SmartList)[1:], SmartList.ALL]
+        browser, lists = self.window.browser, [*list(SmartList)[1:], SmartList.ALL]
         sorts = [place for place, column in enumerate(COLUMNS) if column.sort]
         for what, act, choices in (
             ("search", browser.search.setText, [*QUERIES, ""]),
-            ("change of list", self.window.sidebar.show_shelf, shelves),
+            ("change of list", self.window.sidebar.show_list, lists),
             ("sort", browser.table.header.sort_by, sorts),
         ):
             report(what, [self.timed(partial(act, choice)) for choice in choices], 0.1)

@@ -13,7 +13,7 @@ from genredesk.taxonomy.tree import Taxonomy
 
 class Counts(NamedTuple):
     taxonomy: Taxonomy
-    shelves: dict[SmartList, int]
+    lists: dict[SmartList, int]
     genres: dict[str, int]
     folders: dict[Path | None, dict[Path, int]]  # by the folder they are in; None has the roots
     confidence: list[int]  # in ten steps
@@ -24,7 +24,7 @@ class Counts(NamedTuple):
 def count(library: Library, opened_folders: Iterable[Path]) -> Counts:
     return Counts(
         library.taxonomy,
-        browse.shelf_counts(library),
+        browse.list_counts(library),
         browse.genre_counts(library),
         {within: browse.folder_counts(library, within) for within in (None, *opened_folders)},
         browse.confidence_histogram(library),

@@ -63,7 +63,7 @@ class NextStep(QFrame):
         counts = self._session.counts
         if counts is None or not self.isVisible():
             return
-        lists = counts.shelves
+        lists = counts.lists
         if not self._session.jobs:
             self.executor.run(
                 lambda: next_step(self.executor.library(), lists),

@@ -19,12 +19,12 @@ from genredesk.ui.tasks import Failed, Result, SerialExecutor
 from genredesk.wording import batch_words, counted, kept_words
 from genredesk.workers.progress import Cancelled, Control, Progress
 
-LOOK_EVERY = 250  # milliseconds, for what jobs and other programs have changed
+POLL_EVERY = 250  # milliseconds, for what jobs and other programs have changed
 COUNTING_REST = 10  # times what a count took: how long a running job is left in peace after it
 
 
 class LibraryExecutor(SerialExecutor):
-    """A lane with its own connection to the library."""
+    """An executor with its own connection to the library."""
 
     def __init__(self, name: str, path: Path, failed: Failed, parent: QObject) -> None:
         super().__init__(name, failed, parent)
@@ -72,7 +72,7 @@ class LibrarySession(QObject):
         self.failed = failed
         self.counts: Counts | None = None
         self.jobs: dict[Job, LibraryExecutor] = {}
-        self._reads, self._counting, self._edits, self._upkeep = self._lanes = [
+        self._reads, self._counting, self._edits, self._upkeep = self._executors = [
             LibraryExecutor(name, library.path, failed, self)
             for name in ("reads", "counting", "edits", "upkeep")
         ]
@@ -82,7 +82,7 @@ class LibrarySession(QObject):
         self._are_counts_stale = False
         self._rest_until = 0.0
         self._closing = Control()
-        self._timer = QTimer(self, singleShot=True, interval=LOOK_EVERY)
+        self._timer = QTimer(self, singleShot=True, interval=POLL_EVERY)
         self._timer.timeout.connect(self._poll_if_free)
         self._timer.start()
 
@@ -93,7 +93,9 @@ class LibrarySession(QObject):
     @property
     def is_idle(self) -> bool:
         is_current = self._revision == self.library.revision() and not self._are_counts_stale
-        return is_current and not self.jobs and all(lane.is_idle for lane in self._lanes)
+        return (
+            is_current and not self.jobs and all(executor.is_idle for executor in self._executors)
+        )
 
     def read(
         self,
@@ -182,15 +184,15 @@ class LibrarySession(QObject):
             return
         edited = threading.Event()
         self._edits.run(edited.set)
-        lane = self.jobs[job] = LibraryExecutor(job.title, self.library.path, self.failed, self)
+        executor = self.jobs[job] = LibraryExecutor(job.title, self.library.path, self.failed, self)
 
         def work_when_edited() -> Result:
             edited.wait()
-            return work(lane.library())
+            return work(executor.library())
 
         def end() -> None:
             self.jobs.pop(job).close()
-            lane.deleteLater()
+            executor.deleteLater()
             self.jobs_changed.emit()
             self.poll()
 
@@ -204,7 +206,7 @@ class LibrarySession(QObject):
             if not isinstance(error, Cancelled):
                 self.failed(error)
 
-        lane.run(work_when_edited, finish, failed=fail)
+        executor.run(work_when_edited, finish, failed=fail)
         self.jobs_changed.emit()
 
     def poll(self) -> None:
@@ -219,7 +221,7 @@ class LibrarySession(QObject):
             self._kept_up = revision
             if not suggestions.is_settled(self.library):
                 self._upkeep.run(self._settle)
-        # Started again only after a look that worked: a lost drive is reported once.
+        # Started again only after a poll that worked: a lost drive is reported once.
         if not self._closing.cancelled:
             self._timer.start()
 
@@ -235,8 +237,8 @@ class LibrarySession(QObject):
         self._closing.cancel()
         for job in self.jobs:
             job.control.cancel()
-        for lane in (*self.jobs.values(), *self._lanes):
-            lane.close()
+        for executor in (*self.jobs.values(), *self._executors):
+            executor.close()
 
     def _poll_if_free(self) -> None:
         if self._reads.is_idle:

@@ -25,7 +25,7 @@ from genredesk.ui.widgets.bars import RIGHT, Index, paint_highlight, paint_text
 from genredesk.ui.widgets.plain import tooltip
 
 MOST_SUBFOLDERS = 500  # of one folder
-SHELF_ICONS = {SmartList.UNWRITTEN: "write"}
+LIST_ICONS = {SmartList.UNWRITTEN: "write"}
 ALWAYS_SHOWN = (SmartList.ALL, SmartList.REVIEW, SmartList.DECIDED)  # the rest, if they hold any
 INDENT = 14
 
@@ -60,7 +60,7 @@ class Sidebar(QTreeWidget):
         self._was_current: QTreeWidgetItem | None = None
         session.counted.connect(self._show_counts)
 
-    def show_shelf(self, smart_list: SmartList) -> None:
+    def show_list(self, smart_list: SmartList) -> None:
         if item := self.topLevelItem(list(SmartList).index(smart_list)):
             item.setHidden(False)
             self.setCurrentItem(item, 0, QItemSelectionModel.SelectionFlag.ClearAndSelect)
@@ -83,7 +83,7 @@ class Sidebar(QTreeWidget):
         counts = self._session.counts
         assert counts is not None
         entries = [
-            Entry(Scope(smart_list.label, smart_list), counts.shelves[smart_list])
+            Entry(Scope(smart_list.label, smart_list), counts.lists[smart_list])
             for smart_list in SmartList
         ]
         entries += [Entry(Scope("Genres"), None), *_genres(counts)]
@@ -93,11 +93,11 @@ class Sidebar(QTreeWidget):
         self._fill(self.invisibleRootItem(), entries)
         for place, smart_list in enumerate(SmartList):
             if (item := self.topLevelItem(place)) and item is not current:
-                item.setHidden(smart_list not in ALWAYS_SHOWN and not counts.shelves[smart_list])
+                item.setHidden(smart_list not in ALWAYS_SHOWN and not counts.lists[smart_list])
         self.blockSignals(False)
         if current is None or current.treeWidget() is None:
             self.clearSelection()
-            self.show_shelf(SmartList.ALL)
+            self.show_list(SmartList.ALL)
         self.viewport().update()
 
     def _fill(self, parent: QTreeWidgetItem, entries: Sequence[Entry]) -> None:
@@ -201,7 +201,7 @@ class _EntryDelegate(QStyledItemDelegate):
         if scope.genre:
             return None if depth else domain_dot(scope.genre)
         return icon(
-            "folder" if scope.folder else SHELF_ICONS.get(scope.smart_list, scope.smart_list)
+            "folder" if scope.folder else LIST_ICONS.get(scope.smart_list, scope.smart_list)
         )
 
 

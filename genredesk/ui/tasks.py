@@ -63,7 +63,7 @@ class SerialExecutor(QObject):
         self._waiting.clear()
 
     def last_task(self) -> None:
-        """Lets go, on the lane's thread, of whatever its tasks shared."""
+        """Lets go, on the executor's thread, of whatever its tasks shared."""
 
     def _deliver(self, future: Future[Any]) -> None:
         if future not in self._waiting:

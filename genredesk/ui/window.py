@@ -145,7 +145,7 @@ class MainWindow(QMainWindow):
         if music := [path for path in paths if not any(take(path) for take in self.drop_takers)]:
             self.scanner.add(music)
             if not self.is_reviewing:
-                self.sidebar.show_shelf(SmartList.ALL)
+                self.sidebar.show_list(SmartList.ALL)
                 self.browser.reveal(music[0])
 
     def add_folder(self) -> None:
@@ -193,7 +193,7 @@ class MainWindow(QMainWindow):
     def _choose_page(self) -> None:
         counts = self.session.counts
         is_listing = len(self.browser.table.pieces.ids) > 0
-        is_empty = counts is not None and not counts.shelves[SmartList.ALL] and not is_listing
+        is_empty = counts is not None and not counts.lists[SmartList.ALL] and not is_listing
         if is_empty != self.is_empty:
             self._pages.setCurrentWidget(self.welcome if is_empty else self.splitter)
             (self.welcome.add_folder if is_empty else self.browser.table).setFocus()

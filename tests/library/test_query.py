@@ -130,11 +130,11 @@ def test_the_review_queue_follows_priority_and_then_doubt(shelved):
 
 
 def test_counts_agree_with_what_a_click_shows(shelved):
-    for smart_list, count in browse.shelf_counts(shelved).items():
+    for smart_list, count in browse.list_counts(shelved).items():
         assert count == len(browse.find(shelved, smart_list=smart_list))
     counts = browse.genre_counts(shelved)
     for slug in [*shelved.taxonomy.genres, *shelved.taxonomy.domains]:
         assert counts.get(slug, 0) == len(browse.find(shelved, genre=slug))
-    assert browse.shelf_counts(shelved)[SmartList.ALL] == 5
+    assert browse.list_counts(shelved)[SmartList.ALL] == 5
     assert list(browse.folder_counts(shelved).values()) == [1, 4]
     assert list(browse.folder_counts(shelved, Path("/music")).values()) == [2]

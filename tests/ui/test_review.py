@@ -182,7 +182,7 @@ def test_the_edit_menu_decides_an_artist_but_no_narrower_decision(album, library
 def test_pieces_accepted_as_a_domain_can_be_narrowed(stocked, library):
     accept.accept(library, browse.find(library))
     stocked.settle()
-    stocked.window.sidebar.show_shelf(SmartList.BROAD)
+    stocked.window.sidebar.show_list(SmartList.BROAD)
     stocked.press("Ctrl+R", "2")
     assert (genres(library)["Drift"], stocked.window.review.piece) == ("bossa", None)
 

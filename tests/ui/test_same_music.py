@@ -10,7 +10,7 @@ def test_copies_are_listed_together_and_decided_at_once(driver, library, no_read
         stock.add(library, title, {"celtic": 0.6}, music=music, kind="score")
     group_copies(library)
     offer = driver.open().window.pane.same_music
-    driver.window.sidebar.show_shelf(SmartList.COPIES)
+    driver.window.sidebar.show_list(SmartList.COPIES)
     driver.settle()
     assert driver.column("Title") == ["Reel", "Reel 2", "Jig", "Jig 2"]
 

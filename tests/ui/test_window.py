@@ -68,7 +68,7 @@ def test_the_afternoon_by_keyboard(driver, tmp_path, monkeypatch):
     window = driver.open().window
 
     driver.press("Ctrl+O")
-    assert window.session.counts.shelves[SmartList.REVIEW] == 12
+    assert window.session.counts.lists[SmartList.REVIEW] == 12
 
     driver.press("Ctrl+Shift+A", "Home")
     promised = int(driver.dialog.outcome.text().split()[0])
@@ -97,11 +97,11 @@ def test_the_afternoon_by_keyboard(driver, tmp_path, monkeypatch):
     assert genres_in(untagged) == []
     driver.press("Return")
     assert (genres_in(untagged), genres_in(tagged)) == (["Reggae"], ["Gospel", "Reggae"])
-    assert window.session.counts.shelves[SmartList.UNWRITTEN] == 0
+    assert window.session.counts.lists[SmartList.UNWRITTEN] == 0
 
     driver.reopen().press("Ctrl+Z")
     assert (genres_in(untagged), genres_in(tagged)) == ([], ["Gospel"])
-    assert driver.window.session.counts.shelves[SmartList.UNWRITTEN] == 2
+    assert driver.window.session.counts.lists[SmartList.UNWRITTEN] == 2
     assert all(file.read_bytes() == content for file, content in scores.items())
 
 

@@ -184,7 +184,7 @@ def shown_predictions(library: Library, ids: Ids) -> dict[int, Prediction]:
     return {id: decode(text, vocabulary) for id, text in library.rows(sql, [id_list(ids)])}
 
 
-def shelf_counts(library: Library) -> dict[SmartList, int]:
+def list_counts(library: Library) -> dict[SmartList, int]:
     threshold, taxonomy = library.threshold, library.taxonomy
     counts = (
         f"count(*) FILTER (WHERE {list_condition(smart_list, threshold, taxonomy)})"

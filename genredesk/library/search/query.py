@@ -139,8 +139,8 @@ class Filter:
             "origin": lambda value: _one_of(
                 "origin", value, {o: f"d.origin = '{o}'" for o in _ORIGINS}
             ),
-            "list": self._shelf,
-            "is": self._shelf,
+            "list": self._list,
+            "is": self._list,
             "has": self._has,
         }
         for term in parse(query):
@@ -279,7 +279,7 @@ class Filter:
         waiting = f"{UNDECIDED} AND d.scope != '{SPLIT_OFF}' AND NOT {IN_DOUBT}"
         return f"p.{scope}_id = {id} AND (d.scope = '{scope}' OR {waiting})"
 
-    def _shelf(self, text: str) -> str:
+    def _list(self, text: str) -> str:
         conditions = {
             str(smart_list): list_condition(smart_list, self._threshold, self._taxonomy)
             for smart_list in SmartList

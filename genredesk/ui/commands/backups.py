@@ -8,7 +8,7 @@ from genredesk.ui.dialogs.backups import BackupsDialog
 from genredesk.ui.session import Job
 from genredesk.ui.window import MainWindow
 
-LOOK_EVERY = 120_000  # milliseconds
+POLL_EVERY = 120_000  # milliseconds
 
 
 def add_commands(window: MainWindow) -> None:
@@ -36,7 +36,7 @@ def add_commands(window: MainWindow) -> None:
 
         session.start(Job("Restoring", can_stop=False), work, finish)
 
-    timer = QTimer(window, interval=LOOK_EVERY)
+    timer = QTimer(window, interval=POLL_EVERY)
     timer.timeout.connect(back_up)
     timer.start()
     window.menus.add("Edit", "Restore a &backup…", choose, when=lambda: not session.jobs)

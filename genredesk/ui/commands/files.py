@@ -114,7 +114,7 @@ def _remove(window: MainWindow) -> None:
 
 def _tell_doubts(window: MainWindow, report: "ScanReport") -> None:
     def show() -> None:
-        window.sidebar.show_shelf(SmartList.ALL)
+        window.sidebar.show_list(SmartList.ALL)
         window.browser.search.setText("list:doubtful")
 
     if report.doubtful:

@@ -22,7 +22,7 @@ def add_commands(window: MainWindow) -> None:
     def take(command: Callable[[MainWindow], None]) -> None:
         """The step counts the whole library, so that is what its command is given."""
         window.browser.search.clear()
-        window.sidebar.show_shelf(SmartList.ALL)
+        window.sidebar.show_list(SmartList.ALL)
         if len(window.selection()) > 1:
             window.browser.table.clearSelection()
         window.browser.refresh()

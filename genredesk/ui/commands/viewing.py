@@ -37,7 +37,7 @@ def add_commands(window: MainWindow) -> None:
     view.addSeparator()
     lists = view.addMenu("&List")
     for number, smart_list in enumerate(SmartList, 1):
-        show = partial(window.sidebar.show_shelf, smart_list)
+        show = partial(window.sidebar.show_list, smart_list)
         menus.add(lists, smart_list.label, show, f"Ctrl+{number}" if number < 10 else "", when=when)
     orders = view.addMenu("Sort &by")
     for place, column in enumerate(COLUMNS):

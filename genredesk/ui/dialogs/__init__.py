@@ -1,1 +1,1 @@
-"""Dialogs. They open without blocking, and act through the desk."""
+"""Dialogs. They open without blocking, and act through the session."""

@@ -38,11 +38,11 @@ def inspect(path: Path, number: int, model: ModelChoice) -> Inspection:
     return Inspection(genre, insight.reasons, insight.analysis, peaks, seconds, insight.piece.start)
 
 
-def call_each(calls: Sequence[Callable[[], Any]], beat: Callable[[int], None]) -> list[Any]:
+def call_each(calls: Sequence[Callable[[], Any]], heartbeat: Callable[[int], None]) -> list[Any]:
     """Each call's result, or its error in a form that can be sent back."""
     results = []
     for place, call in enumerate(calls):
-        beat(place)
+        heartbeat(place)
         try:
             results.append(call())
         except GenreDeskError as error:

@@ -66,14 +66,14 @@ class Overview(QFrame):
                 for low, high in steps
             ],
         )
-        shelves = [one for one in SmartList if one not in (SmartList.ALL, SmartList.COPIES)]
+        lists = [one for one in SmartList if one not in (SmartList.ALL, SmartList.COPIES)]
         self._fill(
             self.progress,
             [
-                (smart_list.label, f"list:{smart_list}", counts.shelves[smart_list], "link")
-                for smart_list in shelves
+                (smart_list.label, f"list:{smart_list}", counts.lists[smart_list], "link")
+                for smart_list in lists
             ],
-            whole=counts.shelves[SmartList.ALL],
+            whole=counts.lists[SmartList.ALL],
         )
 
     def _fill(self, chart: BarList, entries: Sequence[Entry], whole: int = 0) -> None:
