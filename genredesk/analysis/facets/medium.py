@@ -178,7 +178,9 @@ def _with_ensembles(counts: Counter[str], singers: list[Part]) -> list[str]:
             counts |= members
     ensembles = [_chorus(counts, singers), _instrumental(counts)]
     terms = list(dict.fromkeys([*filter(None, ensembles), *counts]))
-    vague = _broader_of(terms) & _FAMILIES
+    # A chorus does not say which voices it has, so a plain "voice" stays beside it.
+    vague = _broader_of([term for term in terms if term not in _CHORUSES]) & _FAMILIES
+    vague |= {"chorus"} & _broader_of(terms)
     return [term for term in terms if term not in vague]
 
 
