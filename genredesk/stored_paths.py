@@ -3,6 +3,7 @@
 # ruff: noqa: PTH100, PTH112, PTH114 (pathlib takes no bytes, and raises where it may not look)
 
 import os
+import stat
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -80,3 +81,17 @@ def span(folder: bytes) -> tuple[bytes, bytes]:
     """Bounds between which lie the stored paths of a folder and of all below it."""
     start = as_folder(folder)
     return start, start[:-1] + bytes([start[-1] + 1])
+
+
+def size_and_time(path: bytes, *, with_inode: bool = False) -> str | None:
+    """None unless it is an ordinary file."""
+    try:
+        status = os.stat(reachable(path))  # noqa: PTH116
+    except OSError:
+        return None
+    found = stamp_of(status) + f" #{status.st_ino}" * with_inode
+    return found if stat.S_ISREG(status.st_mode) else None
+
+
+def stamp_of(status: os.stat_result) -> str:
+    return f"{status.st_size}:{status.st_mtime_ns}"

@@ -10,10 +10,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from genredesk.jobs.scan.passed_over import is_deleted, is_system_folder
-from genredesk.library.catalogue.availability import size_and_time
 from genredesk.readers import is_candidate, registry
 from genredesk.readers.audio.cue import sheet_beside
-from genredesk.stored_paths import SEPARATOR, absolute, as_folder, reachable, split_path
+from genredesk.stored_paths import (
+    SEPARATOR,
+    absolute,
+    as_folder,
+    reachable,
+    size_and_time,
+    split_path,
+)
 
 LYRICS_ENDINGS = (b".lrc", b".LRC", b".txt", b".TXT")
 _INODE = re.compile(r" #\d+")

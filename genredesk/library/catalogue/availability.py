@@ -6,14 +6,13 @@ A piece whose file cannot be found is offline, and is never forgotten.
 # ruff: noqa: PTH116, PTH120 (pathlib takes no bytes, and is slow for every folder of a scan)
 
 import os
-import stat
 from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, fold, id_list
-from genredesk.stored_paths import reachable, span, to_path
+from genredesk.stored_paths import size_and_time, span, stamp_of, to_path
 
 # Values of `offline`.
 MISSING = 1
@@ -141,24 +140,10 @@ def own_stamp(stamp: str) -> str:
     return stamp.lstrip("!").partition(" ")[0]
 
 
-def size_and_time(path: bytes, *, with_inode: bool = False) -> str | None:
-    """None unless it is an ordinary file."""
-    try:
-        status = os.stat(reachable(path))
-    except OSError:
-        return None
-    found = _stamp(status) + f" #{status.st_ino}" * with_inode
-    return found if stat.S_ISREG(status.st_mode) else None
-
-
 def restamp(library: Library, id: int, old: os.stat_result, new: os.stat_result) -> None:
     """After a change that the library knows all about, so that no scan reads the file for it."""
     library.execute(
         "UPDATE pieces SET stamp = ?3 || replace(substr(stamp, length(?2) + 1), ?4, ?5)"
         " WHERE id = ?1 AND (stamp = ?2 OR stamp GLOB ?2 || ' *')",
-        [id, _stamp(old), _stamp(new), f" #{old.st_ino}", f" #{new.st_ino}"],
+        [id, stamp_of(old), stamp_of(new), f" #{old.st_ino}", f" #{new.st_ino}"],
     )
-
-
-def _stamp(status: os.stat_result) -> str:
-    return f"{status.st_size}:{status.st_mtime_ns}"
