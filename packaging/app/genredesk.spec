@@ -24,12 +24,13 @@ analysis = Analysis(
         *copy_metadata("genredesk"),
         *collect_data_files("symusic", subdir="bin"),  # never run, but its import looks for them
     ],
-    # Commands, readers, judges and tag formats are imported by name, when first needed.
+    # Commands, readers, models and tag formats are imported by name, when first needed.
     hiddenimports=collect_submodules("genredesk") + collect_submodules("mutagen"),
     excludes=slimming.UNUSED_MODULES,
 )
 slimming.drop_unused_files(analysis)
-notices = licences.collect(analysis.pure + analysis.binaries, ROOT, WORK / "licences")
+contents = analysis.pure + analysis.binaries + analysis.datas
+notices = licences.collect(contents, ROOT, WORK / "licences")
 modules = PYZ(analysis.pure)
 
 
@@ -57,7 +58,19 @@ if sys.platform == "darwin":
         icon=render_icon(ROOT, WORK / "genredesk.icns", 1024),
         bundle_identifier="app.genredesk.GenreDesk",
         version=version("genredesk"),
-        info_plist={"LSApplicationCategoryType": "public.app-category.music"},
+        info_plist={
+            "LSApplicationCategoryType": "public.app-category.music",
+            "LSMinimumSystemVersion": "14.0",
+            # So that the Dock's icon takes a drop, without becoming any file's default program.
+            "CFBundleDocumentTypes": [
+                {
+                    "CFBundleTypeName": "Music",
+                    "CFBundleTypeRole": "Viewer",
+                    "LSHandlerRank": "None",
+                    "LSItemContentTypes": ["public.folder", "public.data"],
+                }
+            ],
+        },
     )
 else:
     shutil.copytree(notices, folder / "licences")

@@ -6,12 +6,24 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Iterator
+import tomllib
+from collections.abc import Collection, Iterator
 from importlib.metadata import Distribution, distribution, distributions, version
 from pathlib import Path
 
 LICENCE_FILE = re.compile(r"(licen[cs]e|copying|notice|authors)(?!.*\.pyc?$)", re.IGNORECASE)
 DEBIAN_TEXTS = Path("/usr/share/common-licenses")
+HERE = Path(__file__).parent
+PREAMBLE = """\
+GenreDesk {version} is free software under the GNU General Public License, version 3 or later
+(GPL-3.0.txt). It comes with no warranty. This app also holds the work of others.
+"""
+# Of a wheel's files, those that are not its own code: a folder of them, or loose beside Qt's.
+VENDORED = re.compile(
+    r"""(\.libs|/\.dylibs|symusic/bin)/[^/]+$
+    | (pyside6|shiboken6)/(qt/lib/)?[^/]+\.(dll|dylib|so\.[\d.]+)$""",
+    re.VERBOSE,
+)
 
 
 def collect(contents: list[tuple[str, str, str]], root: Path, folder: Path) -> Path:
@@ -20,15 +32,33 @@ def collect(contents: list[tuple[str, str, str]], root: Path, folder: Path) -> P
     folder.mkdir(parents=True)
     sources = {Path(source).resolve() for _, source, _ in contents if source}
     shutil.copy(root / "LICENSE", folder / "GPL-3.0.txt")
-    notices = Path(__file__).with_name("notices.txt").read_text(encoding="utf-8")
     lines = [
-        notices.format(genredesk=version("genredesk"), qt=version("pyside6-essentials")),
+        PREAMBLE.format(version=version("genredesk")),
+        *native_libraries(sources, folder),
+        "The licence texts of the following are beside this file, by name.\n",
         _python(folder),
         *(_package(package, folder) for package in _packages(sources)),
         *_system_libraries(sources, folder),
     ]
     (folder / "README.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
     return folder
+
+
+def native_libraries(sources: Collection[Path], folder: Path) -> Iterator[str]:
+    """A notice for each library that a wheel has brought, whose texts are copied to the folder."""
+    names = {path.name for path in sources if VENDORED.search(path.as_posix().lower())}
+    unknown = set(names)
+    for name, library in tomllib.loads((HERE / "libraries.toml").read_text("utf-8")).items():
+        files = {file for file in names if re.match(f"(?i)(lib)?({library['files']})", file)}
+        unknown -= files
+        if files:
+            texts = [f"{text}.txt" for text in library.get("texts", [])]
+            for text in texts:
+                shutil.copy(HERE / "licence_texts" / text, folder)
+            where = f"  Text: {', '.join(texts)}\n" if texts else ""
+            yield f"{name}\n  {library['licence']}\n{where}  Source: {library['source']}\n"
+    if unknown:
+        raise LookupError(f"libraries.toml has no licence for {', '.join(sorted(unknown))}")
 
 
 def _python(folder: Path) -> str:

@@ -6,8 +6,6 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from padding import remove_padding
-
 UNUSED_MODULES = [
     # Optional extras of our dependencies, which a developer's environment may hold.
     *("IPython", "PIL", "hypothesis", "matplotlib", "mypy", "pandas", "pytest", "yaml"),
@@ -46,8 +44,6 @@ def drop_unused_files(analysis: Any) -> None:
 
 
 def shrink_linux_libraries(folder: Path) -> None:
-    for vendored in folder.glob("*/*.libs/*"):
-        remove_padding(vendored)
     # Only Python and its extensions: `strip` breaks the libraries that wheels vendor.
     patterns = ("libpython*.so*", "*.cpython-*.so", "*.abi3.so")
     files = [file for pattern in patterns for file in folder.rglob(pattern)]

@@ -76,6 +76,9 @@ def test_frozen_app_carries_its_licences(frozen):
     for name in ("av", "lxml", "mutagen", "numpy", "libxcb-cursor0"):
         assert f"\n{name} " in listed
         assert any((licences / name).iterdir())
+    for name in ("dav1d", "libvpx", "Opus", "SVT-AV1", "VMAF"):
+        assert f"\n{name}\n" in listed
+        assert "Copyright" in (licences / f"{name}.txt").read_text()
 
 
 def test_frozen_app_joins_the_menu(frozen, tmp_path):
