@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtCore import QEvent, QSettings, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
 from genredesk.errors import GenreDeskError
@@ -96,8 +97,18 @@ def _open(path: Path) -> Library:
             progress.close()
 
 
-def start_application() -> QApplication:
-    application = QApplication(sys.argv[:1])
+class Application(QApplication):
+    opened = Signal(Path)  # on macOS, what is dropped on the Dock's icon
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.opened.emit(Path(event.file()))
+            return True
+        return super().event(event)
+
+
+def start_application() -> Application:
+    application = Application(sys.argv[:1])
     application.setApplicationName("GenreDesk")
     application.setApplicationDisplayName("GenreDesk")
     application.setDesktopFileName("genredesk")
@@ -116,6 +127,7 @@ def run(library: Path, paths: Sequence[Path]) -> int:
         print(f"Error: {error}", file=sys.stderr)
         tell(None, "The library cannot be opened", f"{error}.").exec()
         return 1
+    application.opened.connect(lambda path: window.add_paths([path]))
     sys.excepthook = lambda _kind, error, _trace: window.failures.report(error)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: QTimer.singleShot(0, window, application.closeAllWindows))

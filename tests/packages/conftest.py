@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.packages.user import User
+from tests.packages.user import User, x_server
 from tests.sounds import band, save
 
 ROOT = Path(__file__).parents[2]
@@ -53,11 +53,8 @@ def offline():
 
 @pytest.fixture
 def display():
-    """A real X server: Qt's offscreen platform would load none of the libraries at stake."""
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1366x768x24"]
-    with subprocess.Popen([*command, "-noreset"], stdout=subprocess.PIPE, text=True) as server:
-        yield f":{server.stdout.readline().strip()}"
-        server.terminate()
+    with x_server() as name:
+        yield name
 
 
 @pytest.fixture

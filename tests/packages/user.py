@@ -9,6 +9,17 @@ from pathlib import Path
 PATIENCE = 90  # seconds
 
 
+@contextmanager
+def x_server():
+    """A real one: Qt's offscreen platform would load none of the libraries at stake."""
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1366x768x24"]
+    with subprocess.Popen([*command, "-noreset"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield f":{server.stdout.readline().strip()}"
+        finally:
+            server.terminate()
+
+
 class User:
     def __init__(self, command, home, display):
         self.command, self.home = command, home
@@ -56,6 +67,10 @@ class Window:
     def press(self, *keys):
         self._xdotool("windowfocus", "--sync", max(self.ids(), key=int))
         self._xdotool("key", "--delay", "300", *keys)
+
+    def type(self, text):
+        self._xdotool("windowfocus", "--sync", max(self.ids(), key=int))
+        self._xdotool("type", "--delay", "50", text)
 
     def has_loaded(self, library):
         return library in Path(f"/proc/{self._process.pid}/maps").read_text()
