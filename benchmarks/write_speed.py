@@ -1,4 +1,4 @@
-"""Times `genredesk write` beside `beet modify -w`, and beside copying and syncing large files.
+"""Times `tag` and `write` beside `beet modify -w`, and beside copying and syncing large files.
 
 python -m benchmarks.write_speed CORPORA_FOLDER SCRATCH_FOLDER
 
@@ -21,15 +21,12 @@ GENRES = ("Bop", "Soul", "Folk")
 
 
 def genredesk(folder):
-    """The seconds of a write, and of its undo."""
-    command = [TOOLS / "genredesk", "--library", folder / "library.db"]
-    timed(*command, "scan", "--tags-only", folder / "music")
-    table = folder / "decisions.csv"
+    """The seconds of deciding every file, of the write, and of its undo."""
+    command = [TOOLS / "genredesk", "--library", folder / "genredesk.db"]
+    timed(*command, "scan", folder / "music")
     for genre in GENRES:
-        rows = (f"{path},{genre}\n" for path in (folder / "music").rglob("*.*"))
-        table.write_text("path,genre\n" + "".join(rows))
-        timed(*command, "import", table)
-        yield timed(*command, "write", "--mode", "replace"), timed(*command, "undo")
+        tag = timed(*command, "tag", folder / "music", "--genre", genre)
+        yield tag, timed(*command, "write", "--mode", "replace"), timed(*command, "undo")
 
 
 def beets(folder):
@@ -49,11 +46,12 @@ def copying(folder):
 def compare(work, folder, peer):
     runs = list(zip(genredesk(folder), peer(folder), strict=True))
     for place, measure in enumerate(["clock", "processor"]):
-        write, undo = (min(ours[step][place] for ours, _ in runs) for step in (0, 1))
+        tag, write, undo = (min(ours[step][place] for ours, _ in runs) for step in range(3))
         theirs = min(theirs[place] for _, theirs in runs)
         print(
-            f"{work}, {measure}: write {write:.2f} s, undo {undo:.2f} s,"
-            f" {peer.__name__} {theirs:.2f} s; the write takes {write / theirs:.2f} of its time"
+            f"{work}, {measure}: tag {tag:.2f} s, write {write:.2f} s, undo {undo:.2f} s,"
+            f" {peer.__name__} {theirs:.2f} s; {theirs / write:.2f} times the write,"
+            f" {theirs / (tag + write):.2f} times both"
         )
 
 

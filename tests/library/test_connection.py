@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from genredesk.library.db import database, history
+from genredesk.library.db import database, history, locks
 from genredesk.library.db.connection import Library, LibraryError
 from genredesk.library.db.database import SIDE_FILES
 from genredesk.library.labels import decisions
@@ -131,3 +131,13 @@ def test_a_checkpoint_never_overlaps_another_connections_read(path, monkeypatch)
             assert path.stat().st_mtime_ns == before or sys.platform == "win32"
         decisions.decide(one, [1], ["pop"])
         assert path.stat().st_size > 250_000 and path.stat().st_mtime_ns != before
+
+
+def test_a_library_that_another_computer_has_open_is_refused(path, monkeypatch):
+    monkeypatch.setattr(locks, "computer_id", lambda: b"front desk")
+    with Library(path), Library(path):
+        monkeypatch.setattr(locks, "computer_id", lambda: b"archive")
+        with pytest.raises(LibraryError, match="another computer"):
+            Library(path)
+    with Library(path) as library:
+        assert row(library, 1).genres == ("bop",)

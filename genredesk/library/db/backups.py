@@ -86,6 +86,7 @@ def restore(library: Path, backup: Backup) -> Path | None:
                 with Library(library) as present:
                     kept = _copy(present)
                     present.copy_from(source)
+                Library(library, check=False).close()  # upgrades a backup of an earlier format
                 return kept
     return _replace_damaged(Path(os.path.realpath(library)), backup.file)
 

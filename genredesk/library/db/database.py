@@ -227,6 +227,8 @@ class Database:
                     side.chmod(seen.st_mode)
 
     def _attach(self) -> None:
+        if not self.locks.join_this_computer():
+            raise LibraryError(self.path, "is open on another computer. Close it there first")
         if self._file and self.value("PRAGMA application_id") != APPLICATION_ID:
             raise DamagedLibraryError(self.path)
         for pragma in _PRAGMAS:

@@ -13,9 +13,11 @@ import os
 import struct
 import sys
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from enum import IntEnum
+from functools import cache
 from pathlib import Path
 
 RETRY_SECONDS = 0.001
@@ -24,6 +26,8 @@ _LOCK_PAGE = 1 << 30  # of the database file; SQLite never stores anything in it
 _SHARED_BYTE = _LOCK_PAGE + 2  # while it is locked, nobody deletes the write-ahead log
 _LAST_READ_LOCK = 127  # of the -shm file; while it is locked, nobody restarts the log
 _IN_USE_BYTE = 128  # of the -shm file; while it is locked, nobody empties that file
+# A connection locks one byte in its computer's slot. All lie within the smallest lock page.
+_SLOTS = range(_LOCK_PAGE + 576, _LOCK_PAGE + 4096, 32)
 
 
 class Turn(IntEnum):
@@ -48,6 +52,25 @@ class Locks:
     def turn(self, turn: Turn, seconds: float) -> Iterator[None]:
         with _holding(self._database, turn, seconds, exclusive=True):
             yield
+
+    def join_this_computer(self) -> bool:
+        """False if another computer has the library open, as it can on a network drive.
+
+        Locks reach it there, but the shared memory on which the write-ahead log relies does not.
+        """
+        own = _SLOTS[zlib.crc32(computer_id()) % len(_SLOTS)]
+        for start, end in (_SLOTS.start, own), (own + _SLOTS.step, _SLOTS.stop):
+            if start < end:
+                try:
+                    _wait_for(self._database, start, 0, exclusive=True, length=end - start)
+                except TimeoutError:
+                    return False
+                _unlock(self._database, start, end - start)
+        for byte in range(own, own + _SLOTS.step):
+            with suppress(TimeoutError):
+                _wait_for(self._database, byte, 0, exclusive=True)
+                break
+        return True
 
     def guard_log(self, seconds: float) -> None:
         """Keeps the write-ahead log from being deleted or reset. SQLite must have opened it."""
@@ -81,6 +104,24 @@ class Locks:
             self._database = None
 
 
+@cache
+def computer_id() -> bytes:
+    """The same for all processes that can share memory, whatever the network calls the computer."""
+    if sys.platform == "win32":
+        import socket
+
+        return socket.gethostname().encode()
+    if sys.platform == "darwin":
+        import ctypes
+
+        uuid, no_timeout = ctypes.create_string_buffer(16), bytes(16)
+        ctypes.CDLL(None).gethostuuid(uuid, no_timeout)
+        return uuid.raw
+    with suppress(OSError):
+        return Path("/proc/sys/kernel/random/boot_id").read_bytes()
+    return b""
+
+
 def _open(path: Path) -> int:
     try:
         return os.open(path, os.O_RDWR)
@@ -97,11 +138,13 @@ def _holding(file: int | None, byte: int, seconds: float, *, exclusive: bool) ->
         _unlock(file, byte)
 
 
-def _wait_for(file: int | None, byte: int, seconds: float, *, exclusive: bool) -> None:
+def _wait_for(
+    file: int | None, byte: int, seconds: float, *, exclusive: bool, length: int = 1
+) -> None:
     deadline = time.monotonic() + seconds
     while file is not None:
         try:
-            return _lock(file, byte, exclusive)
+            return _lock(file, byte, length, exclusive)
         except OSError as error:
             if error.errno not in (errno.EAGAIN, errno.EACCES):
                 return None  # a read-only file, or a file system that has only SQLite's locks
@@ -111,30 +154,30 @@ def _wait_for(file: int | None, byte: int, seconds: float, *, exclusive: bool) -
     return None
 
 
-def _unlock(file: int | None, byte: int) -> None:
+def _unlock(file: int | None, byte: int, length: int = 1) -> None:
     if file is not None:
         with suppress(OSError):
-            _lock(file, byte, None)
+            _lock(file, byte, length, None)
 
 
 if sys.platform == "win32":
     import msvcrt
 
-    def _lock(file: int, byte: int, exclusive: bool | None) -> None:
+    def _lock(file: int, byte: int, length: int, exclusive: bool | None) -> None:
         """Never waits. None unlocks."""
         os.lseek(file, byte, os.SEEK_SET)
-        msvcrt.locking(file, msvcrt.LK_UNLCK if exclusive is None else msvcrt.LK_NBLCK, 1)
+        msvcrt.locking(file, msvcrt.LK_UNLCK if exclusive is None else msvcrt.LK_NBLCK, length)
 
 else:
     import fcntl
 
     _KINDS = {True: fcntl.F_WRLCK, False: fcntl.F_RDLCK, None: fcntl.F_UNLCK}
 
-    def _lock(file: int, byte: int, exclusive: bool | None) -> None:
+    def _lock(file: int, byte: int, length: int, exclusive: bool | None) -> None:
         """Never waits. None unlocks."""
         kind = _KINDS[exclusive]
         if sys.platform == "darwin":  # another struct flock, and Python may lack the constant
-            fcntl.fcntl(file, 90, struct.pack("qqihh", byte, 1, 0, kind, os.SEEK_SET))
+            fcntl.fcntl(file, 90, struct.pack("qqihh", byte, length, 0, kind, os.SEEK_SET))
         else:
-            request = struct.pack("hhqqi4x", kind, os.SEEK_SET, byte, 1, 0)
+            request = struct.pack("hhqqi4x", kind, os.SEEK_SET, byte, length, 0)
             fcntl.fcntl(file, fcntl.F_OFD_SETLK, request)
