@@ -25,6 +25,23 @@ _NOBODY = re.compile(
     r"(?:artists?|artistes?|artistas?|composers?|interpret(?:en)?|performers?|author|kunstler)?"
     r"(?:inconnu|desconocido|sconosciuto|unknown|divers|varios|name)?"
 )
+# "Trad. Irish", "Anon. (16th c.)", "Origin unknown"
+_UNCREDITED = re.compile(
+    r"^(?:anon|anonymous|trad|traditional) | (?:trad|traditional|unbekannt|inconnu)$"
+    r"|^(?:origin|source|writer) unknown$|^public domain$"
+)
+_TRANSLITERATIONS = [
+    (re.compile(spelled), plain)
+    for spelled, plain in [
+        ("w|ff$", "v"),
+        ("c(?!h)", "k"),
+        ("t?s?ch|t?sh|kh", "x"),
+        ("[yj]", "i"),
+        ("ou|ue", "u"),
+        ("([ao])e", r"\1"),
+        (r"(.)\1+", r"\1"),
+    ]
+]
 
 
 def name_words(text: str) -> list[str]:
@@ -49,5 +66,18 @@ def spelling_key(text: str) -> str:
 
     It is empty for a text that names nobody, such as "Various Artists" or "Trad.".
     """
-    key = "".join(name_words(text))
-    return "" if _NOBODY.fullmatch(key) else key
+    words = name_words(text)
+    key = "".join(words)
+    is_nobody = _NOBODY.fullmatch(key) or (len(words) < 6 and _UNCREDITED.search(" ".join(words)))
+    return "" if is_nobody else key
+
+
+def sound_key(words: list[str]) -> str:
+    """A first initial and a surname, the same however the surname is put into Latin letters.
+
+    "Pyotr Ilyich Tchaikovsky" and "Peter Tschaikowski" share it, and a bare surname has no initial.
+    """
+    surname = words[-1]
+    for spelled, plain in _TRANSLITERATIONS:
+        surname = spelled.sub(plain, surname)
+    return f"{words[0][0]}.{surname}" if len(words) > 1 else surname

@@ -42,3 +42,11 @@ def test_a_placeholder_names_nobody(text):
 @given(st.text(st.characters()))
 def test_any_text_gives_a_key_that_can_be_stored(text):
     assert b"\0" not in name_key(text).encode()
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Origin unknown", "Trad. Irish", "Irish traditional", "Anon. (16th c.)", "Public domain"],
+)
+def test_words_that_stand_for_a_credit_name_nobody(text):
+    assert name_key(text) == ""
