@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from genredesk.cli import output
-from genredesk.cli.opening import opened
+from genredesk.cli.opening import opened, settle
 from genredesk.errors import GenreDeskError
 from genredesk.paths import display_path
 from genredesk.wording import counted
@@ -57,13 +57,12 @@ def export_command(path: Path, file: Path, query: str, as_json: bool) -> None:
     The extension chooses the format: .csv, .jsonl, .m3u8, or .xml for MARCXML.
     """
     from genredesk.library.exchange.exporting import FORMATS, export
-    from genredesk.library.predictions import suggestions
     from genredesk.library.search import browse
 
     if file.suffix.lower() not in FORMATS:
         raise click.BadParameter(f"its name must end in {', '.join(FORMATS)}", param_hint="FILE")
     with opened(path, create=False) as library:
-        suggestions.settle(library)
+        settle(library)
         ids = browse.find(library, query, sort=browse.Sort.PATH)
         kept = export(library, ids, file)
     if kept:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from genredesk.cli import output
-from genredesk.cli.opening import opened
+from genredesk.cli.opening import opened, settle
 from genredesk.wording import counted
 
 
@@ -21,13 +21,12 @@ from genredesk.wording import counted
 def remove_command(path: Path, query: str, folder: Path | None, yes: bool) -> None:
     """Take pieces out of the library, undoably. Their files are not touched."""
     from genredesk.library.catalogue import folders
-    from genredesk.library.predictions import suggestions
     from genredesk.library.search import browse
 
     if bool(query.strip()) == bool(folder):
         raise click.UsageError("Give either a QUERY, such as list:offline, or --folder.")
     with opened(path, create=False) as library:
-        suggestions.settle(library)
+        settle(library)
         ids = browse.find(library, query, folder=folder)
         removed = 0
         if output.agreed(f"Remove {counted(len(ids), 'piece')} from the library?", yes):

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from genredesk.cli import output
-from genredesk.cli.opening import opened
+from genredesk.cli.opening import opened, settle
 from genredesk.wording import counted, percent
 
 
@@ -19,12 +19,11 @@ def groups_command(path: Path, query: str, limit: int | None, as_json: bool) -> 
 
     To decide one, give its query to `tag --query QUERY --genre GENRE`.
     """
-    from genredesk.library.predictions import suggestions
     from genredesk.library.search import browse
     from genredesk.library.search.groups import review_groups
 
     with opened(path, create=False) as library:
-        suggestions.settle(library)
+        settle(library)
         ids = browse.find(library, f"is:undecided {query}")
         groups, name = review_groups(library, ids), library.genre_state.all.name
     lines = []

@@ -18,7 +18,7 @@ from genredesk.library.db.connection import Library
 from genredesk.library.labels import decisions
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.opening import open_library
-from genredesk.library.predictions import suggestions
+from genredesk.library.predictions.related import gather
 from genredesk.library.search import browse
 from genredesk.library.undo import redo, undo
 from genredesk.library.writes import journal
@@ -214,8 +214,8 @@ def test_only_a_persons_genre_becomes_evidence(library, music):
     theirs = decided(library, music / "b.mp3")
     run(library, Mode.ADD)
     for _ in range(2):
-        assert suggestions.evidence_for(library, ours).tags == ("soul",)
-        assert suggestions.evidence_for(library, theirs).tags == ("bop",)
+        assert gather(library, [ours])[ours].tags == ("soul",)
+        assert gather(library, [theirs])[theirs].tags == ("bop",)
         undo(library)
         redo(library)
 
@@ -315,7 +315,7 @@ def test_the_next_start_knows_the_truth_after_a_kill(library, music, action, ste
         assert sorted(music.iterdir()) == paths
         assert sum(genres_in(path) == ["Bop"] for path in paths) == written
         assert unwritten(again) == [path.name for path in paths if not genres_in(path)]
-        assert not any(suggestions.evidence_for(again, id).tags for id in ids)
+        assert not any(one.tags for one in gather(again, ids).values())
         assert (history.next_undo(again).kind == history.WRITE) == bool(written)
         assert undo(again).problems == []
         assert all(path.read_bytes() == old for path in paths)

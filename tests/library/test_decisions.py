@@ -6,7 +6,7 @@ from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import accept, decisions, genres
 from genredesk.library.labels.decisions import Decision, Mode, Origin
-from genredesk.library.predictions import suggestions
+from genredesk.library.predictions import related, suggestions
 from genredesk.library.search import browse
 from genredesk.library.undo import undo
 from tests.library.stock import add, piece, put, row, titles
@@ -75,7 +75,12 @@ def test_accept_leaves_the_doubtful_for_review(library):
 
 def test_a_tag_of_the_right_domain_does_not_disagree(library):
     add(library, "broad tag", {"baroque": 0.95}, file_genres=["Classical"])
-    add(library, "broad answer", {"bop": 0.5, "bossa": 0.45}, file_genres=["Ragtime"])
+    add(
+        library,
+        "broad answer",
+        {"bop": 0.5, "bossa": 0.35, "ragtime": 0.1},
+        file_genres=["Ragtime"],
+    )
     add(library, "other genre", {"bop": 0.95}, file_genres=["Ragtime"])
     assert titles(library, "list:disagrees") == ["other genre"]
 
@@ -89,13 +94,13 @@ def test_the_threshold_decides_what_is_suggested(library):
 
 def test_a_decision_is_evidence_for_the_artist_until_it_is_undone(library):
     heard = {"bop": 0.4, "bossa": 0.3}
-    one, other = (add(library, title, heard, artist="Jobim") for title in "AB")
-    stranger = add(library, "C", heard, artist="Monk")
+    one, other = (add(library, title, heard, artist="Ana Nova") for title in "AB")
+    stranger = add(library, "C", heard, artist="Tom Tone")
     decisions.decide(library, [one], ["bossa"])
     shown, own = browse.details(library, other)
     assert (shown.genre, own.genre, row(library, stranger).genre) == ("bossa", "bop", "bop")
     undo(library)
-    assert browse.details(library, other).shown == own
+    assert browse.details(library, other).shown.genre == "bop"
 
 
 def test_an_albums_tags_are_evidence_for_its_untagged_track(library):
@@ -111,7 +116,7 @@ def test_a_tag_written_from_a_suggestion_is_never_evidence(library):
     ingest.record_write(library, id, ["Bop"], suggested=["Bop"])
     add(library, "A", {"bop": 0.6}, file_genres=["Bop"])
     assert row(library, id).confidence == pytest.approx(0.6)
-    assert not suggestions.evidence_for(library, id).tags
+    assert not related.gather(library, [id])[id].tags
 
 
 def test_not_yet_written_asks_for_every_decided_genre(library):

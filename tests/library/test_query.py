@@ -26,7 +26,9 @@ MIDNIGHT, BOLERO, SUMMER, SAKURA, BROKEN = (
 @pytest.fixture(scope="module")
 def shelved(tmp_path_factory):
     with Library(tmp_path_factory.mktemp("query") / "library.db") as library:
-        monk = piece(MIDNIGHT, {"bop": 0.55, "bossa": 0.4}, artist="Thelonious Monk", album="Solo")
+        monk = piece(
+            MIDNIGHT, {"bop": 0.55, "bossa": 0.4}, artist="Thelonia Monkhouse", album="Solo"
+        )
         put(library, "/music/jazz/a.mp3", monk)
         ravel = piece(BOLERO, {"modern": 0.9}, artist="Ravel", kind="midi")
         put(library, unicodedata.normalize("NFD", "/music/Françaix.MID"), ravel)

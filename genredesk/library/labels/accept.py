@@ -72,9 +72,9 @@ def _verdict(library: Library) -> str:
     library.define("domain_of", everything.domain_of)
     library.define("is_too_broad", lambda slug: everything.nodes[slug].too_broad)
     return f"""CASE
+        WHEN {disagrees(library.threshold)} THEN 'disagreeing'
         WHEN s.genre = '' OR {_CONFIDENCE} < ?2 OR {doubts.IN_DOUBT} THEN 'unsure'
         WHEN p.tag_unknown THEN 'unknown_tag'
-        WHEN {disagrees(library.threshold)} THEN 'disagreeing'
         WHEN is_too_broad({_ANSWER}) THEN 'too_broad'
         WHEN p.tag_slugs > '' AND {contradicts_tag(_ANSWER, "domain_of(" + _ANSWER + ")")}
             THEN 'disagreeing'

@@ -15,28 +15,38 @@ from genredesk.taxonomy.genre_state import GenreState
 
 # A piece's `analysis` is the signature of its stored features.
 CURRENT_FEATURES = f"p.analysis IN {tuple(sorted(current_signatures()))}"
+UNANALYSED = "[null,{},{}]"  # stands for the content of a piece that has only its context
 
 
 def decode(encoded: str | None, state: GenreState) -> Prediction:
-    _, given, votes = json.loads(encoded or "[null, {}, {}]")
+    _, given, votes = json.loads(encoded or UNANALYSED)
     return in_present_genres(given, votes, state)
+
+
+def content_by_node(encoded: str, state: GenreState) -> dict[str, float]:
+    """The `by_node` of `decode`, for those who need no more."""
+    return _pooled(json.loads(encoded)[1], state)
 
 
 def in_present_genres(
     given: dict[str, float], votes: Mapping[str, tuple[str, float]], state: GenreState
 ) -> Prediction:
     """The prediction in the library's present genres: merged ones pool their probability."""
-    taxonomy = state.taxonomy
-    probabilities = given
-    if not given.keys() <= taxonomy.nodes.keys():
-        probabilities = {}
-        for slug, probability in given.items():
-            if (answer := state.current(slug)) in taxonomy:
-                probabilities[answer] = probabilities.get(answer, 0) + probability
+    probabilities = _pooled(given, state)
     if not probabilities:
         return Prediction()
     cast = {view: Vote(state.current(slug), p) for view, (slug, p) in votes.items()}
-    return Prediction.of(probabilities, taxonomy, cast)
+    return Prediction.of(probabilities, state.taxonomy, cast)
+
+
+def _pooled(given: dict[str, float], state: GenreState) -> dict[str, float]:
+    if given.keys() <= state.taxonomy.nodes.keys():
+        return given
+    pooled: dict[str, float] = {}
+    for slug, probability in given.items():
+        if (answer := state.current(slug)) in state.taxonomy:
+            pooled[answer] = pooled.get(answer, 0) + probability
+    return pooled
 
 
 def store(library: Library, id: int, piece: PieceReading) -> None:

@@ -71,11 +71,15 @@ def contradicts_tag(answer: str, domain: str) -> str:
 
 
 def disagrees(threshold: float) -> str:
-    """SQL: the content alone is sure of something that the file's tag rules out."""
+    """SQL: the file's tag is likely a mistake.
+
+    All the evidence doubts it; or the content alone is sure of something that it rules out, and no
+    name or decision backs it.
+    """
     sure = f"iif(s.own_confidence >= {threshold}, s.own_genre, s.own_domain)"
     return (
-        f"p.tag_slugs > '' AND s.own_domain_confidence >= {threshold}"
-        f" AND {contradicts_tag(sure, 's.own_domain')}"
+        "p.tag_slugs > '' AND (s.tag_support < 0 OR s.tag_support = 0"
+        f" AND s.own_domain_confidence >= {threshold} AND {contradicts_tag(sure, 's.own_domain')})"
     )
 
 

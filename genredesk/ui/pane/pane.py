@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from genredesk.errors import GenreDeskError
-from genredesk.library.predictions import context, suggestions
+from genredesk.library.predictions.explanations import explain
 from genredesk.library.search import browse
 from genredesk.library.search.browse import Row
 from genredesk.models.active import active_model
@@ -20,7 +20,7 @@ from genredesk.ui.pane.probabilities import probability_bars, vote_bars
 from genredesk.ui.pane.reasons import Reasons
 from genredesk.ui.pane.same_music import SameMusic
 from genredesk.ui.pane.tag_editor import TagEditor
-from genredesk.ui.pane.verdict import own_opinion, troubles, verdict
+from genredesk.ui.pane.verdict import troubles, verdict
 from genredesk.ui.pane.worker import Worker
 from genredesk.ui.session import LibrarySession
 from genredesk.ui.table.columns import kind_name
@@ -42,7 +42,7 @@ class Pane(QWidget):
         self.worker = Worker(session.failed, self)
         self.title, self._credits = Line(role="title"), Line(role="muted")
         self.headline, self._caveat = Label(role="verdict"), Label(role="muted")
-        self._trouble, self._evidence = Label(role="warning"), Label()
+        self._trouble, self.context = Label(role="warning"), Label()
         self._unread = Label(role="warning")
         self._why, self._votes_heading = Label(role="heading"), Label("Each view’s vote", "heading")
         self.probabilities, self.votes = BarList("Probabilities"), BarList("Votes", bar_share=0.22)
@@ -62,18 +62,19 @@ class Pane(QWidget):
     def _lay_out(self) -> None:
         for label in self.title, self._credits, self.headline, self._caveat, self._trouble:
             label.setContentsMargins(4, 0, 4, 0)
-        for label in self._unread, self._why, self._votes_heading, self._evidence, self._file:
+        for label in self._unread, self._why, self._votes_heading, self._file:
             label.setContentsMargins(4, 6, 4, 0)
-        self._facets.setContentsMargins(4, 0, 4, 4)
+        for label in self._facets, self.context:
+            label.setContentsMargins(4, 0, 4, 4)
         self.listening.setContentsMargins(4, 6, 4, 0)
         self._details = QWidget()
         self._details.setLayout(
             column(
                 self._facets,
-                *(self.headline, self._caveat, self._trouble, self.same_music),
+                *(self.headline, self._caveat, self.context, self._trouble, self.same_music),
                 *(self.probabilities, self.listening),
                 self._unread,
-                *(self._why, self.reasons, self._votes_heading, self.votes, self._evidence),
+                *(self._why, self.reasons, self._votes_heading, self.votes),
                 self._file,
                 spacing=3,
             )
@@ -135,8 +136,7 @@ class Pane(QWidget):
         self.votes.show_bars(vote_bars(details.shown, taxonomy))
         self._votes_heading.setVisible(bool(self.votes.bars))
         self.listening.show_domain(piece.domain)
-        found = context.describe(suggestions.evidence_for(library, piece.id), taxonomy)
-        self._evidence.say("\n".join([*own_opinion(details, taxonomy), *found]))
+        self.context.say("\n".join(explain(library, piece.id)))
         # Zero-width spaces let a path wrap.
         path = display_path(piece.path).replace("/", "/\u200b").replace("\\", "\\\u200b")
         self._file.setText("\n".join([*piece.warnings, path]))

@@ -1,6 +1,6 @@
 """The pane's opening lines: what GenreDesk says of a piece, and what is amiss with it."""
 
-from genredesk.library.search.browse import Details, Row
+from genredesk.library.search.browse import Row
 from genredesk.taxonomy.tree import Taxonomy
 from genredesk.wording import percent
 
@@ -18,14 +18,6 @@ def verdict(piece: Row, taxonomy: Taxonomy) -> tuple[str, str]:
         return "Not sure", guess
     headline = f"{taxonomy.name(piece.suggestion)}, {percent(piece.suggestion_confidence)} sure"
     return headline, "" if piece.suggestion == piece.genre else guess
-
-
-def own_opinion(details: Details, taxonomy: Taxonomy) -> list[str]:
-    """Where tags, album or artist have moved the answer, what the content alone says."""
-    own = details.own
-    if own.genre is None or own.probabilities == details.shown.probabilities:
-        return []
-    return [f"From the music alone: {taxonomy.name(own.genre)}, {percent(own.confidence)}"]
 
 
 def troubles(piece: Row) -> list[str]:

@@ -1,0 +1,53 @@
+"""What a library knows of a piece, and the claims that the sources of context make from it."""
+
+from typing import NamedTuple
+
+Counts = tuple[tuple[str, int], ...]  # pieces by slug, sorted
+
+
+class Labels(NamedTuple):
+    """The texts that come with a piece."""
+
+    performer: str = ""
+    album_artist: str = ""
+    composer: str = ""
+    title: str = ""
+    album: str = ""
+    file_name: str = ""  # without its extension
+    folders: tuple[str, ...] = ()  # the nearest first
+
+
+class Related(NamedTuple):
+    """The other pieces of an album, or of an artist."""
+
+    tags: Counts = ()
+    decided: Counts = ()  # by a person
+    accepted: Counts = ()  # in bulk
+    analysed: int = 0  # how many are pooled in `content`
+    content: tuple[tuple[str, float], ...] = ()  # the mean of their probabilities by node
+
+
+class Evidence(NamedTuple):
+    """By slug, in the library's present genres. A tag that GenreDesk itself suggested is none."""
+
+    labels: Labels = Labels()
+    is_score: bool = False
+    has_content: bool = False  # a model has judged it
+    tags: tuple[str, ...] = ()
+    # Content is pooled once: `artist` has the artist's tracks on this album if there are
+    # several, and else those from anywhere; `album` has the tracks of other artists.
+    album: Related = Related()
+    artist: Related = Related()
+    inherited: tuple[str, ...] = ()  # the person's decision on its whole album or artist
+
+
+class Claim(NamedTuple):
+    """A source's word that a piece is within a node.
+
+    Its odds against the source being noise are `share` times e to the sum of its features' weights.
+    """
+
+    node: str
+    share: float
+    features: tuple[str, ...]
+    is_near: bool = False  # it speaks for the genres that are confused with the node instead

@@ -1,0 +1,153 @@
+"""From a piece's content and its evidence to the prediction that the library shows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from genredesk.context.evidence import Evidence, Related
+from genredesk.context.likelihoods import Batch, softmax
+from genredesk.context.nodes import Genres, Mask, Matrix, genres_of
+from genredesk.context.sources import DECISIONS, NAMES, SOURCES, TAGS
+from genredesk.context.weights import Weights, bundled_weights
+from genredesk.models.prediction import Prediction
+from genredesk.taxonomy.genre_state import GenreState
+
+LEAST_KEPT = 0.005  # a less likely node that nothing speaks of is counted in its parent
+# The person's decisions on single pieces rule the rest once so many, and so many of all, agree.
+RULING_PIECES, RULING_SHARE = 2, 0.75
+
+
+class TagSupport(IntEnum):
+    """What the other evidence makes of the file's genre tag."""
+
+    DOUBTED = -1  # it is more likely wrong than right
+    NONE = 0
+    BACKED = 1  # a name or the person's decisions agree with it
+
+
+class Weighed(NamedTuple):
+    prediction: Prediction
+    tag_support: TagSupport = TagSupport.NONE
+    is_disputed: bool = False  # the content is strongly against the name
+
+
+class Posterior(NamedTuple):
+    probabilities: Matrix  # (pieces, nodes)
+    name_led: Mask  # (pieces,): a name backs the likeliest family, and no tag or decision does
+    content_ratio: Matrix  # (pieces,): the content's likelihood ratio for that family
+    without_names: Matrix  # (pieces, nodes)
+    backed: Mask  # (pieces, nodes): what names or decisions speak for
+
+
+def weigh(
+    own: Sequence[Prediction],
+    evidence: Sequence[Evidence],
+    state: GenreState,
+    weights: Weights | None = None,
+) -> list[Weighed]:
+    """Each piece's prediction with its context. With no context it is the content's own."""
+    genres, weights = genres_of(state), weights or bundled_weights()
+    weighed = [Weighed(one) for one in own]
+    for is_score in False, True:
+        if rows := [row for row, one in enumerate(evidence) if one.is_score == is_score]:
+            found = [evidence[row] for row in rows]
+            batch = Batch([own[row].by_node for row in rows], found, genres, weights)
+            results = _weigh_batch(batch, [own[row] for row in rows], found, genres)
+            for row, result in zip(rows, results, strict=True):
+                weighed[row] = result
+    return weighed
+
+
+def posterior(batch: Batch) -> Posterior:
+    """The model's own answer, before disputes and the person's decisions have their say."""
+    ratios = {source: batch.source_ratios(batch.claims[source]) for source in SOURCES}
+    beside_names, content = batch.log_content()
+    unnamed = batch.log_prior() + sum(np.log(ratios[s]) for s in SOURCES if s is not NAMES)
+    scores = unnamed + beside_names + np.log(ratios[NAMES])
+    probabilities, same_family = softmax(scores), batch.nodes.same_family
+    leaders = np.arange(len(scores)), (probabilities @ same_family).argmax(axis=1)
+    # A source speaks for a node where its ratio is above its mean under the prior.
+    backs = {s: ratio > 1.001 * (ratio @ batch.nodes.prior)[:, None] for s, ratio in ratios.items()}
+    leads = {source: (mask @ same_family > 0)[leaders] for source, mask in backs.items()}
+    heard = softmax(batch.log_prior() + content) @ same_family
+    taught = (batch.own.taught @ same_family > 0)[leaders]
+    return Posterior(
+        probabilities,
+        leads[NAMES] & ~leads[TAGS] & ~leads[DECISIONS] & taught,
+        (heard / (batch.nodes.prior @ same_family))[leaders],
+        softmax(unnamed + content),
+        backs[NAMES] | backs[DECISIONS],
+    )
+
+
+def ruling_decision(evidence: Evidence) -> str | None:
+    """What the person's decisions on single pieces of its album, or else its artist, agree on."""
+    related = evidence.album if evidence.album.decided else evidence.artist
+    if not related.decided:
+        return None
+    slug, count = max(related.decided, key=lambda pair: pair[1])
+    return slug if count >= RULING_PIECES and _share(related, slug) >= RULING_SHARE else None
+
+
+def _share(related: Related, slug: str) -> float:
+    counts = Counter(dict(related.decided)) + Counter(dict(related.accepted))
+    return counts[slug] / counts.total()
+
+
+def _weigh_batch(
+    batch: Batch, own: Sequence[Prediction], evidence: Sequence[Evidence], genres: Genres
+) -> list[Weighed]:
+    weights, nodes, found = batch.weights, batch.nodes, posterior(batch)
+    disputed = found.name_led & (found.content_ratio < weights.dispute_ratio)
+    kept = np.where(disputed, weights.dispute_share, 1)[:, None]
+    shares = kept * found.probabilities + (1 - kept) * found.without_names
+    for row, one in enumerate(evidence):
+        slug = one.inherited[0] if one.inherited else ruling_decision(one)
+        if slug in nodes.index:
+            sure = 1 if one.inherited else weights.decided_share
+            shares[row] *= 1 - sure
+            shares[row, nodes.index[slug]] += sure
+            disputed[row] = False
+    support = _tag_support(batch, evidence, shares, found.backed)
+    has_context = np.count_nonzero(batch.named | batch.artist.listed | batch.album.listed, axis=1)
+    shares, shown = _collapse(shares, batch)
+    slugs, results = np.array(nodes.slugs, object), []
+    for row, content in enumerate(own):
+        if has_context[row]:
+            by_node = dict(zip(slugs[shown[row]], shares[row, shown[row]].tolist(), strict=True))
+            prediction = Prediction.of(by_node, genres.taxonomy, content.votes)
+            results.append(Weighed(prediction, TagSupport(support[row]), bool(disputed[row])))
+        else:
+            results.append(Weighed(content))
+    return results
+
+
+def _tag_support(
+    batch: Batch, evidence: Sequence[Evidence], shares: Matrix, backed: Mask
+) -> list[int]:
+    nodes = batch.nodes
+    tagged = batch.mask(one.tags for one in evidence)
+    # A tag that is wrong only in its style, or that is narrower than the answer, is not doubted.
+    genres = (tagged @ nodes.within.T > 0) & ~nodes.is_style
+    is_domain = np.array(nodes.parents) < 0
+    inside = (tagged | genres & ~is_domain) @ nodes.within > 0
+    is_doubted = (shares * (inside | genres)).sum(axis=1) < 0.5
+    is_doubted &= tagged.any(axis=1) & batch.own.listed.any(axis=1)
+    return np.where(is_doubted, -1, (inside & backed).any(axis=1)).tolist()
+
+
+def _collapse(shares: Matrix, batch: Batch) -> tuple[Matrix, Mask]:
+    """Answers stop where the evidence does: a tag "Jazz" gives Jazz, and not a guess of Bop."""
+    nodes, shares = batch.nodes, shares.copy()
+    spoken = batch.listed | batch.named & (shares @ nodes.within.T >= LEAST_KEPT)
+    is_covered = (spoken @ (nodes.within * nodes.same_family) > 0) | nodes.is_style
+    for column in reversed(range(len(nodes.slugs))):
+        if (parent := nodes.parents[column]) >= 0:
+            is_moved = is_covered[:, column] | (shares[:, column] < LEAST_KEPT)
+            moved = shares[:, column] * (is_moved & ~spoken[:, column])
+            shares[:, parent] += moved
+            shares[:, column] -= moved
+    return shares, batch.listed | (shares > 0)

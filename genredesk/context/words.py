@@ -1,0 +1,80 @@
+"""The genres that a title's shape or a folder's name states."""
+
+import re
+import tomllib
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from genredesk.context.evidence import Labels
+from genredesk.folding import fold, folded_words
+from genredesk.names.lookup import in_label, name_key
+from genredesk.paths import RESOURCES
+from genredesk.taxonomy.genre_state import GenreState
+from genredesk.taxonomy.spellings import genres_meant, slug_named
+from genredesk.taxonomy.tree import Taxonomy
+
+LONGEST_TITLE = 300  # characters
+_FILLER = re.compile(r"\d+s?|s|my|midis?|mp3s?|files|tunes|songs|collection|albums")
+
+
+class Stated(NamedTuple):
+    slug: str
+    text: str
+
+
+def in_titles(labels: Labels) -> Stated | None:
+    """The genre that the title states, else the file's name, else the album's."""
+    return _in_title(labels.title) or _in_title(labels.file_name) or _in_title(labels.album)
+
+
+def in_folders(labels: Labels, state: GenreState) -> Stated | None:
+    """The nearest folder that is named for a genre, and not for the album or the artist."""
+    for folder in labels.folders:
+        if slug := _in_folder(folder, state):
+            own = labels.album, labels.performer, labels.album_artist
+            if name_key(folder) not in map(name_key, own):
+                return Stated(slug, folder)
+    return None
+
+
+@cache
+def catch_all_domains() -> frozenset[str]:
+    return frozenset(_table()["catch-all"])
+
+
+@lru_cache(maxsize=1024)
+def _in_title(title: str) -> Stated | None:
+    text = fold(title[:LONGEST_TITLE]).replace("_", " ")
+    for slug, pattern in _title_patterns():
+        if pattern.search(text):
+            return Stated(slug, title)
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _in_folder(folder: str, state: GenreState) -> str | None:
+    slug = _spelled(folder, state.taggable)
+    return slug and state.current(slug)
+
+
+def _spelled(folder: str, taxonomy: Taxonomy) -> str | None:
+    text = " ".join(word for word in folded_words(folder) if not _FILLER.fullmatch(word))
+    if not text or text in map(fold, _table()["plain-folders"]):
+        return None
+    meant = genres_meant(text, taxonomy) or genres_meant(text.removesuffix("s"), taxonomy)
+    if not meant or slug_named(text, taxonomy):
+        return next(iter(meant), None)
+    # "Classic Rock" and "Death Metal" are genres, and "Kid Rock" and "Blues Brothers" are not.
+    by_word = [genres_meant(word, taxonomy) for word in text.split()]
+    is_genre = len(by_word) == 1 or all(by_word) or (len(by_word) == 2 and meant not in by_word)
+    return meant[0] if is_genre and not in_label(folder) else None
+
+
+@cache
+def _title_patterns() -> list[tuple[str, re.Pattern[str]]]:
+    return [(slug, re.compile("|".join(shapes))) for slug, shapes in _table()["titles"].items()]
+
+
+@cache
+def _table() -> dict[str, Any]:
+    return tomllib.loads((RESOURCES / "context" / "words.toml").read_text(encoding="utf-8"))

@@ -1,0 +1,110 @@
+import pytest
+
+from genredesk.library.labels import decisions, genres
+from genredesk.library.labels.accept import accept
+from genredesk.library.predictions import suggestions
+from genredesk.library.predictions.explanations import explain, name_says, pooled_guess
+from genredesk.library.search import browse
+from genredesk.library.undo import undo
+from tests.library.stock import add, piece, put, row, titles
+
+DOUBTFUL = {"rock": 0.45, "metal": 0.4}
+BAROQUE = {"baroque": 0.7, "romantic": 0.15, "classical": 0.1}
+
+
+def listed(library, path, title="", **fields):
+    """A recording whose sound is yet to be analysed."""
+    waiting = piece(title, music=path, analysis="", prediction=None, **fields)
+    return put(library, library.path.parent / path, waiting)[0]
+
+
+def test_with_no_context_the_content_stands(library):
+    shown, own = browse.details(library, add(library, "A", DOUBTFUL, artist="Nobody Known"))
+    assert shown == own
+
+
+def test_a_name_suggests_before_the_sound_is_analysed(library):
+    id = listed(library, "a.mp3", artist="Muddy Waters")
+    assert (row(library, id).waiting, row(library, id).suggestion) == (True, "blues")
+    assert sum(browse.details(library, id).shown.probabilities.values()) == pytest.approx(1, 1e-4)
+    assert explain(library, id) == ["Muddy Waters: Blues."]
+    assert accept(library, [id]) == 1
+
+
+def test_the_composer_gives_the_period_and_both_are_told(library):
+    id = add(library, "A", BAROQUE, kind="midi", composer="Brahms, Johannes")
+    assert row(library, id).suggestion == "romantic"
+    said = "Brahms, 1833 to 1897: Romantic. The music alone says Baroque."
+    assert explain(library, id) == [said] == [name_says(library, [id])]
+
+
+def test_a_genre_that_the_content_never_learned_is_not_vetoed(library):
+    one = piece("A", artist="Amália Rodrigues")
+    one.prediction = '["latin",{"latin":0.7,"folk":0.29,"world":0.01},{}]'
+    assert row(library, put(library, library.path.parent / "a.mp3", one)[0]).genre == "fado"
+
+
+def test_content_that_is_strongly_against_a_name_leaves_the_piece_for_review(library):
+    id = add(library, "A", {"baroque": 0.6, "classical": 0.3}, artist="Metallica")
+    assert not accept(library, [id])
+    assert explain(library, id) == ["Metallica: Metal. The music alone says Baroque."]
+
+
+@pytest.mark.parametrize(
+    ("heard", "artist"), [({"reggae": 0.5}, ""), ({"hiphop": 0.6}, "Peter Tosh")]
+)
+def test_a_tag_that_content_or_name_agrees_with_settles(library, heard, artist):
+    id = add(library, "A", heard, artist=artist, file_genres=["Reggae"])
+    assert accept(library, [id]) and row(library, id).genres == ("reggae",)
+
+
+def test_a_tag_that_both_contradict_is_listed(library):
+    add(library, "wrong", {"reggae": 0.6}, artist="Peter Tosh", file_genres=["Country"])
+    add(library, "right", {"hiphop": 0.95}, artist="Burning Spear", file_genres=["Reggae"])
+    assert titles(library, "list:disagrees") == ["wrong"]
+
+
+@pytest.mark.parametrize("shared", [{"artist": "Nobody Known"}, {"album": "Sampler"}])
+def test_the_content_of_an_artist_or_album_is_pooled(library, shared):
+    id = add(library, "A", DOUBTFUL, **shared)
+    others = [add(library, title, {"metal": 0.8}, **shared) for title in "BCDE"]
+    assert row(library, id).genre == pooled_guess(library, [id, *others]).genre == "metal"
+    assert "4 other pieces" in explain(library, id)[0]
+
+
+def test_decisions_outweigh_name_and_content_until_undone(library):
+    *decided, id = (add(library, title, {"metal": 0.9}, artist="Slayer") for title in "ABC")
+    decisions.decide(library, decided, ["Loud things"])
+    assert row(library, id).suggestion == "loud-things"
+    undo(library)
+    assert row(library, id).suggestion == "metal"
+
+
+def test_one_odd_track_does_not_rule_its_artist(library):
+    odd, id, *_ = (add(library, title, {"metal": 0.9}, artist="Slayer") for title in "ABC")
+    decisions.decide(library, [odd], ["folk"])
+    assert row(library, id).genre == "metal"
+
+
+def test_a_name_speaks_the_librarys_own_genres(library):
+    id = listed(library, "a.mp3", artist="Slayer")
+    genres.merge(library, "metal", "rock")
+    suggestions.settle(library)
+    assert row(library, id).suggestion == "rock"
+
+
+@pytest.mark.parametrize(
+    ("path", "genre"),
+    [
+        ("Beethoven/Sonatas/1.mp3", "classical"),
+        ("misc/03 Muddy Waters - Honey Bee.mp3", "blues"),
+        ("Reggae/Nobody Known/1.mp3", "reggae"),
+        ("misc/Crocodile Rock.mp3", None),
+    ],
+)
+def test_folders_and_file_names_are_read(library, path, genre):
+    assert row(library, listed(library, path)).genre == genre
+
+
+def test_an_unreadable_file_gets_no_suggestion(library):
+    assert row(library, listed(library, "Bach/a.mp3", error="cut short")).genre is None

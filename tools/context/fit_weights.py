@@ -1,0 +1,219 @@
+"""Fits the weights of the context model, by penalised maximum likelihood.
+
+    python -m tools.context.fit_weights CORPORA HELD_OUT.jsonl...
+
+`librarians` describes the files of held-out predictions, and `scenarios` the training set.
+"""
+
+import argparse
+import json
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+from scipy import optimize, sparse
+
+from genredesk.context.likelihoods import CONTENT_TERMS, Batch, softmax
+from genredesk.context.nodes import Mask, Matrix, family_of, genres_of
+from genredesk.context.weighing import posterior, ruling_decision
+from genredesk.context.weights import WEIGHTS, Weights
+from genredesk.models.prediction import DEFAULT_THRESHOLD
+from genredesk.names import table
+from genredesk.taxonomy.genre_state import GenreState
+from tools.context import librarians
+from tools.context.librarians import TAXONOMY, Track
+from tools.context.scenarios import Sample, samples, training_set, weights_of
+
+GENRES = genres_of(GenreState.of(TAXONOMY, []))
+MEDIA = {"recording": False, "score": True}
+NEIGHBOURS = 6
+# Standard deviations of the Gaussian penalty. A genre's own weight rests on a few artists.
+SPREAD, GENRE_SPREAD, EXPONENT_SPREAD = 3.0, 0.4, 0.3
+FAR_NAMES_SETTLED = 0.03  # the most that may be, which sets where a dispute begins
+
+
+class Likelihood:
+    """The negative log likelihood of some samples of one medium, and its gradient."""
+
+    def __init__(self, found: Sequence[Sample], weights: Weights) -> None:
+        self.batch = batch = batch_of(found, weights)
+        nodes, tracks = batch.nodes, [one.track for one in found]
+        self.weight = np.array([one.weight for one in found])[:, None]
+        self.truth = batch.mask(one.labels for one in tracks) @ nodes.within > 0
+        self.terms = batch.content_terms().astype(np.float32)
+        self.kernel = nodes.kernel
+        # The samples without content are a selection, so their own mix of genres is their prior.
+        self.base, rows = batch.log_prior(), ~batch.has_content
+        mix = self.truth[rows] * nodes.prior * self.weight[rows]
+        mix = (mix / (self.truth[rows] @ nodes.prior)[:, None]).sum(axis=0)
+        self.base[rows] = np.log(mix + nodes.prior * (1 + mix.sum() / 20))
+        self.claims = [
+            [(row, claim) for row, some in enumerate(rows) for claim in some]
+            for rows in batch.claims.values()
+        ]
+
+    def features(self) -> set[str]:
+        return {name for claims in self.claims for _, claim in claims for name in claim.features}
+
+    def prepare(self, names: Sequence[str]) -> None:
+        index = {name: place for place, name in enumerate(names)}
+        self.exponents = [index[f"{self.batch.medium} {term}"] for term in CONTENT_TERMS]
+        self.sources = []
+        for claims in filter(None, self.claims):
+            cells = [(n, index[f]) for n, (_, claim) in enumerate(claims) for f in claim.features]
+            design = sparse.csr_array(
+                (np.ones(len(cells)), tuple(zip(*cells, strict=True))), (len(claims), len(names))
+            )
+            pieces, rows = np.unique([row for row, _ in claims], return_inverse=True)
+            columns = np.array([self.batch.kernel_row(claim) for _, claim in claims])
+            shares = np.array([claim.share for _, claim in claims])
+            self.sources.append((design, pieces, rows, columns, shares))
+
+    def __call__(self, x: Matrix) -> tuple[float, Matrix]:
+        scores = self.base + np.tensordot(x[self.exponents].astype(np.float32), self.terms, 1)
+        steps = []
+        for design, pieces, rows, columns, shares in self.sources:
+            odds = shares * np.exp(design @ x)
+            spread = sparse.csr_array((odds, (rows, columns)), (len(pieces), len(self.kernel)))
+            ratios = 1 + spread @ self.kernel
+            scores[pieces] += np.log(ratios)
+            steps.append((odds, ratios))
+        probabilities = softmax(scores)
+        right = (probabilities * self.truth).sum(axis=1, keepdims=True)
+        slope = self.weight * probabilities * (1 - self.truth / right)
+        gradient = np.zeros_like(x)
+        gradient[self.exponents] = np.tensordot(self.terms, slope.astype(np.float32), 2)
+        for (design, pieces, rows, columns, _), (odds, ratios) in zip(
+            self.sources, steps, strict=True
+        ):
+            by_claim = ((slope[pieces] / ratios) @ self.kernel.T)[rows, columns]
+            gradient += design.T @ (odds * by_claim)
+        return -float((self.weight * np.log(right)).sum()), gradient
+
+
+def batch_of(found: Sequence[Sample], weights: Weights) -> Batch:
+    contents = [one.track.content for one in found]
+    return Batch(contents, [one.evidence for one in found], GENRES, weights)
+
+
+def fit(tracks: Sequence[Track]) -> Weights:
+    priors = {m: _prior([t for t in tracks if t.is_score == s]) for m, s in MEDIA.items()}
+    weights = Weights({}, {}, priors, _neighbours(), 0, 1, 1)
+    found = training_set(tracks, weights.neighbours)
+    by_medium = [[one for one in found if one.track.is_score == s] for s in MEDIA.values()]
+    weights = _maximise([Likelihood(some, weights) for some in by_medium], weights)
+    ruled = [(one, slug) for one in found if (slug := ruling_decision(one.evidence))]
+    decided = np.average(
+        [one.track.is_right(TAXONOMY.genre_of(slug)) for one, slug in ruled],
+        weights=[one.weight for one, _ in ruled],
+    )
+    return _with_disputes(replace(weights, decided_share=round(decided, 3)), by_medium[0])
+
+
+def _maximise(parts: Sequence[Likelihood], weights: Weights) -> Weights:
+    exponents = [f"{medium} {term}" for medium in MEDIA for term in CONTENT_TERMS]
+    features = sorted(set().union(*(part.features() for part in parts)))
+    usual = {"own family": 1, "own within": 1, "artist family": 0.5, "untaught": -2}
+    means = np.array([usual.get(name.partition(" ")[2], 0) for name in exponents], float)
+    means = np.concatenate([means, np.zeros(len(features))])
+    spreads = [SPREAD if name.endswith("untaught") else EXPONENT_SPREAD for name in exponents]
+    spreads += [GENRE_SPREAD if name.startswith("name in ") else SPREAD for name in features]
+    for part in parts:
+        part.prepare(exponents + features)
+    # Exponents have steep slopes. The search goes quicker in units that even them out.
+    units = np.array([0.1] * len(exponents) + [1.0] * len(features))
+    units = np.minimum(np.where(np.array(spreads) == SPREAD, 1, units), spreads)
+
+    def loss(steps: Matrix) -> tuple[float, Matrix]:
+        x = means + steps * units
+        values, gradients = zip(*(part(x) for part in parts), strict=True)
+        penalty = (x - means) / spreads
+        return sum(values) + penalty @ penalty / 2, (sum(gradients) + penalty / spreads) * units
+
+    best = optimize.minimize(
+        loss, np.zeros_like(means), jac=True, method="L-BFGS-B", options={"ftol": 1e-6}
+    )
+    fitted = dict(
+        zip(exponents + features, (means + best.x * units).round(3).tolist(), strict=True)
+    )
+    content = {name: fitted.pop(name) for name in exponents}
+    return replace(weights, claims=fitted, content=content)
+
+
+def _with_disputes(weights: Weights, recordings: Sequence[Sample]) -> Weights:
+    """The least likelihood ratio that keeps a famous name from a far genre from settling."""
+    plain = [one for one in recordings if one.track.content and not one.track.tag]
+    tracks = list({id(one.track.content): one.track for one in reversed(plain)}.values())
+    renamed = librarians.with_far_names(tracks, tracks)
+    far, own = (samples([replace(t, title="") for t in some]) for some in (renamed, tracks))
+    ratios, is_right, is_sure = _name_led(far, weights)
+    wrong = np.sort(ratios[is_sure & ~is_right])[::-1]
+    allowed = int(FAR_NAMES_SETTLED * len(far))
+    least = float(wrong[allowed]) if len(wrong) > allowed else 0.0
+    # Disputes are judged as if one name in twenty were another's.
+    own_ratios, own_right, _ = _name_led(own, weights)
+    right = (own_right & (own_ratios < least)).sum() + 0.05 * (is_right & (ratios < least)).sum()
+    disputes = (own_ratios < least).sum() + 0.05 * (ratios < least).sum()
+    share = float(right / max(disputes, 1))
+    return replace(weights, dispute_ratio=round(least, 3), dispute_share=round(share, 3))
+
+
+def _name_led(found: Sequence[Sample], weights: Weights) -> tuple[Matrix, Mask, Mask]:
+    """For the pieces that a name leads: the content's ratio, and whether it is right, and sure."""
+    batch = batch_of(found, weights)
+    result, nodes = posterior(batch), batch.nodes
+    families = result.probabilities @ nodes.same_family
+    leaders = nodes.families[families.argmax(axis=1)]
+    right = [one.track.is_right(nodes.slugs[n]) for one, n in zip(found, leaders, strict=True)]
+    led, sure = result.name_led, families.max(axis=1) >= DEFAULT_THRESHOLD
+    return result.content_ratio[led], np.array(right)[led], sure[led]
+
+
+def _prior(tracks: Sequence[Track]) -> dict[str, float]:
+    """Each node's own share: how many artists have its genre, shared evenly with its styles."""
+    artists: dict[str, float] = defaultdict(float)
+    for track, weight in zip(tracks, weights_of(tracks), strict=True):
+        artists[TAXONOMY.genre_of(track.labels[0])] += weight
+    shares: dict[str, float] = defaultdict(float)
+    least = sum(artists.values()) / 400
+    for slug in TAXONOMY.nodes.keys() - TAXONOMY.styles.keys():
+        under = TAXONOMY.subtree(slug)
+        is_catch_all = any(family_of(one, TAXONOMY) != slug for one in under)
+        for node in [slug] if is_catch_all else under:
+            shares[node] += (artists[slug] + least) / (1 if is_catch_all else len(under))
+    return {slug: round(shares[slug] / sum(shares.values()), 6) for slug in TAXONOMY.nodes}
+
+
+def _neighbours() -> dict[str, dict[str, float]]:
+    """For each family, the others that the catalogues give to the performers known for it."""
+    counts: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for entry in table.entries():
+        family = family_of(entry.nodes[0][0], TAXONOMY)
+        for slug, share in entry.also:
+            other = family_of(slug, TAXONOMY)
+            if other != family and not TAXONOMY.nodes[other].too_broad:
+                counts[family][other] += share
+    kept = {
+        family: dict(Counter(others).most_common(NEIGHBOURS)) for family, others in counts.items()
+    }
+    return {
+        family: {slug: round(n / sum(kept[family].values()), 3) for slug, n in kept[family].items()}
+        for family in sorted(kept)
+    }
+
+
+def labelled_tracks(corpora: Path, held_out: Sequence[Path]) -> list[Track]:
+    predictions = librarians.read_predictions(held_out)
+    names = *librarians.RECORDINGS, *librarians.SCORES
+    return [one for name in names for one in librarians.read_tracks(corpora, name, predictions)]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("held_out", type=Path, nargs="+")
+    options = parser.parse_args()
+    result = fit(labelled_tracks(options.corpora, options.held_out))
+    WEIGHTS.write_text(json.dumps(asdict(result), indent=1) + "\n", encoding="utf-8")
