@@ -148,12 +148,19 @@ def _pieces(path: Path, paths: Sequence[Path], number: int | None) -> tuple[list
     callback=_probability,
     help="Such as 0.9 or 90%. Default: the library's threshold.",
 )
+@click.option("--styles", is_flag=True, help="Decide the style (Punk) where that is sure too.")
 @click.option("--dry-run", is_flag=True, help="Only show what would be accepted.")
 @output.yes_option
 @output.json_option
 @click.pass_obj
 def accept_command(
-    path: Path, query: str, min_confidence: float | None, dry_run: bool, yes: bool, as_json: bool
+    path: Path,
+    query: str,
+    min_confidence: float | None,
+    styles: bool,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
 ) -> None:
     """Turn sure suggestions into decisions. Doubtful ones are left for review."""
     from genredesk.library.labels import accept
@@ -163,11 +170,11 @@ def accept_command(
     with opened(path, create=False) as library:
         suggestions.settle(library)
         ids = browse.find(library, query)
-        preview = accept.preview(library, ids, min_confidence)
+        preview = accept.preview(library, ids, min_confidence, styles)
         output.tell(_summary(preview))
         accepted = 0
         if preview.count and not dry_run and output.agreed("Accept them?", yes):
-            accepted = accept.accept(library, ids, min_confidence)
+            accepted = accept.accept(library, ids, min_confidence, styles)
         if as_json:
             output.say_json({"accepted": accepted, **vars(preview), "left": preview.left})
         elif dry_run:

@@ -28,6 +28,13 @@ def test_a_piece_accepted_at_its_domain_keeps_its_best_guess(library):
     assert titles(library, "list:broad") == ["overruled"]
 
 
+def test_accept_decides_the_genre_or_when_asked_its_sure_style(library):
+    ids = [add(library, "A", {"punk": 0.97}), add(library, "B", {"punk": 0.5, "rock": 0.47})]
+    assert accept.preview(library, ids).by_genre == {"rock": 2}
+    accept.accept(library, ids, styles=True)
+    assert [row(library, id).genres for id in ids] == [("punk",), ("rock",)]
+
+
 def test_no_domain_that_is_too_broad_is_accepted(library):
     ids = [add(library, "A", {"hymn": 0.5, "gospel": 0.45})]
     assert accept.preview(library, ids).too_broad == 1

@@ -12,6 +12,9 @@ from genredesk.library.search.query import contradicts_tag, disagrees
 
 _ANSWER = "iif(s.confidence >= ?2, s.genre, s.domain)"
 _CONFIDENCE = "iif(s.confidence >= ?2, s.confidence, s.domain_confidence)"
+_IS_STYLED = "?3 AND s.style > '' AND s.style_confidence >= ?2"
+_DECIDED = f"iif({_IS_STYLED}, s.style, {_ANSWER})"
+_CHANCE = f"iif({_IS_STYLED}, s.style_confidence, {_CONFIDENCE})"
 _UNDECIDED = (
     "decisions t CROSS JOIN suggestions s ON s.id = t.id CROSS JOIN pieces p ON p.id = t.id"
     " WHERE t.id IN (SELECT value FROM json_each(?1)) AND +t.genres = '' AND NOT p.removed"
@@ -35,14 +38,16 @@ class Preview:
         return self.unsure + self.too_broad + self.disagreeing + self.unknown_tag
 
 
-def preview(library: Library, ids: Ids, min_confidence: float | None = None) -> Preview:
+def preview(
+    library: Library, ids: Ids, min_confidence: float | None = None, styles: bool = False
+) -> Preview:
     """What `accept` would do. The default confidence is the library's threshold."""
     suggestions.settle(library)
     least = library.threshold if min_confidence is None else min_confidence
     groups = library.rows(
-        f"SELECT {_verdict(library)}, {_ANSWER}, count(*), total(1 - {_CONFIDENCE})"
+        f"SELECT {_verdict(library)}, {_DECIDED}, count(*), total(1 - {_CHANCE})"
         f" FROM {_UNDECIDED} GROUP BY 1, 2 ORDER BY 3 DESC",
-        [id_list(ids), least],
+        [id_list(ids), least, styles],
     )
     accepted = {answer: count for verdict, answer, count, _ in groups if verdict == "accept"}
     left = (
@@ -53,17 +58,22 @@ def preview(library: Library, ids: Ids, min_confidence: float | None = None) -> 
     return Preview(sum(accepted.values()), wrong, accepted, *left)
 
 
-def accept(library: Library, ids: Ids, min_confidence: float | None = None) -> int:
-    """Accepts in one batch, and counts the pieces. No decision is ever replaced."""
+def accept(
+    library: Library, ids: Ids, min_confidence: float | None = None, styles: bool = False
+) -> int:
+    """Accepts in one batch, and counts the pieces. No decision is ever replaced.
+
+    With `styles`, a piece whose style is as sure is decided as that, and not as its genre.
+    """
     suggestions.settle(library)
     least = library.threshold if min_confidence is None else min_confidence
     with history.batch(library, "accept", f"Accept suggestions from {least:.0%}"):
         return history.change(
             library,
             "decisions",
-            {"genres": f"',' || {_ANSWER} || ','", "origin": f"'{Origin.ACCEPTED}'"},
+            {"genres": f"',' || {_DECIDED} || ','", "origin": f"'{Origin.ACCEPTED}'"},
             f"{_UNDECIDED} AND {_verdict(library)} = 'accept'",
-            [id_list(ids), least],
+            [id_list(ids), least, styles],
         )
 
 

@@ -1,6 +1,6 @@
 """Accepting every sure suggestion, after seeing how many that is and how many will be wrong."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from genredesk.library.labels import accept
 from genredesk.ui.dialogs.base import Dialog
@@ -19,6 +19,7 @@ class AcceptDialog(Dialog):
         super().__init__(parent, "Accept suggestions", "Accept")
         self._session, self._ids = session, ids
         self.least = PercentSlider("Accept everything from", FIRST_OFFER)
+        self.styles = QCheckBox("Decide the &style where it is sure, such as Punk in place of Rock")
         self.outcome, self._wrong = Label("Counting…", "verdict"), Label()
         self._genres = BarList("Genres to accept", scrolls=True, bar_share=0.3)
         self._genres.setFixedHeight(7 * self._genres.row_height)
@@ -28,19 +29,32 @@ class AcceptDialog(Dialog):
         sides.addLayout(column(Label("To accept", "heading"), self._genres, STRETCH, spacing=2), 1)
         sides.addLayout(column(self._left_heading, self._left, STRETCH, spacing=4), 1)
         words = f"Among {which}. Your own decisions stay, no file changes, and it can be undone."
-        self.set_body(Label(words, "muted"), 4, self.least, 4, self.outcome, self._wrong, 4, sides)
+        self.set_body(
+            Label(words, "muted"),
+            4,
+            self.least,
+            self.styles,
+            4,
+            self.outcome,
+            self._wrong,
+            4,
+            sides,
+        )
         self.setMinimumWidth(600)
         self.least.changed.connect(self._count)
+        self.styles.toggled.connect(self._count)
         self.accepted.connect(self._accept)
         self.finished.connect(lambda: session.forget(self))
         self.least.setFocus()
         self._count()
 
     def _count(self) -> None:
-        least = self.least.share
+        least, styles = self.least.share, self.styles.isChecked()
         self.default.setEnabled(False)
         self._session.read(
-            lambda library: accept.preview(library, self._ids, least), self._show, latest=self
+            lambda library: accept.preview(library, self._ids, least, styles),
+            self._show,
+            latest=self,
         )
 
     def _show(self, preview: accept.Preview) -> None:
@@ -66,5 +80,5 @@ class AcceptDialog(Dialog):
         self.default.setEnabled(preview.count > 0)
 
     def _accept(self) -> None:
-        ids, least = self._ids, self.least.share
-        self._session.edit(lambda library: accept.accept(library, ids, least))
+        ids, least, styles = self._ids, self.least.share, self.styles.isChecked()
+        self._session.edit(lambda library: accept.accept(library, ids, least, styles))
