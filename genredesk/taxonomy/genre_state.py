@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from genredesk.folding import fold
 from genredesk.taxonomy.spellings import slug_named
 from genredesk.taxonomy.tree import Node, Rank, Taxonomy, rank_under
 
@@ -115,6 +116,8 @@ def _state(
         }
     listings = {slug: edit.listing for slug, edit in rows.items() if house_list and edit.listing}
     nodes = _placed(base, rows, listings)
+    if house_list:
+        nodes = dict(sorted(nodes.items(), key=lambda item: fold(item[1].name)))
     steps = {
         slug: edit.merged_into or nodes[slug].parent
         for slug, edit in rows.items()

@@ -160,19 +160,23 @@ class _Spellings:
         if key in self._known or len(key) > _LONGEST_TYPO:
             return None
         near = {k for short in _deletions(key) for k in self._by_deletion.get(short, ())}
+        near = {known for known in near if known[0] == key[0]}
         one_slip = {known for known in near if _is_one_slip(key, known)}
         near = one_slip or {known for known in near if len(known) >= _SHORTEST_PLAIN_TYPO}
         if len(slugs := {self._known[known] for known in near}) != 1 or "" in slugs:
             return None
-        is_plain = any(len(k) >= _SHORTEST_PLAIN_TYPO and k[0] == key[0] for k in one_slip)
+        is_plain = any(len(k) >= _SHORTEST_PLAIN_TYPO and k in self.names for k in one_slip)
         return Typo(slugs.pop(), is_plain)
 
     @cached_property
     def _by_deletion(self) -> dict[str, list[str]]:
         """A symmetric-delete index: words a slip apart are equal once each has lost a letter."""
         index: dict[str, list[str]] = {}
+        names = {_key(node.name) for node in self._taxonomy.nodes.values()}
         for key in self._known:
-            for short in _deletions(key) if _SHORTEST_TYPO <= len(key) <= _LONGEST_TYPO else ():
+            # Among all spellings, most short words are a slip from one.
+            shortest = _SHORTEST_TYPO if key in names else _SHORTEST_PLAIN_TYPO
+            for short in _deletions(key) if shortest <= len(key) <= _LONGEST_TYPO else ():
                 index.setdefault(short, []).append(key)
         return index
 
