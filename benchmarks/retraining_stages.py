@@ -1,125 +1,156 @@
-"""Bundled models rebuilt without a genre or a source, and what they make of the corpora.
+"""Bundled models rebuilt without some genres or sources, and their embeddings of what they lack.
 
 Both are slow to make, and are kept in a cache folder.
 """
 
 import pickle
+import zlib
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from genredesk.models.examples import assign_folds, split
-from genredesk.models.medium_model import predict_batch
+from genredesk.array_types import Floats, Indices, Mask
+from genredesk.models.ensemble import Ensemble
+from genredesk.models.examples import Example, assign_folds, split
+from genredesk.models.media import MEDIA
+from genredesk.models.personal.layer import Layer
 from genredesk.models.personal.learning import Labelled, learn
 from genredesk.models.reference_set import Embeddings, ReferenceSet
-from genredesk.taxonomy.tree import Node, bundled_taxonomy
+from genredesk.taxonomy.genre_state import GenreEdit, GenreState
+from genredesk.taxonomy.tree import bundled_taxonomy
 from genredesk.training.corpora import read_corpora
-from genredesk.training.train import new_model
 
 OWN = "own"  # the librarian's name for the genre in question
-TAXONOMY = bundled_taxonomy().with_nodes([Node(OWN, "Own", "popular")])
-MEDIA = {"midi": "score", "sheets": "score", "audio": "sound", "lyrics": "lyrics"}
+STATE = GenreState.of(bundled_taxonomy(), [GenreEdit(OWN, "Own", None, "popular", None, True)])
+TAXONOMY = STATE.taxonomy
+MANIFESTS = {
+    "score": ("midi/manifest.csv", "sheets/manifest.csv", "scores/manifest.csv"),
+    "sound": ("audio/manifest.csv", "recordings/manifest.csv"),
+    "lyrics": ("lyrics/songs.jsonl",),
+}
+
+Texts = NDArray[np.str_]
+Built = TypeVar("Built")
+
+
+@dataclass
+class Guesses:
+    genres: Texts
+    confidences: Floats
+    is_settled: Mask  # sure of the genre, or of a domain that can be a tag
+
+    @classmethod
+    def of(cls, classes: Sequence[str], probabilities: Floats, threshold: float) -> "Guesses":
+        def totals(nodes: list[str]) -> tuple[Texts, Floats]:
+            names = np.unique(nodes)
+            return names, probabilities @ np.equal.outer(nodes, names)
+
+        genres, by_genre = totals([TAXONOMY.genre_of(slug) for slug in classes])
+        domains, by_domain = totals([TAXONOMY.domain_of(slug) for slug in classes])
+        answers, shares = [*genres, *domains], np.hstack([by_genre, by_domain])
+        can_be_tag = np.array([not TAXONOMY.nodes[slug].too_broad for slug in answers])
+        is_settled = (shares * can_be_tag).max(axis=1) >= threshold
+        return cls(genres[by_genre.argmax(axis=1)], by_genre.max(axis=1), is_settled)
 
 
 @dataclass
 class Stage:
-    """A bundled model, and its portraits of pieces that it was not trained on."""
+    """A bundled model, and its embeddings of pieces that it was not trained on."""
 
-    landmarks: ReferenceSet
+    reference: ReferenceSet
     embeddings: Embeddings
-    labels: np.ndarray
-    groups: np.ndarray
-    corpora: np.ndarray
-    is_test: np.ndarray
+    genres: Texts
+    groups: Texts
+    corpora: Texts
+    sources: Texts
+    is_test: Mask
 
-    @cached_property
-    def guesses(self):
-        return self.landmarks.answers[self.embeddings.shares.argmax(axis=1)]
-
-    def teach(self, rows, labels):
+    def teach(self, rows: Indices, labels: Collection[str]) -> Layer:
         labelled = Labelled(
-            self.embeddings.take(rows), [(str(label),) for label in labels], list(self.groups[rows])
+            self.embeddings.take(rows), [(str(label),) for label in labels], [*self.groups[rows]]
         )
-        return learn(self.landmarks, labelled, TAXONOMY).layer
+        return learn(self.reference, labelled, STATE).layer
 
-    def ask(self, layer, rows):
-        """The personal model's guesses and probabilities."""
-        shares = layer.shares(self.landmarks, self.embeddings.take(rows))
-        return np.array(layer.answers)[shares.argmax(axis=1)], shares
+    def probabilities(self, layer: Layer | None, rows: Indices) -> tuple[list[str], Floats]:
+        embeddings = self.embeddings.take(rows)
+        if layer is None:
+            return self.reference.classes, embeddings.probabilities
+        return layer.classes, layer.probabilities(self.reference, embeddings)
 
 
 class Stages:
-    def __init__(self, corpora, cache):
-        self._corpora, self._cache = corpora, cache
-        self._examples = {}
+    def __init__(self, corpora: Path, cache: Path, most_pieces: int) -> None:
+        self._corpora, self._cache, self._most = corpora, cache, most_pieces
+        self._examples: dict[str, list[Example]] = {}
         cache.mkdir(parents=True, exist_ok=True)
 
-    def whole(self, corpus):
-        """Trained on two thirds of the groups. The rest are the test."""
-        return self.without_genre(corpus, None)
+    def without_genres(self, medium: str, genres: Collection[str]) -> Stage:
+        """A third of the groups are the test. The genres' other pieces are the librarian's."""
 
-    def without_genre(self, corpus, genre):
-        """As `whole`, but the genre's training pieces are the librarian's to label."""
-
-        def build():
-            examples = self.examples(corpus)
+        def build() -> Stage:
+            examples = self.examples(medium)
             train, test = split(examples, assign_folds(examples, 3) == 0)
-            left_out = [i for i in train if examples[i].label == genre]
-            return self._stage(corpus, np.setdiff1d(train, left_out), left_out, test)
-
-        return self._cached(f"{MEDIA[corpus]}-without-{genre}", build)
-
-    def without_source(self, corpus, source):
-        def build():
-            examples = self.examples(corpus)
-            held_out = np.array([(e.corpus, e.source) == (corpus, source) for e in examples])
-            train, test = split(examples, held_out)
-            return self._stage(corpus, train, [], test)
-
-        return self._cached(f"{corpus}-without-source-{source}", build)
-
-    def examples(self, corpus):
-        medium = MEDIA[corpus]
-        if medium not in self._examples:
-            manifests = [
-                self._corpora / name / ("songs.jsonl" if name == "lyrics" else "manifest.csv")
-                for name in MEDIA
-                if MEDIA[name] == medium
-            ]
-            # Scores go without their derived renditions, which would take ten times as long.
-            read = self._cached(
-                medium, lambda: read_corpora(manifests, for_training=medium == "sound").examples
+            is_out = np.array(
+                [any(TAXONOMY.is_within(examples[i].label, g) for g in genres) for i in train]
             )
-            judge = new_model("best", medium)
+            return self._stage(medium, train[~is_out], train[is_out], test)
+
+        return self._cached(f"{medium}-{self._most}-without-{'-'.join(genres)}", build)
+
+    def without_sources(self, medium: str, sources: Collection[str]) -> Stage:
+        def build() -> Stage:
+            examples = self.examples(medium)
+            train, test = split(examples, np.array([e.source in sources for e in examples]))
+            return self._stage(medium, train, test[:0], test)
+
+        return self._cached(f"{medium}-{self._most}-without-{'-'.join(sources)}", build)
+
+    def examples(self, medium: str) -> list[Example]:
+        """Without the derived ones, which would take several times as long."""
+        if medium not in self._examples:
+            manifests = [self._corpora / name for name in MANIFESTS[medium]]
+            read = self._cached(
+                medium, lambda: read_corpora(manifests, for_training=False).examples
+            )
+            model = _ensemble(medium)
             self._examples[medium] = [
                 replace(e, corpus=Path(e.corpus).parent.name or e.corpus)
                 for e in read
-                if judge.accepts(e.features)
+                if e.label in TAXONOMY and model.accepts(e.features)
             ]
         return self._examples[medium]
 
-    def _stage(self, corpus, train, pool, test):
-        examples, medium = self.examples(corpus), MEDIA[corpus]
-        judge, taught = new_model("best", medium), [examples[i] for i in train]
-        judge.fit(taught)
-        landmarks = ReferenceSet.fit(medium, judge.classes, taught, judge.held_out)
-        pool = [i for i in pool if not examples[i].derived]
-        shown = [examples[i] for i in (*pool, *test)]
+    def _stage(self, medium: str, train: Indices, pool: Indices, test: Indices) -> Stage:
+        examples, model = self.examples(medium), _ensemble(medium)
+        chosen = sorted(train, key=lambda row: zlib.crc32(b"%d" % row))[: self._most]
+        taught = [examples[row] for row in sorted(chosen)]
+        model.fit(taught, bundled_taxonomy())
+        reference = ReferenceSet.fit(medium, model.classes, taught, model.held_out)
+        shown = [examples[row] for row in (*pool, *test)]
         pieces = [example.features for example in shown]
-        shares = np.array(
-            [list(one.probabilities.values()) for one in predict_batch(judge, pieces)]
-        )
+        batches = (pieces[start : start + 256] for start in range(0, len(pieces), 256))
+        probabilities = np.vstack([model.predict(batch).probabilities for batch in batches])
         return Stage(
-            landmarks,
-            landmarks.embed(medium, pieces, shares),
-            *(np.array([getattr(e, name) for e in shown]) for name in ("label", "group", "corpus")),
+            reference,
+            reference.embed(medium, pieces, probabilities),
+            np.array([TAXONOMY.genre_of(e.label) for e in shown]),
+            np.array([e.group for e in shown]),
+            np.array([e.corpus for e in shown]),
+            np.array([e.source for e in shown]),
             np.arange(len(shown)) >= len(pool),
         )
 
-    def _cached(self, name, build):
+    def _cached(self, name: str, build: Callable[[], Built]) -> Built:
         file = self._cache / f"{name}.pickle"
         if not file.exists():
             file.write_bytes(pickle.dumps(build()))
-        return pickle.loads(file.read_bytes())
+        built: Built = pickle.loads(file.read_bytes())
+        return built
+
+
+def _ensemble(medium: str) -> Ensemble:
+    return MEDIA[medium].code().ensemble()

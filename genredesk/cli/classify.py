@@ -79,7 +79,7 @@ def _settings(path: Path, choice: "ModelChoice") -> tuple[float, "GenreState"]:
     try:
         with Library(path, check=False) as library:
             if choice.personal:
-                _warn_if_unusable(library)
+                _prepare_personal(library)
             # A model that was trained on another taxonomy keeps its own.
             edited = library.genre_state
             return library.threshold, edited if edited.base == base else state
@@ -88,10 +88,10 @@ def _settings(path: Path, choice: "ModelChoice") -> tuple[float, "GenreState"]:
     return threshold, state
 
 
-def _warn_if_unusable(library: "Library") -> None:
-    from genredesk.jobs.retrain.model_store import in_use
+def _prepare_personal(library: "Library") -> None:
+    from genredesk.jobs.retrain.model_store import made_current
 
-    if (version := in_use(library)).problem:
+    if (version := made_current(library)).problem:
         output.tell(
             f"Model {version.number} cannot be used: {version.problem}."
             " The bundled model answers until a scan rebuilds it."

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from shlex import quote
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,7 +17,7 @@ from genredesk.wording import counted, percent
 
 if TYPE_CHECKING:
     from genredesk.jobs.retrain.job import Retrained
-    from genredesk.jobs.retrain.model_store import Version
+    from genredesk.jobs.retrain.model_store import ModelVersion
     from genredesk.library.db.connection import Library
 
 SLIPS_SHOWN = 10
@@ -95,24 +96,27 @@ def _report_fields(library: "Library", retrained: "Retrained") -> dict[str, Any]
     from genredesk.library.search import browse
     from genredesk.models.personal import report
 
-    trials, slips = retrained.trials, report.slips(retrained.trials)
+    results, slips = retrained.results, report.suspect_labels(retrained.results)
     rows = browse.rows(library, [slip.id for slip in slips])
     return {
         "model": retrained.number,
         "previous": retrained.previous,
         "active": retrained.is_on,
-        "examples": len(trials),
+        "examples": len(results),
         "from_tags": retrained.from_tags,
-        "left_out": retrained.unheard + retrained.spare,
+        "left_out": retrained.unanalysed + retrained.spare,
         "before": retrained.overall.before,
         "after": retrained.overall.after,
         "changes": retrained.changes.pieces,
-        "renamed": retrained.renamed,
+        "settled_before": retrained.changes.settled_before,
+        "settled_after": retrained.changes.settled_after,
+        "renamed": {},
+        "resembles": retrained.resembles,
         "genres": [
-            one._asdict() | {"needs_more": one.needs_more} for one in report.by_genre(trials)
+            one._asdict() | {"needs_more": one.needs_more} for one in report.by_genre(results)
         ],
         "confusion": {
-            when: [[*cell, n] for cell, n in report.confusion(trials, after=after).items()]
+            when: [[*cell, n] for cell, n in report.confusion(results, after=after).items()]
             for when, after in (("before", False), ("after", True))
         },
         "slips": [
@@ -141,10 +145,10 @@ def _show_report(library: "Library", retrained: "Retrained") -> None:
                 f"{one.after:.0%}",
                 words.need(one),
             )
-            for one in report.by_genre(retrained.trials)
+            for one in report.by_genre(retrained.results)
         ],
     )
-    if slips := report.slips(retrained.trials)[:SLIPS_SHOWN]:
+    if slips := report.suspect_labels(retrained.results)[:SLIPS_SHOWN]:
         output.say("")
         rows = browse.rows(library, [slip.id for slip in slips])
         output.say_table(
@@ -159,7 +163,14 @@ def _show_report(library: "Library", retrained: "Retrained") -> None:
                 for slip, row in zip(slips, rows, strict=True)
             ],
         )
-    for line in ("", *words.remarks(retrained), words.outcome(retrained)):
+    output.say("")
+    for own, genre in retrained.resembles.items():
+        output.say(words.resemblance(retrained, own))
+        output.say(
+            f"  If it is one genre: genredesk genres rename {genre} {quote(name(own))} --merge"
+        )
+        output.say(f"  If it is a kind of it: genredesk genres move {own} {genre}")
+    for line in (*words.remarks(retrained), words.outcome(retrained), words.settled(retrained)):
         output.say(line)
     if not retrained.is_on:
         output.say(f"To use it: genredesk models use {retrained.number}")
@@ -169,7 +180,7 @@ def _save_picture(retrained: "Retrained", file: Path) -> None:
     from genredesk.models.personal.report import confusion
     from genredesk.training.confusion import confusion_picture
 
-    picture = confusion_picture(confusion(retrained.trials, after=True), retrained.taxonomy)
+    picture = confusion_picture(confusion(retrained.results, after=True), retrained.taxonomy)
     try:
         file.write_text(picture, encoding="utf-8")
     except OSError as error:
@@ -195,7 +206,7 @@ def models_command(context: click.Context, as_json: bool) -> None:
         output.say_table(VERSION_HEADINGS, map(version_cells, listed))
 
 
-def _version_fields(version: "Version") -> dict[str, Any]:
+def _version_fields(version: "ModelVersion") -> dict[str, Any]:
     about = version.about
     return {
         "model": version.number,
@@ -238,7 +249,7 @@ def use(path: Path, model: int) -> None:
 @click.option("--model", callback=_number, help="Its number. Default: the one in use.")
 @click.pass_obj
 def export(path: Path, file: Path, model: int | None) -> None:
-    """Save a model to FILE. It holds the titles and artists of its examples."""
+    """Save a model to FILE. It holds its examples' titles and features."""
     from genredesk.jobs.retrain import model_store
 
     with opened(path, create=False) as library:

@@ -1,18 +1,17 @@
-"""More like this: the pieces that measure, and are judged, most like the chosen ones."""
+"""More like this: the pieces that measure, and are classed, most like the chosen ones."""
 
 import numpy as np
 
 from genredesk.errors import GenreDeskError
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import Ids
-from genredesk.library.predictions import store
+from genredesk.library.predictions import embeddings, store
 from genredesk.models.active import ModelChoice
-from genredesk.models.personal.neighbourhood import similarity
+from genredesk.models.personal.local_regression import similarity
 from genredesk.models.reference_set import Embeddings
 
 COUNT = 100
 MOST_CHOSEN = 50
-_CHUNK = 4000
 
 
 def more_like(library: Library, ids: Ids, count: int = COUNT) -> list[int]:
@@ -20,20 +19,16 @@ def more_like(library: Library, ids: Ids, count: int = COUNT) -> list[int]:
     bundled = ModelChoice().load()
     drawn = store.portrayed(library, list(ids)[:MOST_CHOSEN], bundled.version)
     if not drawn:
-        raise GenreDeskError("There is nothing to compare: it has not been judged")
+        raise GenreDeskError("There is nothing to compare: it has not been analysed")
     medium = drawn[0][1]
     chosen = {id: packed for id, kind, packed, _ in drawn if kind == medium}
-    landmarks = bundled.reference_set(medium)
-    wanted = landmarks.coordinates(Embeddings.unpack(list(chosen.values())))
+    reference = bundled.reference_set(medium)
+    wanted = reference.coordinates(Embeddings.unpack(list(chosen.values())))
     found: list[int] = []
     likeness = []
-    while rows := library.rows(
-        "SELECT id, packed FROM portraits WHERE id > ? AND model = ? AND medium = ?"
-        " AND id NOT IN (SELECT id FROM pieces WHERE removed) ORDER BY id LIMIT ?",
-        [found[-1] if found else -1, bundled.version, medium, _CHUNK],
-    ):
+    for rows in embeddings.of_medium(library, bundled.version, medium):
         found += [id for id, _ in rows]
-        places = landmarks.coordinates(Embeddings.unpack([packed for _, packed in rows]))
-        likeness.append(similarity(places, wanted).mean(axis=1))
+        coordinates = reference.coordinates(Embeddings.unpack([packed for _, packed in rows]))
+        likeness.append(similarity(coordinates, wanted).mean(axis=1))
     closest = np.argsort(-np.concatenate([[], *likeness]), kind="stable")[: count + len(chosen)]
     return [*chosen, *[found[row] for row in closest if found[row] not in chosen][:count]]

@@ -25,11 +25,13 @@ class ModelChoice:
     personal: Path | None = None  # a layer over the models in `folder`
 
     def load(self) -> "Classifier":
-        return _load(self)
+        # A personal model's file is replaced when it is rebuilt for another release.
+        file = self.personal
+        return _load(self, file.stat().st_mtime_ns if file and file.is_file() else 0)
 
 
 @lru_cache(maxsize=3)
-def _load(choice: ModelChoice) -> "Classifier":
+def _load(choice: ModelChoice, _modified: int) -> "Classifier":
     if choice.personal:
         from genredesk.models.personal.classifier import load_personal
 

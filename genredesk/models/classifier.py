@@ -107,7 +107,7 @@ class Classifier:
 
     def probabilities(self, medium: str, embeddings: Embeddings) -> tuple[list[str], Floats]:
         """The classes, and each piece's probabilities for them: (pieces, classes)."""
-        return self.reference_set(medium).answers.tolist(), embeddings.shares
+        return self.reference_set(medium).classes, embeddings.probabilities
 
     def _load(self, name: str, only: str = "") -> State:
         state = load_state(self._files[name], only)

@@ -26,14 +26,14 @@ MOST_REFERENCES = 1400
 
 _FITTED_PIECES = 5000
 _FOCUS = 0.15  # how much more the measurements that tell labels apart count
-_NEGLIGIBLE = 0.003  # probabilities under this are all alike
-_OPINION_SHARE = 0.3  # of the squared distance; the rest is the points'
+NEGLIGIBLE = 0.003  # probabilities under this are all alike
+_PROBABILITY_SHARE = 0.3  # of the squared distance; the rest is the points'
 
 
 class Embeddings(NamedTuple):
     """A row a piece, all of one medium."""
 
-    shares: Floats  # the bundled model's probabilities, in the order of its answers
+    probabilities: Floats  # the bundled model's, in the order of its classes
     points: NDArray[np.int8]
 
     @classmethod
@@ -42,20 +42,22 @@ class Embeddings(NamedTuple):
         return cls(rows[:, AXES:].copy().view("<f4"), rows[:, :AXES])
 
     def pack(self) -> list[bytes]:
-        rows = np.hstack([self.points, self.shares.astype("<f4").view(np.int8)])
+        rows = np.hstack([self.points, self.probabilities.astype("<f4").view(np.int8)])
         return [row.tobytes() for row in rows]
 
     def take(self, rows: Indices | slice) -> "Embeddings":
-        return Embeddings(self.shares[rows], self.points[rows])
+        return Embeddings(self.probabilities[rows], self.points[rows])
 
 
 @dataclass
 class ReferenceSet:
-    answers: NDArray[np.str_]
+    """Its fields are named as the arrays of a model file are."""
+
+    answers: NDArray[np.str_]  # the classes
     centre: Floats
     spread: Floats
     axes: Floats
-    shares: Floats
+    shares: Floats  # held-out probabilities
     points: NDArray[np.int8]
     labels: NDArray[np.int16]  # each one's place among the answers
     groups: NDArray[np.int16]
@@ -63,9 +65,9 @@ class ReferenceSet:
 
     def __post_init__(self) -> None:
         self.axes = self.axes.astype(np.float32)
-        opinions = np.log(self.shares + _NEGLIGIBLE)
-        self._usual_opinion = opinions.mean(axis=0)
-        self._opinion_scale = np.sqrt(_OPINION_SHARE / (2 * opinions.var(axis=0).sum() + 1e-6))
+        logs = np.log(self.shares + NEGLIGIBLE)
+        self._mean_log = logs.mean(axis=0)
+        self._log_scale = np.sqrt(_PROBABILITY_SHARE / (2 * logs.var(axis=0).sum() + 1e-6))
 
     @classmethod
     def fit(
@@ -74,7 +76,7 @@ class ReferenceSet:
         rows = _evenly(examples, answers)[:_FITTED_PIECES]
         chosen = [examples[row] for row in rows]
         labels = np.array([answers.index(example.label) for example in chosen], np.int16)
-        raw = _measured(medium, [example.features for example in chosen])
+        raw = measurements(medium, [example.features for example in chosen])
         centre, spread = raw.mean(axis=0), raw.std(axis=0) + np.float32(1e-3)
         standard = standardised(raw, centre, spread)
         axes = _axes(standard, labels).astype(np.float16).astype(np.float32)  # as it is saved
@@ -96,18 +98,26 @@ class ReferenceSet:
         return arrays | {"axes": self.axes.astype(np.float16)}
 
     @property
+    def classes(self) -> list[str]:
+        return self.answers.tolist()
+
+    @property
     def embeddings(self) -> Embeddings:
         return Embeddings(self.shares, self.points)
 
-    def embed(self, medium: str, pieces: Sequence[Features], shares: Floats) -> Embeddings:
-        standard = standardised(_measured(medium, pieces), self.centre, self.spread)
-        return Embeddings(shares.astype(np.float32), _in_bytes(standard @ self.axes))
+    def embed(self, medium: str, pieces: Sequence[Features], probabilities: Floats) -> Embeddings:
+        """`probabilities` (pieces, classes) are the bundled model's for these pieces."""
+        return self.project(measurements(medium, pieces), probabilities)
+
+    def project(self, measured: Floats, probabilities: Floats) -> Embeddings:
+        points = standardised(measured, self.centre, self.spread) @ self.axes
+        return Embeddings(probabilities.astype(np.float32), _in_bytes(points))
 
     def coordinates(self, embeddings: Embeddings) -> Floats:
         """Coordinates in which distance says how differently two pieces measure and are classed."""
-        opinions = np.log(embeddings.shares + _NEGLIGIBLE) - self._usual_opinion
-        parts = embeddings.points * np.float32(STEP * np.sqrt(1 - _OPINION_SHARE))
-        return np.hstack([parts, opinions * self._opinion_scale], dtype=np.float32)
+        logs = np.log(embeddings.probabilities + NEGLIGIBLE) - self._mean_log
+        parts = embeddings.points * np.float32(STEP * np.sqrt(1 - _PROBABILITY_SHARE))
+        return np.hstack([parts, logs * self._log_scale], dtype=np.float32)
 
 
 def _evenly(examples: Sequence[Example], answers: list[str]) -> Indices:
@@ -127,7 +137,8 @@ def _axes(standard: Floats, labels: NDArray[np.int16]) -> Floats:
     return scaled
 
 
-def _measured(medium: str, pieces: Sequence[Features]) -> Floats:
+def measurements(medium: str, pieces: Sequence[Features]) -> Floats:
+    """(pieces, measurements): the vectors that points are projected from."""
     measure = MEDIA[medium].code().measure
     return np.array([measure(piece) for piece in pieces], np.float32)
 

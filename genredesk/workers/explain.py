@@ -45,19 +45,18 @@ def explain(piece: Piece, classifier: Classifier) -> Insight:
     [prediction] = classifier.predict([features])
     reasons: list[Reason] = []
     if prediction.genre is not None and classifier.method == "best":
-        forebear = None
         if isinstance(classifier, PersonalClassifier):
-            reasons, forebear = classifier.reasons(prediction), classifier.forebear(prediction)
+            reasons = classifier.reasons(prediction)
         for name in classifier.media_of(features):
             ensemble = classifier.ensemble(name)
-            if answer := _nearest_answer(prediction, forebear, ensemble.hierarchy.nodes):
+            if answer := _nearest_answer(prediction, ensemble.hierarchy.nodes):
                 reasons += _strongest(MEDIA[name].code().reasons(ensemble, features, answer, piece))
     reasons.sort(key=lambda reason: (reason.weight < 0, -abs(reason.weight)))
     return Insight(piece, analysis, prediction, reasons)
 
 
-def _nearest_answer(prediction: Prediction, forebear: str | None, answers: list[str]) -> str | None:
-    return next((a for a in (forebear, prediction.genre, prediction.domain) if a in answers), None)
+def _nearest_answer(prediction: Prediction, answers: list[str]) -> str | None:
+    return next((a for a in (prediction.genre, prediction.domain) if a in answers), None)
 
 
 def _strongest(reasons: list[Reason]) -> list[Reason]:

@@ -19,14 +19,14 @@ from genredesk.jobs.review_order import order_review
 from genredesk.jobs.scan.job import Scan
 from genredesk.jobs.similar import more_like
 from genredesk.library.db.connection import Library
-from genredesk.library.labels import decisions, genres, training_labels
+from genredesk.library.labels import accept, decisions, genres, training_labels
 from genredesk.library.labels.decisions import Origin
+from genredesk.library.predictions import suggestions
 from genredesk.library.search import browse
 from genredesk.models import active
 from genredesk.models.active import BUNDLED, ModelChoice, active_model, model_file
 from genredesk.models.personal import report
 from genredesk.workers import extraction
-from genredesk.workers.explain import explain_piece
 from genredesk.workers.progress import Cancelled
 from tests import sounds
 from tests.shelves import guesses, shelve
@@ -65,7 +65,8 @@ def run(library, *arguments):
 
 def rewritten(source, target, change):
     """A copy of a model file, after `change` has been at its text and arrays."""
-    arrays = dict(np.load(source))
+    with np.load(source) as archive:
+        arrays = dict(archive)
     text = json.loads(arrays["text"].tobytes())
     change(text, arrays)
     arrays["text"] = np.frombuffer(json.dumps(text).encode(), np.uint8)
@@ -88,7 +89,9 @@ def test_a_new_genre_is_learned_from_its_examples_alone_without_reading(library,
     assert decisions.by_people(library) == decided
     assert retrained.overall == report.Tally("", 10, 10, 0, 1)
     changed = sum(row.suggestion != suggested[row.id] for row in rows(library) if not row.genres)
-    assert retrained.changes == (changed, 24, True)
+    assert retrained.changes[:3] == (changed, 24, True)
+    settled = [one for one in suggested.values() if one and one != "popular"]
+    assert retrained.changes.settled_after >= retrained.changes.settled_before == len(settled)
 
 
 def test_confidence_is_cautious_while_examples_are_few(library, tunes):
@@ -99,18 +102,23 @@ def test_confidence_is_cautious_while_examples_are_few(library, tunes):
     assert unseen.confidence < library.threshold
 
 
-def test_the_users_name_takes_the_place_of_the_bundled_one_until_both_are_used(library, tunes):
+def test_a_new_genre_with_enough_examples_settles_its_pieces(library):
+    laments = shelve(library, "lament", 30)
+    decisions.decide(library, laments[:20], ["Morna"])
+    changes = retrain(library).changes
+    preview = accept.preview(library, laments)
+    assert changes.settled_after == preview.count >= preview.by_genre["morna"] >= 3
+
+
+def test_a_new_genre_is_never_taken_for_a_renamed_one_but_the_rename_is_offered(library, tunes):
     assert set(guesses(library, tunes.jig)) == {"celtic"}
-    decisions.decide(library, tunes.jig[:8], ["Ceilidh"])
-    assert retrain(library).renamed == {"ceilidh": "celtic"}
-    assert set(guesses(library, tunes.jig)) == {"ceilidh"}
-    [last] = browse.rows(library, tunes.jig[-1:])
-    reasons = explain_piece(last.path, 0, active_model(library.path)).reasons
-    assert "Heard as Celtic, which you file under Ceilidh" in [one.text for one in reasons]
-    assert {reason.view for reason in reasons} > {"your decisions"}
-    decisions.confirm(library, tunes.jig[8:9])
-    decisions.decide(library, tunes.jig[9:], ["Celtic"])
-    assert retrain(library).renamed == {}
+    decisions.decide(library, tunes.jig[:6], ["Ceilidh"])
+    assert "genredesk genres rename celtic Ceilidh --merge" in run(library, "retrain").stdout
+    assert accept.preview(library, tunes.jig).by_genre.keys() <= {"celtic"}
+    assert run(library, "genres", "rename", "celtic", "Ceilidh", "--merge").exit_code == 0
+    suggestions.settle(library)
+    assert accept.preview(library, tunes.jig).by_genre == {"celtic": 8}
+    assert retrain(library).resembles == {}
 
 
 def test_corrections_move_the_line_between_bundled_genres(library, tunes):
@@ -124,7 +132,7 @@ def test_corrections_move_the_line_between_bundled_genres(library, tunes):
 def test_a_domain_or_several_genres_can_be_the_label(library, tunes):
     decisions.decide(library, tunes.lament[:10], ["Classical"])
     decisions.decide(library, tunes.jig[:8], ["Celtic", "Popular", "Session"])
-    assert retrain(library).renamed == {}
+    assert retrain(library).resembles == {}
     assert {row.domain for row in browse.rows(library, tunes.lament)} == {"academic"}
     shown = browse.details(library, tunes.jig[-1]).own.probabilities
     assert set(sorted(shown, key=shown.get)[-2:]) == {"celtic", "session"}
@@ -151,7 +159,7 @@ def test_recordings_and_lyrics_are_learned_beside_scores(library, fado, tmp_path
     assert "fado" not in verse.probabilities
 
 
-def test_bulk_acceptance_and_untrusted_tags_do_not_teach(library):
+def test_bulk_acceptance_and_untrusted_tags_do_not_fit(library):
     jigs = shelve(library, "jig", 4)
     tagged = shelve(library, "lament", 6, file_genres=["Morna"])
     decisions.decide(library, jigs, ["Celtic"], origin=Origin.ACCEPTED)
@@ -177,13 +185,13 @@ def test_an_album_is_never_judged_by_its_own_tracks(library):
 
 def test_a_worse_model_is_kept_but_not_switched_on(library, fado, monkeypatch):
     retrain(library)
-    before, teach = everything(library), retraining._teach
+    before, teach = everything(library), retraining._fit
 
     def badly(*arguments):
         [(medium, taught)] = teach(*arguments).items()
-        return {medium: taught._replace(trials=[t._replace(after="pop") for t in taught.trials])}
+        return {medium: taught._replace(results=[t._replace(after="pop") for t in taught.results])}
 
-    monkeypatch.setattr(retraining, "_teach", badly)
+    monkeypatch.setattr(retraining, "_fit", badly)
     assert "models use 2" in run(library, "retrain").stdout
     assert [one.is_active for one in model_store.versions(library)] == [False, True, False]
     assert everything(library) == before
@@ -194,7 +202,7 @@ def test_a_worse_model_is_kept_but_not_switched_on(library, fado, monkeypatch):
 def test_a_slip_is_pointed_out(library, fado):
     decisions.decide(library, fado.jig[1:], ["Celtic"])
     decisions.decide(library, fado.jig[:1], ["Fado"])
-    assert [slip.id for slip in report.slips(retrain(library).trials)] == fado.jig[:1]
+    assert [slip.id for slip in report.suspect_labels(retrain(library).results)] == fado.jig[:1]
 
 
 @pytest.mark.parametrize("at_once", [10_000, 0])
@@ -244,27 +252,31 @@ def test_classify_agrees_with_the_library_and_follows_its_genres(library, fado):
 
 
 def test_a_model_travels_to_another_library_with_its_genres(library, fado, tmp_path):
+    decisions.decide(library, fado.lament[:10], ["Morna"])
     retrain(library)
     file = tmp_path / "fado.gdmodel"
     assert run(library, "models", "export", file).exit_code == 0
     with Library(tmp_path / "elsewhere" / "library.db") as other:
-        genres.add(other, "Fado")
-        genres.rename(other, "Fado", "Tango")  # which keeps the slug "fado"
+        genres.add(other, "Morna")
+        genres.rename(other, "Morna", "Coladeira")  # which keeps the slug "morna"
         laments = shelve(other, "lament", 12)
         assert run(other, "models", "import", file).exit_code == 0
-        assert {other.taxonomy.name(slug) for slug in guesses(other, laments)} == {"Fado"}
+        assert {other.taxonomy.name(slug) for slug in guesses(other, laments)} == {"Morna"}
     assert "is not a model" in run(library, "models", "export", library.path).stderr
 
 
 SPOILT = {
-    "a newer GenreDesk": lambda text, _: text.update(format=2),
-    "another release": lambda text, _: text["about"].update(bundled="best-00000000"),
+    "a newer GenreDesk": lambda text, _: text.update(format=3),
+    "cannot follow": lambda text, _: text["examples"][0].update(
+        signatures=[""] * 10, embedded_by="../x"
+    ),
     "an unknown genre": lambda text, _: text["about"].update(genres=[]),
-    "a stray genre": lambda text, _: text["about"].update(genres=[["fado", "Fado", "moon"]]),
-    "examples are missing": lambda text, _: text["media"]["score"]["titles"].pop(),
-    "wrong shape": lambda _, arrays: arrays.update({"score/mean": np.zeros(3)}),
-    "out of range": lambda _, arrays: arrays["score/coefficients"].fill(np.nan),
-    "allow_pickle": lambda _, arrays: arrays.update({"score/mean": np.array([print])}),
+    "a stray genre": lambda text, _: text["about"].update(genres=[["a,b", "Fado", ""]]),
+    "examples are missing": lambda text, _: text["examples"][0]["titles"].pop(),
+    "wrong shape": lambda _, arrays: arrays.update({"examples/score/points": np.zeros(3)}),
+    "out of range": lambda _, arrays: arrays["examples/score/probabilities"].fill(np.nan),
+    "cut short": lambda _, arrays: arrays["examples/score/sizes"].fill(40),
+    "allow_pickle": lambda _, arrays: arrays.update({"examples/score/sizes": np.array([print])}),
 }
 
 
@@ -287,18 +299,35 @@ def test_a_bad_file_is_refused_with_its_cause_and_changes_nothing(library, fado,
             archive.writestr("text.npy", bytes(129 << 20))
         refused("more than 128 MB")
         assert len(model_store.versions(other)) == 1
-        assert "fado" not in other.taxonomy
+        assert other.genre_state.own() == []
 
 
-@pytest.mark.parametrize("cause", ["another release", "wrong shape"])
-def test_a_scan_rebuilds_an_outdated_or_damaged_model(library, fado, cause):
+def test_a_scan_learns_a_damaged_model_again(library, fado):
     retrain(library)
     file = model_file(library.path, 1)
-    rewritten(file, file, SPOILT[cause])
-    library.execute("UPDATE portraits SET model = 'old', packed = x'00'")
+    rewritten(file, file, lambda _, arrays: arrays.pop("layers/score/mean"))
     assert "until a scan rebuilds it" in run(library, "classify", rows(library)[0].path).stderr
     Scan(library.path).run()
-    assert model_store.in_use(library)[:2] == (2, True)
+    assert model_store.made_current(library)[:2] == (2, True)
+    assert guesses(library, fado.lament) == ["fado"] * 14
+
+
+def test_a_later_release_rebuilds_a_model_from_its_examples_alone(library, fado):
+    def of_another_release(text, arrays):
+        text["about"]["bundled"] = text["examples"][0]["embedded_by"] = "best-00000000"
+        arrays["examples/score/points"].fill(0)
+        text["layers"] = {}
+
+    retrain(library)
+    piece = browse.rows(library, fado.lament[-1:])[0].path
+    before = run(library, "classify", piece, "--json").stdout
+    decisions.decide(library, fado.lament, [])
+    rewritten(model_file(library.path, 1), model_file(library.path, 1), of_another_release)
+    after = json.loads(run(library, "classify", piece, "--json").stdout)
+    assert after["confidence"] == pytest.approx(json.loads(before)["confidence"], abs=0.01)
+    library.execute("UPDATE portraits SET model = 'old', packed = x'00'")
+    Scan(library.path).run()
+    assert model_store.made_current(library)[:2] == (1, True)
     assert guesses(library, fado.lament) == ["fado"] * 14
 
 
@@ -325,7 +354,7 @@ def test_past_the_limit_the_commonest_genre_is_thinned(library, fado, monkeypatc
     monkeypatch.setattr(retraining, "MOST_EXAMPLES", 8)
     decisions.decide(library, fado.jig[:3], ["Celtic"])
     retrained = retrain(library)
-    assert [one[:2] for one in report.by_genre(retrained.trials)] == [("fado", 5), ("celtic", 3)]
+    assert [one[:2] for one in report.by_genre(retrained.results)] == [("fado", 5), ("celtic", 3)]
     assert retrained.spare == 5
 
 

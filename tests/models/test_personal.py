@@ -6,12 +6,16 @@ from hypothesis import strategies as st
 from genredesk.models.examples import Example
 from genredesk.models.numeric import softmax
 from genredesk.models.personal.active_learning import doubt, question_order
-from genredesk.models.personal.learning import MOST_FORGETTING, Labelled, learn
+from genredesk.models.personal.embedding_map import EmbeddingMap
+from genredesk.models.personal.learning import Labelled, learn
 from genredesk.models.reference_set import Embeddings, ReferenceSet
-from genredesk.taxonomy.tree import Node, bundled_taxonomy
+from genredesk.taxonomy.genre_state import GenreEdit, GenreState
+from genredesk.taxonomy.tree import bundled_taxonomy
 
 KNOWN = ["baroque", "bop", "pop", "rock"]
-TAXONOMY = bundled_taxonomy().with_nodes(Node(s, s, "popular") for s in ("forro", "morna"))
+STATE = GenreState.of(
+    bundled_taxonomy(), [GenreEdit(s, s, None, "popular", None, True) for s in ("forro", "morna")]
+)
 CENTRES = dict(zip([*KNOWN, "forro", "morna"], np.eye(6, 200) * 6, strict=True))
 
 
@@ -23,58 +27,84 @@ def draw(labels, seed):
 
 
 @pytest.fixture(scope="module")
-def landmarks():
+def reference():
     labels = KNOWN * 60
     pieces, shares = draw(labels, 0)
     examples = [Example(piece, labels[row], str(row)) for row, piece in enumerate(pieces)]
     return ReferenceSet(**ReferenceSet.fit("score", KNOWN, examples, shares).state())
 
 
-def taught(landmarks, kinds, labels=None, groups=None):
-    embeddings = landmarks.embed("score", *draw(kinds, 1))
+def taught(reference, kinds, labels=None, groups=None):
+    embeddings = reference.embed("score", *draw(kinds, 1))
     groups = groups or [str(row) for row in range(len(kinds))]
     return learn(
-        landmarks, Labelled(embeddings, [(one,) for one in labels or kinds], groups), TAXONOMY
+        reference, Labelled(embeddings, [(one,) for one in labels or kinds], groups), STATE
     )
 
 
-def recall(landmarks, layer, kind):
-    shares = layer.shares(landmarks, landmarks.embed("score", *draw([kind] * 100, 2)))
+def recall(reference, layer, kind):
+    shares = layer.probabilities(reference, reference.embed("score", *draw([kind] * 100, 2)))
     assert shares.sum(axis=1) == pytest.approx(1, abs=1e-4)
-    return (shares.argmax(axis=1) == layer.answers.index(kind)).mean()
+    return (shares.argmax(axis=1) == layer.classes.index(kind)).mean()
 
 
-def test_portraits_survive_packing(landmarks):
-    unpacked = Embeddings.unpack(landmarks.embeddings.pack())
-    assert all(map(np.array_equal, unpacked, landmarks.embeddings))
+def test_embeddings_survive_packing(reference):
+    unpacked = Embeddings.unpack(reference.embeddings.pack())
+    assert all(map(np.array_equal, unpacked, reference.embeddings))
 
 
-def test_two_new_genres_are_told_apart_and_the_rest_are_kept(landmarks):
-    layer = taught(landmarks, ["forro", "morna"] * 20).layer
-    assert min(recall(landmarks, layer, kind) for kind in ("forro", "morna")) > 0.7
-    assert min(recall(landmarks, layer, kind) for kind in KNOWN) > 0.9
+def test_two_new_genres_are_told_apart_and_the_rest_are_kept(reference):
+    layer = taught(reference, ["forro", "morna"] * 20).layer
+    assert min(recall(reference, layer, kind) for kind in ("forro", "morna")) > 0.7
+    assert min(recall(reference, layer, kind) for kind in KNOWN) > 0.9
 
 
-def test_a_library_of_one_genre_does_not_crowd_out_the_others(landmarks):
-    layer = taught(landmarks, ["rock"] * 200).layer
-    assert min(recall(landmarks, layer, kind) for kind in KNOWN) > 0.9
+def test_new_genres_unsettle_few_sure_pieces(reference):
+    layer = taught(reference, ["forro", "morna"] * 30).layer
+    known = reference.embed("score", *draw(KNOWN * 100, 2))
+    was_sure = known.probabilities.max(axis=1) >= 0.9
+    assert (layer.probabilities(reference, known)[was_sure].max(axis=1) >= 0.9).mean() > 0.95
 
 
-def test_labels_that_mean_nothing_do_little_harm(landmarks):
+def test_a_label_is_shared_among_the_classes_merged_into_it(reference):
+    state = GenreState.of(bundled_taxonomy(), [GenreEdit("pop", "Pop", None, "", "rock", True)])
+    embeddings = reference.embed("score", *draw(["pop"] * 5, 1))
+    layer = learn(reference, Labelled(embeddings, [("rock",)] * 5, "abcde"), state).layer
+    assert layer.classes == KNOWN
+    assert layer.decided.targets[:, KNOWN.index("pop")].min() > 0.5
+
+
+def test_a_map_carries_embeddings_to_another_model(reference):
+    pieces, probabilities = draw(KNOWN * 150, 4)
+    measured = np.array([piece["traits"] for piece in pieces], np.float32)
+    new = reference.embed("score", pieces, probabilities)
+    turned = np.linalg.qr(np.random.default_rng(0).normal(size=(160, 160)))[0]
+    old = Embeddings(probabilities[:, ::-1], np.rint(new.points @ turned).astype(np.int8))
+    found = EmbeddingMap.fit(old, "score", measured, probabilities, KNOWN).apply(old, reference)
+    assert np.corrcoef(found.points.ravel(), new.points.ravel())[0, 1] > 0.9
+    assert (found.probabilities.argmax(axis=1) == probabilities.argmax(axis=1)).all()
+
+
+def test_a_library_of_one_genre_does_not_crowd_out_the_others(reference):
+    layer = taught(reference, ["rock"] * 200).layer
+    assert min(recall(reference, layer, kind) for kind in KNOWN) > 0.9
+
+
+def test_labels_that_mean_nothing_do_little_harm(reference):
     labels = np.random.default_rng(0).choice(KNOWN, 100).tolist()
-    layer = taught(landmarks, KNOWN * 25, labels).layer
-    assert np.mean([recall(landmarks, layer, kind) for kind in KNOWN]) > 1 - MOST_FORGETTING - 0.03
+    layer = taught(reference, KNOWN * 25, labels).layer
+    assert np.mean([recall(reference, layer, kind) for kind in KNOWN]) > 0.89
 
 
-def test_a_layer_can_be_asked_as_if_it_had_never_met_a_group(landmarks):
+def test_a_layer_can_be_asked_as_if_it_had_never_met_a_group(reference):
     groups = [str(row // 3) for row in range(30)]
-    layer, held_out, _ = taught(landmarks, ["forro"] * 15 + ["rock"] * 15, groups=groups)
-    assert layer.unseen_shares(landmarks, layer.decided.embeddings, groups) == pytest.approx(
-        held_out, abs=1e-3
-    )
-    strangers = landmarks.embed("score", *draw(["forro", "bop"], 3))
-    assert layer.unseen_shares(landmarks, strangers, ["x", "y"]) == pytest.approx(
-        layer.shares(landmarks, strangers), abs=1e-3
+    layer, held_out = taught(reference, ["forro"] * 15 + ["rock"] * 15, groups=groups)
+    assert layer.held_out_probabilities(
+        reference, layer.decided.embeddings, groups
+    ) == pytest.approx(held_out, abs=1e-3)
+    strangers = reference.embed("score", *draw(["forro", "bop"], 3))
+    assert layer.held_out_probabilities(reference, strangers, ["x", "y"]) == pytest.approx(
+        layer.probabilities(reference, strangers), abs=1e-3
     )
 
 

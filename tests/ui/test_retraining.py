@@ -25,13 +25,17 @@ def test_correct_retrain_see_suggestions_change_and_switch_back(driver, jigs):
         driver.press("Ctrl+G")
         driver.type("Ceilidh")
         driver.press("Return")
+        if not number:
+            driver.press("Alt+A")
+            driver.wait_until(lambda: not driver.dialog)
     decided = driver.by_title("Your genre")
     assert list(decided.values()) == ["Ceilidh"] * 7
 
     driver.press("Ctrl+T")
     words = driver.words(driver.dialog)
     assert "Right on 100% of your examples, against 0% before" in words
-    assert "Ceilidh is taken as your name for Celtic" in words
+    assert "Most of your Ceilidh pieces pass for Celtic" in words
+    assert "Settled, of 6 undecided pieces" in words
     assert driver.dialog.picture.renderer().isValid()
     assert driver.by_title("Suggestion")["jig-09"].startswith("Ceilidh")
 
@@ -46,6 +50,14 @@ def test_correct_retrain_see_suggestions_change_and_switch_back(driver, jigs):
     assert not driver.dialog.use.isEnabled()
     close_dialog(driver)
     assert driver.by_title("Suggestion")["jig-09"].startswith("Ceilidh")
+
+
+def test_the_report_offers_a_rename(driver, library, jigs):
+    decisions.decide(library, jigs[:6], ["Ceilidh"])
+    driver.open().press("Ctrl+T")
+    driver.dialog.rename.click()
+    driver.settle()
+    assert library.taxonomy.name("celtic") == driver.by_title("Suggestion")["jig-09"] == "Ceilidh"
 
 
 def test_export_and_import(driver, library, jigs, tmp_path, monkeypatch):

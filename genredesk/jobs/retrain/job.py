@@ -1,8 +1,8 @@
 """Learns a personal model from the library's decisions, and switches it on unless it is worse."""
 
 import time
-from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,22 +13,21 @@ from genredesk.errors import GenreDeskError
 from genredesk.features.sound.encoder_install import encoder_installed
 from genredesk.jobs.rescore import rescore
 from genredesk.jobs.retrain import model_store
-from genredesk.jobs.retrain.fitting import Lesson, Taught, Teaching
+from genredesk.jobs.retrain.fitting import FitResult, FitTask, PersonalSet
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import tag_mapping, training_labels
-from genredesk.library.predictions import store, suggestions
+from genredesk.library.predictions import embeddings, store, suggestions
 from genredesk.models.active import BUNDLED, ModelChoice, active_model, numbered_model
 from genredesk.models.personal import report
-from genredesk.models.personal.learning import Labelled
-from genredesk.models.personal.storage import About, PersonalModel
+from genredesk.models.personal.model import MOST_EXAMPLES, About, Examples, PersonalModel
 from genredesk.models.prediction import Embedding
 from genredesk.models.reference_set import Embeddings
-from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
+from genredesk.models.sampling import round_robin
+from genredesk.taxonomy.tree import Taxonomy
 from genredesk.workers.pool import Pool, WorkerFailure
 from genredesk.workers.progress import OnProgress, ProgressReporter
 
 STAGE = "Learning"
-MOST_EXAMPLES = 4000  # of one medium; the time to learn grows with the cube of this
 COUNTED_CHANGES = 4000  # in a larger library, the changed suggestions are estimated
 
 
@@ -36,29 +35,32 @@ class NothingToLearnError(GenreDeskError):
     pass
 
 
-class Changes(NamedTuple):
-    pieces: int  # undecided ones whose suggestion differs under the new model
+class SuggestionChanges(NamedTuple):
+    """Among the undecided pieces. One is settled if it has a suggestion that can be a tag."""
+
+    pieces: int  # whose suggestion differs under the new model
     among: int
     is_exact: bool
+    settled_before: int
+    settled_after: int
 
 
 @dataclass
 class Retrained:
     number: int
     previous: int  # the model that was in use, which is the report's "before"
-    trials: list[report.HeldOutResult]
+    results: list[report.HeldOutResult]
     taxonomy: Taxonomy
     from_tags: int  # examples that are trusted tags
-    unheard: int  # labelled pieces that have no features to learn from
+    unanalysed: int  # labelled pieces that have no features to learn from
     spare: int  # labelled pieces past MOST_EXAMPLES
-    renamed: dict[str, str]  # own genres, and the bundled ones whose place they take
-    forgotten: float
-    changes: Changes
+    resembles: dict[str, str]  # own genres whose examples are mostly predicted as a bundled one
+    changes: SuggestionChanges
     is_on: bool = False
 
     @property
     def overall(self) -> report.Tally:
-        return report.tally(self.trials)
+        return report.tally(self.results)
 
     @property
     def is_worse(self) -> bool:
@@ -74,41 +76,41 @@ def retrain(
     nice: bool = False,
 ) -> Retrained:
     """`switch` overrules the measurement. With `nice`, it learns in a process of low priority."""
-    previous = model_store.in_use(library)
+    previous = model_store.made_current(library)
     in_use = ModelChoice() if previous.problem else active_model(library.path)
-    # This draws the portraits anew, if a release has changed the bundled model.
+    # This makes the embeddings anew, if a release has changed the bundled model.
     rescore(library, checkpoint, on_progress, nice=nice, model=in_use)
     tag_mapping.refresh(library)
     bundled, state, labels = in_use.load(), library.genre_state, training_labels.labels(library)
-    chosen, heard = _lessons(library, labels, bundled.base_version)
+    sets, analysed = _personal_sets(library, labels, bundled.base_version)
     ProgressReporter(on_progress).report(STAGE, 0, 0)
-    taught = _teach(Teaching(in_use, state), chosen, checkpoint, nice)
+    fitted = _fit(FitTask(in_use, state), sets, checkpoint, nice)
     checkpoint()
 
-    trials = [trial for one in taught.values() for trial in one.trials]
-    layers = {medium: one.layer for medium, one in taught.items()}
-    answers = {answer for layer in layers.values() for answer in layer.answers}
-    usual = bundled_taxonomy().genres
+    results = [result for one in fitted.values() for result in one.results]
+    examples = [one.examples for one in sets]
+    novel = dict.fromkeys(slug for one in fitted.values() for slug in one.layer.novel)
     about = About(
         time.time(),
         bundled.base_version,
         encoder_installed(),
-        len(trials),
-        report.tally(trials).after,
-        [g for slug, g in state.all.genres.items() if slug in answers and g != usual.get(slug)],
+        len(results),
+        report.tally(results).after,
+        model_store.named_genres(state, examples),
+        [*map(state.all.name, novel)],
     )
-    titles = {lesson.medium: lesson.titles for lesson in chosen}
-    number = model_store.keep(library, PersonalModel(about, layers, titles))
+    layers = {medium: one.layer for medium, one in fitted.items()}
+    titles = {one.medium: one.titles for one in examples}
+    number = model_store.keep(library, PersonalModel(about, examples, layers, titles))
     retrained = Retrained(
         number,
         BUNDLED if previous.problem else previous.number,
-        trials,
+        results,
         state.all,
-        from_tags=sum(not labels[trial.id].is_decision for trial in trials),
-        unheard=len(labels) - heard,
-        spare=heard - len(trials),
-        renamed={own: old for layer in layers.values() for own, old in layer.forebears.items()},
-        forgotten=max(one.forgotten for one in taught.values()),
+        from_tags=sum(not labels[result.id].is_decision for result in results),
+        unanalysed=len(labels) - analysed,
+        spare=analysed - len(results),
+        resembles={own: old for one in fitted.values() for own, old in one.resembles.items()},
         changes=_changes(library, numbered_model(library.path, number)),
     )
     retrained.is_on = not retrained.is_worse if switch is None else switch
@@ -120,20 +122,34 @@ def retrain(
 def rebuild_if_outdated(
     library: Library, checkpoint: Callable[[], object], on_progress: OnProgress | None, nice: bool
 ) -> None:
-    """After a release or the audio encoder has changed what the model in use was learned on."""
-    in_use = model_store.in_use(library)
+    """After a release or the audio encoder has changed what the model in use was learned on.
+
+    Where its own examples no longer do as well as the library's pieces, it is learned again.
+    """
+    in_use = model_store.made_current(library)
     about = in_use.about
-    if in_use.problem or (about and not about.imported and about.encoder != encoder_installed()):
-        # Its decisions may be on a drive that is away; the next scan then tries again.
+    rescore(library, checkpoint, on_progress, nice=nice)
+    is_weakened = (
+        about
+        and not (about.imported or in_use.problem)
+        and (about.encoder != encoder_installed() or not model_store.has_features(library, in_use))
+    )
+    # Its decisions may be on a drive that is away; the next scan then tries again.
+    if in_use.problem or (about and is_weakened and _has_as_many_examples(library, about)):
         with suppress(NothingToLearnError):
-            # It takes the place of a model that was on, and that can no longer be measured.
             retrain(library, checkpoint, on_progress, switch=True, nice=nice)
 
 
-def _lessons(
+def _has_as_many_examples(library: Library, about: About) -> bool:
+    """False where learning again would lose much of what the model has learned."""
+    rows = store.portrayed(library, training_labels.labels(library), about.bundled)
+    return len(rows) >= 0.8 * about.examples
+
+
+def _personal_sets(
     library: Library, labels: dict[int, training_labels.Label], bundled: str
-) -> tuple[list[Lesson], int]:
-    """A lesson for each medium, and how many of the labelled pieces could have been in one."""
+) -> tuple[list[PersonalSet], int]:
+    """A set for each medium, and how many of the labelled pieces could have been in one."""
     if not labels:
         raise NothingToLearnError(
             "There is nothing to learn from yet: correct or confirm some pieces one by one,"
@@ -146,64 +162,75 @@ def _lessons(
         raise NothingToLearnError(
             "None of the decided pieces has been analysed. Scan them, and retrain again"
         )
-    found = []
-    for medium, embeddings in media.items():
-        ids = _most_telling({id: labels[id] for id in embeddings})
+    sets = []
+    for medium, embedded in media.items():
+        ids = _thinned({id: labels[id] for id in embedded})
         described = training_labels.groups_and_titles(library, ids)
-        groups, titles = zip(*(described[id] for id in ids), strict=True)
-        labelled = Labelled(
-            Embeddings.unpack([embeddings[id] for id in ids]),
+        stored = embeddings.signed_features(library, ids)
+        examples = Examples(
+            medium,
             [labels[id].genres for id in ids],
-            groups,
+            [described[id][0] for id in ids],
+            [described[id][1] for id in ids],
+            [stored[id][0] for id in ids],
+            [stored[id][1] for id in ids],
+            Embeddings.unpack([embedded[id] for id in ids]),
+            bundled,
         )
-        found.append(Lesson(medium, ids, list(titles), labelled))
-    return found, sum(map(len, media.values()))
+        sets.append(PersonalSet(ids, examples))
+    return sets, sum(map(len, media.values()))
 
 
-def _most_telling(labels: dict[int, training_labels.Label]) -> list[int]:
+def _thinned(labels: dict[int, training_labels.Label]) -> list[int]:
     """Past the limit, the commonest genres are thinned, and their tags before their decisions."""
     shuffled = np.random.default_rng(0).permutation(list(labels)).tolist()
-    seen: Counter[str] = Counter()
-    turns = {}
-    for id in sorted(shuffled, key=lambda id: not labels[id].is_decision):
-        turns[id] = min(seen[genre] for genre in labels[id].genres)
-        seen.update(labels[id].genres)
-    return sorted(sorted(turns, key=turns.__getitem__)[:MOST_EXAMPLES])
+    shuffled.sort(key=lambda id: not labels[id].is_decision)
+    return sorted(round_robin({id: labels[id].genres for id in shuffled})[:MOST_EXAMPLES])
 
 
-def _teach(
-    teaching: Teaching, chosen: list[Lesson], checkpoint: Callable[[], object], apart: bool
-) -> dict[str, Taught]:
+def _fit(
+    task: FitTask, sets: list[PersonalSet], checkpoint: Callable[[], object], apart: bool
+) -> dict[str, FitResult]:
     if not apart:
-        taught = teaching(chosen, lambda _: None)
-        return {lesson.medium: one for lesson, one in zip(chosen, taught, strict=True)}
+        fitted = task(sets, lambda _: None)
+        return {one.examples.medium: result for one, result in zip(sets, fitted, strict=True)}
     results = {}
     with Pool(1, nice=True) as pool:
-        pool.submit(teaching, chosen)
+        pool.submit(task, sets)
         while pool.unfinished:
             checkpoint()
             for done in pool.collect(0.05):
                 if isinstance(done.result, WorkerFailure):
                     raise GenreDeskError("Retraining stopped, and the model in use is as it was")
-                results[done.item.medium] = done.result
+                results[done.item.examples.medium] = done.result
     return results
 
 
-def _changes(library: Library, model: ModelChoice) -> Changes:
+def _changes(library: Library, model: ModelChoice) -> SuggestionChanges:
     suggestions.settle(library)
-    undecided = library.ids(
-        "SELECT id FROM portraits JOIN decisions USING (id) WHERE +genres = ''"
-        " AND id NOT IN (SELECT id FROM pieces WHERE removed)"
-    )
-    sample = np.random.default_rng(0).permutation(undecided)[:COUNTED_CHANGES]
-    classifier, state = model.load(), library.genre_state
+    undecided = embeddings.undecided(library)
+    # Runs of neighbours, so that the tracks of an album are pooled with each other's news.
+    runs = np.array_split(undecided, len(undecided) // 50 + 1)
+    order = np.random.default_rng(0).permutation(len(runs))
+    sample = np.concatenate([runs[place] for place in order])[:COUNTED_CHANGES]
+    classifier, state, threshold = model.load(), library.genre_state, library.threshold
     rows = store.portrayed(library, sample, classifier.base_version)
-    recalled = classifier.predict_from_embeddings(
+    predictions = classifier.predict_from_embeddings(
         [(Embedding("", medium, packed), {}) for _, medium, packed, _ in rows]
     )
     own = {
         row[0]: store.in_present_genres(prediction.by_node, {}, state)
-        for row, prediction in zip(rows, recalled, strict=True)
+        for row, prediction in zip(rows, predictions, strict=True)
     }
-    changed = suggestions.count_changes(library, own) * len(undecided) / max(len(sample), 1)
-    return Changes(round(changed), len(undecided), len(sample) == len(undecided))
+    before = embeddings.stored_suggestions(library, sample)
+    shown = suggestions.with_context(library, own)
+    after = before | {id: one.suggestion(threshold) or "" for id, one in shown.items()}
+    scale = len(undecided) / max(len(sample), 1)
+
+    def settled(slugs: Iterable[str]) -> int:
+        return round(scale * sum(not state.all.nodes[s].too_broad for s in slugs if s in state.all))
+
+    changed = round(scale * sum(after[id] != before[id] for id in before))
+    return SuggestionChanges(
+        changed, len(undecided), scale <= 1, settled(before.values()), settled(after.values())
+    )

@@ -3,9 +3,10 @@
 import time
 
 from genredesk.jobs.retrain.job import Retrained
-from genredesk.jobs.retrain.model_store import Version
+from genredesk.jobs.retrain.model_store import ModelVersion
 from genredesk.models.active import BUNDLED
 from genredesk.models.personal import report
+from genredesk.wording import counted
 
 FEW_TO_MEASURE = 30
 VERSION_HEADINGS = ("Model", "In use", "Made", "Examples", "Right", "Own genres")
@@ -21,7 +22,7 @@ def verdict(retrained: Retrained) -> str:
 
 
 def outcome(retrained: Retrained) -> str:
-    count, among, is_exact = retrained.changes
+    count, among, is_exact, *_ = retrained.changes
     changes = f"{'' if is_exact else 'about '}{count:,} of {among:,} undecided pieces"
     if retrained.is_on:
         return f"Model {retrained.number} is now in use. It changed the suggestion for {changes}."
@@ -33,12 +34,28 @@ def outcome(retrained: Retrained) -> str:
     )
 
 
+def settled(retrained: Retrained) -> str:
+    changes = retrained.changes
+    about = "" if changes.is_exact else "about "
+    return (
+        f"Settled, of {counted(changes.among, 'undecided piece')}:"
+        f" {about}{changes.settled_before:,} before, and {about}{changes.settled_after:,} with it."
+    )
+
+
+def resemblance(retrained: Retrained, own: str) -> str:
+    new, old = map(retrained.taxonomy.name, (own, retrained.resembles[own]))
+    return (
+        f"Most of your {new} pieces pass for {old}. They are kept apart, unless you say otherwise."
+    )
+
+
 def method(retrained: Retrained) -> str:
     overall, tags = retrained.overall, retrained.from_tags
     sources = {"decision": overall.examples - tags, "trusted tag": tags}
     learned = " and ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in sources.items() if n)
     words = (
-        f"Learned from {learned}. Each was judged without its own album or artist, by this model"
+        f"Learned from {learned}. Each was tested without its own album or artist, by this model"
         f" and by {model_name(retrained.previous)}."
     )
     return words + " With so few, the figures are rough." * (overall.examples < FEW_TO_MEASURE)
@@ -46,16 +63,14 @@ def method(retrained: Retrained) -> str:
 
 def remarks(retrained: Retrained) -> list[str]:
     name = retrained.taxonomy.name
-    lines = [
-        f"{name(own)} is taken as your name for {name(old)}. If they differ, confirm a few"
-        f" {name(old)} pieces and retrain."
-        for own, old in retrained.renamed.items()
-    ]
-    if short := [name(one.genre) for one in report.by_genre(retrained.trials) if one.needs_more]:
+    lines = []
+    if short := [name(one.genre) for one in report.by_genre(retrained.results) if one.needs_more]:
         more = f" and {len(short) - 8} others" if len(short) > 9 else ""
         lines.append(f"More examples would help {', '.join(short[:8] if more else short)}{more}.")
-    if retrained.unheard:
-        lines.append(f"Left out, as unreadable, too short or not analysed: {retrained.unheard:,}.")
+    if retrained.unanalysed:
+        lines.append(
+            f"Left out, as unreadable, too short or not analysed: {retrained.unanalysed:,}."
+        )
     if retrained.spare:
         lines.append(f"Left out, as their genres have plenty of examples: {retrained.spare:,}.")
     return lines
@@ -68,7 +83,7 @@ def need(tally: report.Tally) -> str:
     return f"about {missing} more" if missing > 0 else "more albums or artists"
 
 
-def version_cells(version: Version) -> tuple[str, ...]:
+def version_cells(version: ModelVersion) -> tuple[str, ...]:
     """Under VERSION_HEADINGS."""
     about, in_use = version.about, "yes" if version.is_active else ""
     if about is None:

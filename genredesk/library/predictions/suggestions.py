@@ -107,14 +107,6 @@ def with_context(library: Library, own: Mapping[int, Prediction]) -> dict[int, P
     return shown
 
 
-def count_changes(library: Library, own: Mapping[int, Prediction]) -> int:
-    """How many of these pieces' suggestions would change, if their own predictions were these."""
-    sql = f"SELECT id, suggestion FROM suggestions WHERE id {IN_IDS}"
-    now, threshold = dict(library.rows(sql, [id_list(own)])), library.threshold
-    shown = with_context(library, own)
-    return sum((one.suggestion(threshold) or "") != now[id] for id, one in shown.items())
-
-
 def _settle_chunk(library: Library, size: int = CHUNK) -> int:
     with library.transaction():
         if library.value("SELECT 1 FROM changed LIMIT 1"):

@@ -1,4 +1,7 @@
-"""Which pieces to ask a person about first, so that the answers teach most."""
+"""Which pieces to ask a person about first, so that the answers teach most.
+
+This is margin sampling (Scheffer, Decomain and Wrobel 2001), spread over albums and artists.
+"""
 
 import heapq
 from collections import defaultdict, deque

@@ -1,4 +1,4 @@
-"""The bundled classifier, heard through a library's personal model."""
+"""The bundled classifier, with a library's personal model over it."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,8 +12,8 @@ from genredesk.errors import GenreDeskError
 from genredesk.features.storage import Features
 from genredesk.models.classifier import Classifier
 from genredesk.models.personal.layer import log_odds
-from genredesk.models.personal.neighbourhood import similarity
-from genredesk.models.personal.storage import read_about, read_model
+from genredesk.models.personal.local_regression import similarity
+from genredesk.models.personal.storage import read_about, read_layers
 from genredesk.models.prediction import Prediction, Reason
 from genredesk.models.reference_set import Embeddings
 from genredesk.models.storage import fingerprint
@@ -21,13 +21,12 @@ from genredesk.models.storage import fingerprint
 VIEW = "your decisions"
 _CLOSEST = 3
 _NOTICEABLE = 0.2  # in log odds
-_RENAMING = 1.0  # a new name is no evidence of its own; this puts it ahead of what is
 
 
 def load_personal(folder: Path, file: Path) -> Classifier:
     """A layer that is damaged, or was made over another bundled model, is left off.
 
-    Scanning must go on, since that is what rebuilds it from the decisions.
+    Scanning must go on, since that is what rebuilds it.
     """
     bundled = Classifier(folder)
     with suppress(GenreDeskError):
@@ -39,8 +38,8 @@ def load_personal(folder: Path, file: Path) -> Classifier:
 class PersonalClassifier(Classifier):
     def __init__(self, folder: Path, file: Path) -> None:
         super().__init__(folder)
-        self.model = read_model(file, self.reference_set)
-        self.taxonomy = self.model.about.taxonomy
+        self.layers, self._titles = read_layers(file, self.reference_set)
+        self.taxonomy = read_about(file).taxonomy
         self._version = f"{self.base_version}+{fingerprint([file])}"
 
     @property
@@ -57,45 +56,35 @@ class PersonalClassifier(Classifier):
         return predictions
 
     def probabilities(self, medium: str, embeddings: Embeddings) -> tuple[list[str], Floats]:
-        if (layer := self.model.layers.get(medium)) is None:
+        if (layer := self.layers.get(medium)) is None:
             return super().probabilities(medium, embeddings)
-        # Two genres of an imported model may be one in this library.
-        answers = list(dict.fromkeys(layer.answers))
-        pooling = np.equal.outer(layer.answers, answers)
-        return answers, layer.shares(self.reference_set(medium), embeddings) @ pooling
-
-    def forebear(self, prediction: Prediction) -> str | None:
-        """The bundled genre that the best guess is the library's name for."""
-        layer = prediction.embedding and self.model.layers.get(prediction.embedding.medium)
-        return layer.forebears.get(prediction.genre or "") if layer else None
+        return layer.classes, layer.probabilities(self.reference_set(medium), embeddings)
 
     def reasons(self, prediction: Prediction) -> list[Reason]:
         """What the decisions add to the bundled model's reasons for the best guess."""
-        embedding, genre, name = prediction.embedding, prediction.genre, self.taxonomy.name
-        if not (embedding and genre and (layer := self.model.layers.get(embedding.medium))):
+        embedding, genre = prediction.embedding, prediction.genre
+        if not (embedding and genre and (layer := self.layers.get(embedding.medium))):
             return []
-        landmarks, piece = (
+        reference, piece = (
             self.reference_set(embedding.medium),
             Embeddings.unpack([embedding.packed]),
         )
-        column, reasons = layer.answers.index(genre), []
-        # Against an answer that only decisions know, the bundled model has the odds of any other.
-        before = piece.shares[0] @ layer.rule.inheritance[:, column] or 1 / len(layer.answers)
-        if forebear := self.forebear(prediction):
-            words = f"Heard as {name(forebear)}, which you file under {name(genre)}"
-            reasons.append(Reason(VIEW, words, _RENAMING))
+        is_within = np.array([self.taxonomy.genre_of(one) == genre for one in layer.classes])
+        # Against a class that only decisions know, the bundled model has the odds of any other.
+        before = piece.probabilities[0] @ is_within[: len(reference.classes)] or 1 / len(is_within)
         gain = float(np.diff(log_odds(np.clip([before, prediction.confidence], 0.001, 0.999)))[0])
-        examples = np.flatnonzero(layer.decided.targets[:, column] > 0.2)
-        if gain > _NOTICEABLE and len(examples):
-            others = landmarks.coordinates(layer.decided.embeddings.take(examples))
-            likeness = similarity(landmarks.coordinates(piece), others)[0]
-            closest = np.argsort(-likeness)[:_CLOSEST]
-            for place in closest:
-                title = self.model.titles[embedding.medium][examples[place]]
-                is_itself = likeness[place] > 0.98
-                words = "You filed it" if is_itself else f"Close to “{title}”, which you filed"
-                weight = gain * float(likeness[place] / likeness[closest].sum())
-                reasons.append(Reason(VIEW, f"{words} under {name(genre)}", weight))
-        elif prediction.confidence < before - 0.1:
-            reasons.append(Reason(VIEW, "Your decisions on pieces like it leave some doubt", gain))
+        examples = np.flatnonzero(layer.decided.targets @ is_within > 0.2)
+        if prediction.confidence < before - 0.1:
+            return [Reason(VIEW, "Your decisions on pieces like it leave some doubt", gain)]
+        if gain <= _NOTICEABLE or not len(examples):
+            return []
+        others = reference.coordinates(layer.decided.embeddings.take(examples))
+        likeness = similarity(reference.coordinates(piece), others)[0]
+        closest, reasons = np.argsort(-likeness)[:_CLOSEST], []
+        for place in closest:
+            title = self._titles[embedding.medium][examples[place]]
+            is_itself = likeness[place] > 0.98
+            words = "You filed it" if is_itself else f"Close to “{title}”, which you filed"
+            weight = gain * float(likeness[place] / likeness[closest].sum())
+            reasons.append(Reason(VIEW, f"{words} under {self.taxonomy.name(genre)}", weight))
         return reasons

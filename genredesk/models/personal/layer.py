@@ -1,114 +1,120 @@
-"""One medium's personal layer: from a piece's portrait to its probabilities in this library."""
+"""One medium's personal layer: from a piece's embedding to its probabilities in this library.
+
+It is stacked generalisation (Wolpert 1992): the bundled model and `local_regression` are the two
+learners, and a `Stacker` combines them. The *known* classes, which the bundled model has, come
+first in every array. The *novel* ones, which only decisions teach, follow.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from genredesk.array_types import Floats
 from genredesk.models.numeric import softmax
-from genredesk.models.personal.neighbourhood import Decided, regress, similarity, support
+from genredesk.models.personal.local_regression import Decided, regress, similarity, support
 from genredesk.models.reference_set import Embeddings, ReferenceSet
 
-_FLOOR = 1e-4  # no answer is so unlikely that decisions could not bring it back
-_KNEE = 0.03  # past this, more decisions nearby count as their logarithm
-_NOVELTY_KNEE = 4.0
+_FLOOR = 1e-4  # no class is so unlikely that decisions could not bring it back
+_ARCSINH_SCALE = 0.03  # past this, more decisions nearby count as their logarithm
+# A novel class that does not lead takes next to nothing, and so unsettles no sure piece.
+_TRAILING_SLOPE = 6.0
 _BATCH = 512
-_UNHEARD = 1e-6  # the weight of a piece that is asked about and teaches nothing
+_NO_WEIGHT = 1e-6  # of a piece that is asked about and teaches nothing
 
 
-class Cues(NamedTuple):
-    """A row a piece, a column an answer."""
-
-    odds: Floats  # the logarithm of the bundled model's probability
-    corrections: Floats  # with a last axis: the three ways in which decisions move those odds
-    nearby: Floats  # how much of the neighbourhood was given this answer
+class StackerInputs(NamedTuple):
+    log_probabilities: Floats  # (pieces, known), the bundled model's
+    features: Floats  # (pieces, known, 3), whose weighted sum corrects those
+    novel_scores: Floats  # (pieces, novel), the share of decisions nearby that name each
 
 
 @dataclass
-class Rule:
-    """How the bundled model's word and the neighbourhood's are weighed into probabilities."""
+class Stacker:
+    """A known class's logit is log p + `weights` · features, where the features are
 
-    inheritance: Floats  # bundled answers x answers: under which name each one goes here
-    familiar: Floats  # how much of a decided piece's neighbourhood is typically decided
-    trust: Floats  # in each kind of correction
-    reach: Floats  # the most log odds that they add to an answer, past even odds
-    # By answer. A novel one has no bundled probability, and only its neighbourhood speaks for it.
-    slopes: Floats
+    - density x log p, a temperature that acts only where there are decisions;
+    - the residual of the decisions nearby, against what the bundled model said of those pieces;
+    - the share of the decisions nearby that name the class, on an arcsinh scale.
+
+    A novel class's *margin* is its scaled score, plus its offset, less the best known log
+    probability. It is the best guess where that is positive.
+    """
+
+    usual_density: Floats  # how much of a decided piece's neighbourhood is decided
+    weights: Floats
+    most_gain: Floats  # in log odds, that corrections add to a class past even odds
+    # One for each novel class:
+    scales: Floats
     offsets: Floats
-    boldness: Floats  # how fast confidence grows once it leads
-    ceilings: Floats  # the most log odds by which it can lead
+    slopes: Floats  # log odds for each unit of a positive margin
+    ceilings: Floats  # its highest log odds against all known classes
 
-    @property
-    def is_novel(self) -> NDArray[np.bool_]:
-        return np.asarray(self.inheritance.sum(axis=0) == 0)
+    def inputs(self, probabilities: Floats, local: Floats) -> StackerInputs:
+        """`local` (pieces, classes + known) is the local regression's prediction."""
+        known = probabilities.shape[1]
+        decided, expected = local[:, :-known], local[:, -known:]
+        logs = np.log(probabilities + _FLOOR)
+        density = np.clip(decided.sum(axis=1, keepdims=True) / self.usual_density, 0, 1)
+        nearby = decided[:, :known]
+        features = [density * logs, nearby - expected, np.arcsinh(nearby / _ARCSINH_SCALE)]
+        return StackerInputs(logs, np.stack(features, axis=2), decided[:, known:])
 
-    def cues(self, shares: Floats, said: Floats) -> Cues:
-        nearby, expected = np.hsplit(said, [self.inheritance.shape[1]])
-        odds = np.log(shares @ self.inheritance + _FLOOR)
-        familiarity = np.clip(nearby.sum(axis=1, keepdims=True) / self.familiar, 0, 1)
-        surprise = nearby - expected @ self.inheritance
-        corrections = [familiarity * odds, surprise, np.arcsinh(nearby / _KNEE)]
-        return Cues(odds, np.stack(corrections, axis=2), nearby)
+    def known_log_probabilities(self, inputs: StackerInputs) -> Floats:
+        """(pieces, known), as if there were no novel classes."""
+        logits = inputs.log_probabilities + inputs.features @ self.weights
+        after = log_odds(softmax(logits).clip(1e-12, 1 - 1e-6))
+        before = log_odds(np.exp(inputs.log_probabilities).clip(0.5, 1 - 1e-6))
+        excess = np.maximum(after - before - self.most_gain, 0)  # zero but for a sure winner
+        return np.log(softmax(logits - excess) + 1e-30)
 
-    def known_odds(self, cues: Cues) -> Floats:
-        """Log probabilities as if there were no novel answers."""
-        logits = np.where(self.is_novel, -np.inf, cues.odds + cues.corrections @ self.trust)
-        shares = softmax(logits).clip(1e-12, 1 - 1e-6)
-        given = np.exp(cues.odds).clip(0.5, 1 - 1e-6)
-        gains = tempered(log_odds(shares) - log_odds(given), 1, self.reach)
-        cut = gains + log_odds(given) - log_odds(shares)  # zero for all but a sure winner
-        odds: Floats = np.log(softmax(logits + cut) + 1e-30)
-        return odds
-
-    def novelty(self, cues: Cues) -> Floats:
-        return _NOVELTY_KNEE * np.arcsinh(cues.nearby * self.slopes / _NOVELTY_KNEE)
-
-    def shares(self, shares: Floats, said: Floats) -> Floats:
-        cues = self.cues(shares, said)
-        known = self.known_odds(cues)
+    def probabilities(self, bundled: Floats, local: Floats) -> Floats:
+        """(pieces, classes)."""
+        inputs = self.inputs(bundled, local)
+        known = self.known_log_probabilities(inputs)
         best = known.max(axis=1, keepdims=True)
-        leads = tempered(self.novelty(cues) + self.offsets - best, self.boldness, self.ceilings)
-        return softmax(np.where(self.is_novel, best + leads, known))
+        margins = inputs.novel_scores * self.scales + self.offsets - best
+        # The last term keeps the order of two classes that are both at their ceilings.
+        leading = np.minimum(best + margins * self.slopes, self.ceilings + margins * 1e-3)
+        novel = np.where(margins > 0, leading, best + margins * _TRAILING_SLOPE)
+        return softmax(np.hstack([known, novel]))
 
 
-def tempered(leads: Floats, boldness: Floats | float, ceilings: Floats | float) -> Floats:
-    """Changes how sure a leading answer is, and not whether it leads."""
-    return np.where(leads > 0, ceilings * np.tanh(leads * boldness / ceilings), leads)
-
-
-def log_odds(shares: Floats) -> Floats:
-    return np.log(shares) - np.log1p(-shares)
+def log_odds(probabilities: Floats) -> Floats:
+    return np.log(probabilities) - np.log1p(-probabilities)
 
 
 class Layer:
     def __init__(
-        self, answers: list[str], decided: Decided, coefficients: Floats, mean: Floats, rule: Rule
+        self,
+        classes: list[str],
+        decided: Decided,
+        coefficients: Floats,
+        mean: Floats,
+        stacker: Stacker,
     ) -> None:
-        self.answers, self.decided, self.rule = answers, decided, rule
+        self.classes, self.decided, self.stacker = classes, decided, stacker
         self.coefficients, self.mean = coefficients, mean
         self._support: Floats | None = None
 
     @property
-    def forebears(self) -> dict[str, str]:
-        """The library's own genres that take the place of bundled ones."""
-        passed = np.argwhere(np.triu(self.rule.inheritance, 1))
-        return {self.answers[heir]: self.answers[forebear] for forebear, heir in passed}
+    def novel(self) -> list[str]:
+        return self.classes[self.decided.embeddings.probabilities.shape[1] :]
 
-    def shares(self, landmarks: ReferenceSet, embeddings: Embeddings) -> Floats:
+    def probabilities(self, reference: ReferenceSet, embeddings: Embeddings) -> Floats:
+        """(pieces, classes)."""
         if self._support is None:
-            self._support = support(landmarks, self.decided.embeddings)
-        places = landmarks.coordinates(embeddings)
-        said = [
-            similarity(places[start : start + _BATCH], self._support) @ self.coefficients
-            for start in range(0, len(places), _BATCH)
+            self._support = support(reference, self.decided.embeddings)
+        rows = reference.coordinates(embeddings)
+        local = [
+            similarity(rows[start : start + _BATCH], self._support) @ self.coefficients
+            for start in range(0, len(rows), _BATCH)
         ]
-        return self.rule.shares(embeddings.shares, np.vstack(said) + self.mean)
+        return self.stacker.probabilities(embeddings.probabilities, np.vstack(local) + self.mean)
 
-    def unseen_shares(
-        self, landmarks: ReferenceSet, asked: Embeddings, groups: Sequence[str]
+    def held_out_probabilities(
+        self, reference: ReferenceSet, asked: Embeddings, groups: Sequence[str]
     ) -> Floats:
         """What it would say of each piece, had it learned from none of that piece's group."""
         embeddings, targets, own_groups, weights = self.decided
@@ -120,7 +126,7 @@ class Layer:
             Embeddings.unpack(embeddings.pack() + asked.take(new).pack()),
             np.pad(targets, ((0, len(new)), (0, 0))),
             [*own_groups, *(groups[place] for place in new)],
-            np.append(weights, np.full(len(new), _UNHEARD)),
+            np.append(weights, np.full(len(new), _NO_WEIGHT)),
         )
-        said = regress(landmarks, together).held_out[len(landmarks.labels) :]
-        return self.rule.shares(asked.shares, said[[rows[key] for key in keys]])
+        local = regress(reference, together).held_out[len(reference.labels) :]
+        return self.stacker.probabilities(asked.probabilities, local[[rows[key] for key in keys]])

@@ -1,11 +1,11 @@
 """How a personal model did on the decisions, each judged without its album or artist."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from genredesk.models.prediction import Prediction
-from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
+from genredesk.taxonomy.tree import Taxonomy
 
 ENOUGH_EXAMPLES = 30
 ENOUGH_GROUPS = 5
@@ -24,6 +24,7 @@ class HeldOutResult(NamedTuple):
     after: str
     confidence: float  # in `after`
     label_share: float  # the probability of all its labels
+    is_novel: bool = False  # the bundled model does not know the label
 
     @classmethod
     def of(
@@ -33,15 +34,21 @@ class HeldOutResult(NamedTuple):
         group: str,
         predictions: tuple[Prediction, Prediction],
         taxonomy: Taxonomy,
+        novel: Collection[str],
     ) -> "HeldOutResult":
         def agrees(answer: str) -> bool:
-            return answer in labels or taxonomy.domain_of(answer) in labels
+            return any(taxonomy.is_within(answer, label) for label in labels)
+
+        def guess(one: Prediction) -> str:
+            """A style counts only against a label that is one."""
+            wants_style = one.style and any(label in taxonomy.styles for label in labels)
+            is_likely = one.style_confidence > one.confidence / 2
+            return (one.style if wants_style and is_likely else one.genre) or ""
 
         label, after = labels[0], predictions[1]
-        guesses = (one.genre or "" for one in predictions)
-        old, new = (label if guess and agrees(guess) else guess for guess in guesses)
-        share = sum(p for answer, p in after.probabilities.items() if agrees(answer))
-        return cls(id, label, group, old, new, after.confidence, share)
+        old, new = (label if one and agrees(one) else one for one in map(guess, predictions))
+        share = sum(p for answer, p in after.by_node.items() if agrees(answer))
+        return cls(id, label, group, old, new, after.confidence, share, label in novel)
 
 
 class Tally(NamedTuple):
@@ -50,38 +57,40 @@ class Tally(NamedTuple):
     groups: int  # albums or artists
     before: float  # the share of them that is right
     after: float
+    is_novel: bool = False  # the bundled model does not know the genre
 
     @property
     def needs_more(self) -> bool:
         is_few = self.examples < ENOUGH_EXAMPLES or self.groups < ENOUGH_GROUPS
-        return is_few and (self.genre not in bundled_taxonomy() or self.after < _WELL_KNOWN)
+        return is_few and (self.is_novel or self.after < _WELL_KNOWN)
 
 
-def tally(trials: Sequence[HeldOutResult], genre: str = "") -> Tally:
+def tally(results: Sequence[HeldOutResult], genre: str = "") -> Tally:
     return Tally(
         genre,
-        len(trials),
-        len({trial.group for trial in trials}),
-        sum(trial.before == trial.label for trial in trials) / len(trials),
-        sum(trial.after == trial.label for trial in trials) / len(trials),
+        len(results),
+        len({result.group for result in results}),
+        sum(result.before == result.label for result in results) / len(results),
+        sum(result.after == result.label for result in results) / len(results),
+        bool(genre) and any(result.is_novel for result in results),
     )
 
 
-def by_genre(trials: Sequence[HeldOutResult]) -> list[Tally]:
+def by_genre(results: Sequence[HeldOutResult]) -> list[Tally]:
     """The genre with most examples first."""
-    counts = Counter(trial.label for trial in trials)
-    return [
-        tally([trial for trial in trials if trial.label == genre], genre)
-        for genre, _ in counts.most_common()
-    ]
+    of_label: dict[str, list[HeldOutResult]] = {}
+    for result in results:
+        of_label.setdefault(result.label, []).append(result)
+    tallies = [tally(some, genre) for genre, some in of_label.items()]
+    return sorted(tallies, key=lambda one: -one.examples)
 
 
-def confusion(trials: Sequence[HeldOutResult], *, after: bool) -> Counter[tuple[str, str]]:
+def confusion(results: Sequence[HeldOutResult], *, after: bool) -> Counter[tuple[str, str]]:
     """Pieces by label and guess."""
-    return Counter((t.label, t.after if after else t.before) for t in trials)
+    return Counter((t.label, t.after if after else t.before) for t in results)
 
 
-def slips(trials: Sequence[HeldOutResult]) -> list[HeldOutResult]:
+def suspect_labels(results: Sequence[HeldOutResult]) -> list[HeldOutResult]:
     """Labels that a fairly sure model all but rules out, the least likely first.
 
     Where it gets most of a label's pieces wrong, the fault is taken to be its own, unless it
@@ -89,13 +98,13 @@ def slips(trials: Sequence[HeldOutResult]) -> list[HeldOutResult]:
     """
     learned = {
         one.genre
-        for one in by_genre(trials)
-        if one.after >= 0.5 or (one.genre in bundled_taxonomy() and one.examples < 10)
+        for one in by_genre(results)
+        if one.after >= 0.5 or (not one.is_novel and one.examples < 10)
     }
     doubted = [
-        trial
-        for trial in trials
-        if trial.label in learned
-        and trial.confidence >= max(_SLIP_CONFIDENCE, _SLIP_ODDS * trial.label_share)
+        result
+        for result in results
+        if result.label in learned
+        and result.confidence >= max(_SLIP_CONFIDENCE, _SLIP_ODDS * result.label_share)
     ]
-    return sorted(doubted, key=lambda trial: trial.label_share / trial.confidence)
+    return sorted(doubted, key=lambda result: result.label_share / result.confidence)

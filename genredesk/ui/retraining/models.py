@@ -15,7 +15,7 @@ from genredesk.ui.window import MainWindow
 
 WORDS = (
     "Every retraining is kept. Switching changes the suggestions, and never a decision."
-    " An exported model holds the titles and artists of its examples."
+    " An exported model holds the titles and features of its examples, and no music."
 )
 
 
@@ -24,7 +24,7 @@ class ModelsDialog(Dialog):
         super().__init__(window, "Models")
         self._session = session = window.session
         widths = dict(zip(VERSION_HEADINGS, (15, 9, 18, 12, 8, 0), strict=True))
-        self.models: Grid[model_store.Version] = Grid("Models", widths, version_cells)
+        self.models: Grid[model_store.ModelVersion] = Grid("Models", widths, version_cells)
         self.use = self.add_button("&Use this model", self._use)
         self.export = self.add_button("&Export…", self._export)
         self.import_ = self.add_button("&Import…", self._import)
@@ -45,7 +45,7 @@ class ModelsDialog(Dialog):
         self._session.jobs_changed.disconnect(self._refresh)
         self._session.forget(self)
 
-    def _show(self, listed: list[model_store.Version]) -> None:
+    def _show(self, listed: list[model_store.ModelVersion]) -> None:
         self.models.show_records(listed[::-1])
         self._enable()
 

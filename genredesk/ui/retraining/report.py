@@ -1,11 +1,15 @@
 """What a retraining learned, measured on decisions that it was not trained on."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt
 from PySide6.QtSvgWidgets import QSvgWidget
 from PySide6.QtWidgets import QRadioButton, QScrollArea, QTabWidget, QWidget
 
 from genredesk.jobs.retrain import summary as words
 from genredesk.jobs.retrain.job import Retrained
+from genredesk.library.db.connection import Library
+from genredesk.library.labels import genres
 from genredesk.library.search import browse
 from genredesk.models.personal import report
 from genredesk.training.confusion import Inks, confusion_picture
@@ -13,11 +17,21 @@ from genredesk.ui.dialogs.base import Dialog
 from genredesk.ui.retraining.jobs import switch_model
 from genredesk.ui.theme import colours
 from genredesk.ui.widgets.grid import Grid
-from genredesk.ui.widgets.plain import STRETCH, Item, Label, button, column, frame, row
+from genredesk.ui.widgets.plain import (
+    STRETCH,
+    Item,
+    Label,
+    button,
+    column,
+    frame,
+    row,
+    without_mnemonic,
+)
 from genredesk.ui.window import MainWindow
 from genredesk.wording import percent
 
 MOST_SLIPS = 500
+MOST_OFFERS = 3
 SMALLEST_SCALE, LARGEST_SCALE = 0.7, 1.25  # of the picture; past the smallest it scrolls
 
 
@@ -31,14 +45,20 @@ class ReportDialog(Dialog):
         self.tabs.setAccessibleName("The report")
         self.tabs.addTab(self._genres(), "&Genres")
         self.tabs.addTab(self._confusion(), "Con&fusion")
-        if slips := report.slips(retrained.trials)[:MOST_SLIPS]:
+        if slips := report.suspect_labels(retrained.results)[:MOST_SLIPS]:
             self.tabs.addTab(self._slips(slips), f"&Likely slips ({len(slips)})")
         if retrained.is_on:
             self.turn = self.add_button("Switch &back", lambda: self._switch(retrained.previous))
         else:
             self.turn = self.add_button("&Use it anyway", lambda: self._switch(retrained.number))
         outcome = Label(words.outcome(retrained), "" if retrained.is_on else "warning")
-        self.set_body(outcome, Label(words.method(retrained), "muted"), 2, self.tabs)
+        self.set_body(
+            outcome,
+            Label(words.settled(retrained)),
+            Label(words.method(retrained), "muted"),
+            2,
+            self.tabs,
+        )
         room = self.screen().availableGeometry()
         self.resize(min(860, room.width()), min(800, room.height() - 60))
         self.default.setFocus()
@@ -50,9 +70,30 @@ class ReportDialog(Dialog):
 
         widths = {"Genre": 0, "Examples": 13, "Before": 11, "After": 11, "Needs": 28}
         self.genres: Grid[report.Tally] = Grid("Right, by genre", widths, cells)
-        self.genres.show_records(report.by_genre(self._retrained.trials))
+        self.genres.show_records(report.by_genre(self._retrained.results))
         self.genres.clearSelection()
-        return _page(*map(Label, words.remarks(self._retrained)), self.genres)
+        offers = map(self._offer, [*self._retrained.resembles][:MOST_OFFERS])
+        return _page(*offers, *map(Label, words.remarks(self._retrained)), self.genres)
+
+    def _offer(self, own: str) -> Item:
+        genre, session = self._retrained.resembles[own], self._window.session
+        new, old = self._name(own), self._name(genre)
+
+        def change(edit: Callable[[Library], None]) -> None:
+            session.edit(edit)
+            self.accept()
+
+        self.rename = button(
+            without_mnemonic(f"Rename {old} to {new}"),
+            lambda: change(lambda library: genres.rename(library, genre, new, absorb=True)),
+        )
+        move = button(
+            without_mnemonic(f"Move under {old}"),
+            lambda: change(lambda library: genres.move(library, own, genre)),
+        )
+        offer = row(Label(words.resemblance(self._retrained, own)), self.rename, move)
+        offer.setStretch(0, 1)
+        return offer
 
     def _confusion(self) -> QWidget:
         self.picture = QSvgWidget()
@@ -84,7 +125,7 @@ class ReportDialog(Dialog):
             ink.warning,
             self.font().family(),
         )
-        counts = report.confusion(retrained.trials, after=after)
+        counts = report.confusion(retrained.results, after=after)
         self.picture.load(confusion_picture(counts, retrained.taxonomy, inks).encode())
         renderer = self.picture.renderer()
         renderer.setAspectRatioMode(Qt.AspectRatioMode.KeepAspectRatio)
