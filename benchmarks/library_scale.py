@@ -10,17 +10,20 @@ import sys
 import time
 from pathlib import Path
 
+from genredesk.analysis.facets.vocabulary import thesaurus
 from genredesk.features.versions import VERSIONS, signature
 from genredesk.library.catalogue import folders
 from genredesk.library.catalogue.ingest import Writer
 from genredesk.library.catalogue.scan_results import FileReading, PieceReading, encode
 from genredesk.library.db.connection import Library
+from genredesk.library.fields.registry import FACETS
 from genredesk.library.labels import accept, decisions
 from genredesk.library.predictions import suggestions
-from genredesk.library.search import browse
-from genredesk.library.search.query import SmartList
+from genredesk.library.search import browse, facets
+from genredesk.library.search.lists import SmartList
 from genredesk.library.undo import undo
 from genredesk.models.prediction import Prediction, Vote
+from genredesk.piece import Key
 from genredesk.taxonomy.tree import bundled_taxonomy
 from tests.library.stock import heard_as
 
@@ -37,6 +40,8 @@ QUERIES = [
     "genre:bop confidence:<0.6 artist:monk",
     "folder:/music/a",
     "tag:checked",
+    "medium:keyboard",
+    "composer:monk year:<1700 form:jig",
 ]
 
 
@@ -64,6 +69,7 @@ def build(path, count):
                 artist, album, genre = chance.choice(artists), name(2), chance.choice(genres)
                 tags = chance.choice([[], [genre], [genre], ["Rock"], ["Gospel"]])
             title, fields = name(3), {"performer": artist, "album": album, "seconds": 240.0}
+            fields |= made_up_facets(chance, artists)
             piece = PieceReading("recording", title, fields, tags, analysis=signature(VERSIONS))
             piece.music_hash, piece.packed = chance.randbytes(16), chance.randbytes(FEATURE_BYTES)
             piece.prediction, piece.model = chance.choice(predictions[genre]), "best-0123456789ab"
@@ -75,6 +81,29 @@ def build(path, count):
         suggestions.settle(library)
         decisions.decide(library, range(1, count // 5), ["bop"], tags=["checked"])
         suggestions.settle(library)
+
+
+def made_up_facets(chance: random.Random, names: list[str]) -> dict[str, object]:
+    """Every piece has them all, and half have a scoring of their own, as band files do."""
+    players, forms = (list(thesaurus(facet).entries) for facet in ("medium", "form"))
+    return {
+        "composer": chance.choice(names),
+        "key": str(Key(chance.randrange(12), chance.random() < 0.4)),
+        "metre": chance.choice(["4/4", "3/4", "6/8", "2/2"]),
+        "medium": chance.choice([["piano"], chance.sample(players, 5)]),
+        "form": [chance.choice(forms)],
+        "year": chance.randrange(1500, 2020),
+        "tempo": chance.randrange(50, 200),
+        "seconds": chance.uniform(30, 600),
+    }
+
+
+def click(library: Library, query: str) -> None:
+    """What a click on a filter asks of the library: the pieces, and every facet's counts."""
+    ids = browse.find(library, query, genre="baroque")
+    others = browse.find(library, query.replace("key:Gm", ""), genre="baroque")
+    for name in facets.in_use(library):
+        facets.counts(library, name, others if name == "key" else ids)
 
 
 def timed(label, action, repeats=3):
@@ -99,6 +128,9 @@ def measure(path, count):
         timed("a page of rows", lambda: browse.rows(library, everything[5000:5200]))
         for query in QUERIES:
             timed(f"search {query}", lambda q=query: browse.find(library, q, sort="title"))
+        timed("index the facets", lambda: facets.in_use(library), 1)
+        timed("count all facets", lambda: [facets.counts(library, f, everything) for f in FACETS])
+        timed("click a filter", lambda: click(library, "key:Gm medium:keyboard"))
         for sort in browse.SORTS:
             timed(f"sort by {sort}", lambda sort=sort: browse.find(library, sort=sort))
         for smart_list in SmartList:

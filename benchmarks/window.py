@@ -107,7 +107,7 @@ class Bench:
 
     def browse(self):
         from benchmarks.library_scale import QUERIES
-        from genredesk.library.search.query import SmartList
+        from genredesk.library.search.lists import SmartList
         from genredesk.ui.table.columns import COLUMNS
 
         browser, lists = self.window.browser, [*list(SmartList)[1:], SmartList.ALL]

@@ -54,7 +54,7 @@ def import_command(path: Path, file: Path, encoding: str | None, as_json: bool) 
 def export_command(path: Path, file: Path, query: str, as_json: bool) -> None:
     """Write the library, or the pieces that match QUERY, to FILE.
 
-    The extension chooses the format: .csv, .jsonl, .m3u8, or .xml for MARCXML.
+    The extension chooses the format: .csv, .jsonl, .m3u8, .mrc for MARC 21, or .xml for MARCXML.
     """
     from genredesk.library.exchange.exporting import FORMATS, export
     from genredesk.library.search import browse

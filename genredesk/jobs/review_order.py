@@ -4,7 +4,7 @@ from genredesk.library.db.connection import Library
 from genredesk.library.labels.training_labels import REVIEW_GROUP
 from genredesk.library.predictions import suggestions
 from genredesk.library.predictions.store import decode
-from genredesk.library.search.query import SmartList, list_condition
+from genredesk.library.search.lists import SmartList, list_condition
 from genredesk.models.personal.active_learning import doubt, question_order
 
 MOST_QUESTIONS = 5000  # the rest follow them, the least confident first

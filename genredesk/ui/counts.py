@@ -7,7 +7,7 @@ from typing import NamedTuple
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import decisions
 from genredesk.library.search import browse
-from genredesk.library.search.query import SmartList
+from genredesk.library.search.lists import SmartList
 from genredesk.taxonomy.tree import Taxonomy
 
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import accept
 from genredesk.library.search import browse
-from genredesk.library.search.query import SmartList
+from genredesk.library.search.lists import SmartList
 from genredesk.ui.session import LibraryExecutor, LibrarySession
 from genredesk.ui.widgets.plain import Label, Line, button, icon_button, row
 from genredesk.wording import counted

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
-from genredesk.library.search.query import SmartList
+from genredesk.library.search.lists import SmartList
 from genredesk.paths import display_path
 from genredesk.ui.counts import Counts
 from genredesk.ui.session import LibrarySession

@@ -9,7 +9,7 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from genredesk.library.db.connection import Library
-from genredesk.library.search.query import SmartList
+from genredesk.library.search.lists import SmartList
 from genredesk.paths import RESOURCES, data_folder, default_library, display_path
 from genredesk.ui.dialogs.base import pick_folder
 from genredesk.ui.dialogs.new_genres import NewGenresDialog

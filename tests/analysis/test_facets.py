@@ -143,6 +143,8 @@ def test_a_title_is_kept(title):
         ("Sequenced by Al Jones", "", ""),
         ("Kar - Bo Smith. May 2000.", "", ""),
         ("al@example.com", "", ""),
+        ("by Zed Quillfeather", "", ""),
+        ("by Elton John", "Elton John", ""),
         ("Queen (midi by Al)", "Queen", ""),
         ("Words & Music by Carole King", "", "Carole King"),
         ("Stand By Me Singers", "Stand By Me Singers", ""),

@@ -5,9 +5,12 @@ import pytest
 from genredesk.errors import GenreDeskError
 from genredesk.library import undo
 from genredesk.library.catalogue import correcting
+from genredesk.library.catalogue.scan_results import encode
 from genredesk.library.db.connection import Library
+from genredesk.library.labels import decisions
 from genredesk.library.search import browse, facets
 from genredesk.library.search.syntax import QueryError, term
+from genredesk.models.prediction import Prediction
 from tests.library import stock
 from tests.library.stock import piece, put, row, titles
 
@@ -112,3 +115,20 @@ def test_the_artist_that_is_corrected_is_the_one_that_is_shown(library):
 def test_a_correction_that_cannot_be_is_refused(texts):
     with pytest.raises(GenreDeskError):
         correcting.parse(texts)
+
+
+def test_a_style_is_the_decided_one_else_a_sure_prediction_that_fits(tmp_path):
+    with Library(tmp_path / "styles.db") as library:
+        decided = {"A": [], "B": ["rock"], "C": ["bop"], "D": ["punk"], "E": ["swing"], "F": []}
+        for title, genres in decided.items():
+            share = {"D": 0.0, "F": 0.5}.get(title, 0.99)
+            by_node = {"punk": share, "rock": 0.99 - share, "bop": 0.01}
+            heard = encode(Prediction.of(by_node, library.taxonomy))
+            ids = put(library, f"/music/{title}.mp3", piece(title, prediction=heard))
+            decisions.decide(library, ids, genres)
+        assert titles(library, "style:punk") == titles(library, "genre:punk") == ["A", "B", "D"]
+        assert titles(library, sort="style") == ["A", "B", "D", "E", "C", "F"]
+        assert (row(library, 1).style, row(library, 6).style) == ("punk", None)
+        found = facets.counts(library, "style", browse.find(library))
+        assert [(one.value, one.pieces) for one in found] == [("punk", 3), ("swing", 1)]
+        assert browse.genre_counts(library)["punk"] == 3

@@ -11,8 +11,8 @@ from genredesk.library.labels import accept, decisions, genres, group_decisions
 from genredesk.library.labels.decisions import Decision
 from genredesk.library.search import browse
 from genredesk.library.search.groups import review_groups
-from genredesk.library.search.query import QueryError
 from genredesk.library.search.selection import decide_selection, select
+from genredesk.library.search.syntax import QueryError
 from tests.library import stock
 
 

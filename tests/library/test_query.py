@@ -10,7 +10,7 @@ from genredesk.library.labels import decisions
 from genredesk.library.predictions import suggestions
 from genredesk.library.search import browse
 from genredesk.library.search.browse import Sort
-from genredesk.library.search.query import SmartList
+from genredesk.library.search.lists import SmartList
 from genredesk.library.search.syntax import QueryError, term
 from tests.library.stock import piece, put, titles
 

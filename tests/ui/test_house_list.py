@@ -3,7 +3,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 
 from genredesk.library.labels import decisions
-from genredesk.library.search.query import SmartList
+from genredesk.library.search.lists import SmartList
 from tests import tagged
 from tests.library import stock
 from tests.ui.test_facets import choose, click

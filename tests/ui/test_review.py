@@ -9,7 +9,7 @@ from genredesk.library.labels import accept
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.predictions import suggestions
 from genredesk.library.search import browse
-from genredesk.library.search.query import SmartList
+from genredesk.library.search.lists import SmartList
 from tests.library import stock
 from tests.tagged import recording
 

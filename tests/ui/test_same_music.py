@@ -1,6 +1,6 @@
 from genredesk.library.identity.copies import group_copies
 from genredesk.library.labels import decisions
-from genredesk.library.search.query import SmartList
+from genredesk.library.search.lists import SmartList
 from tests.library import stock
 
 

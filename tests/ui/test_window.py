@@ -5,7 +5,7 @@ import shutil
 from PySide6.QtCore import Qt
 
 from genredesk.library.search import browse
-from genredesk.library.search.query import SmartList
+from genredesk.library.search.lists import SmartList
 from genredesk.paths import RESOURCES
 from genredesk.ui.widgets.notice import Notice
 from tests.tagged import genres_in, recording

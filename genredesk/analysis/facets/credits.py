@@ -4,6 +4,7 @@ import re
 
 from genredesk.analysis.facets.vocabulary import thesaurus
 from genredesk.folding import fold
+from genredesk.names.lookup import in_credit
 from genredesk.piece import Kind, Piece
 
 _LONGEST = 500  # characters; a longer text is taken as it is
@@ -78,7 +79,7 @@ def find_performer(piece: Piece) -> str:
     name = "" if _names_composer(piece.performer) else _name(piece.performer)
     # A karaoke file's "by" is mostly its own maker's.
     if name and piece.kind == Kind.MIDI and re.match(r"(?i)by\b", piece.performer):
-        return ""
+        return name if in_credit(name) else ""
     return name
 
 

@@ -23,6 +23,7 @@ from genredesk.library.fields.registry import FIELDS
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.search import browse
 from genredesk.library.search.browse import Row
+from genredesk.library.search.styles import styles_of
 from genredesk.paths import display_path, plain_path, replacing
 
 _PAGE = 2000
@@ -105,11 +106,11 @@ def _rows(library: Library, ids: Ids) -> Iterator[Row]:
 
 
 def _write_csv(library: Library, ids: Ids, out: BinaryIO) -> None:
-    name = library.genre_state.all.name
+    name, taxonomy = library.genre_state.all.name, library.taxonomy
     # Excel needs the byte order mark. It clings to the first heading, so that is one no one needs.
     text = io.TextIOWrapper(out, "utf-8-sig", newline="")
     writer = csv.writer(text)
-    writer.writerow([*_COLUMNS, *(field.name for field in _FIELDS)])
+    writer.writerow([*_COLUMNS, *(field.name for field in _FIELDS), "style"])
     for row in _rows(library, ids):
         decided = decision_cells(map(name, row.genres), row.tags, row.note)
         suggestion, confidence = "", ""
@@ -122,6 +123,7 @@ def _write_csv(library: Library, ids: Ids, out: BinaryIO) -> None:
             "yes" * row.offline,
             *(field.type.cell(row.fields[field.name]) for field in _FIELDS),
         ]
+        cells += [join_list(map(name, styles_of(row.genres, row.style, taxonomy)))]
         writer.writerow(map(guard, cells))
     text.detach()
 

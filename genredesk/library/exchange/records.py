@@ -31,7 +31,7 @@ def piece_fields(row: "Row", prediction: Prediction | None) -> dict[str, Any]:
         "path": display_path(row.path),
         "piece": row.number,
         **row.fields,
-        **prediction_fields(prediction or Prediction(), row.suggestion),
+        **prediction_fields(prediction or Prediction(), row.suggestion, row.style),
         "file_genres": row.file_genres,
         "genres": row.genres,
         "origin": row.origin,

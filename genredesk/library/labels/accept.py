@@ -8,7 +8,7 @@ from genredesk.library.db.values import Ids, id_list
 from genredesk.library.identity import doubts
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.predictions import suggestions
-from genredesk.library.search.query import contradicts_tag, disagrees
+from genredesk.library.search.lists import contradicts_tag, disagrees
 
 _ANSWER = "iif(s.confidence >= ?2, s.genre, s.domain)"
 _CONFIDENCE = "iif(s.confidence >= ?2, s.confidence, s.domain_confidence)"

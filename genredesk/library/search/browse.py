@@ -17,7 +17,9 @@ from genredesk.library.fields.registry import BY_WORD, FIELDS, from_columns
 from genredesk.library.identity.copies import HAS_COPIES
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.predictions.store import decode
-from genredesk.library.search.query import Filter, SmartList, list_condition
+from genredesk.library.search.lists import SmartList, list_condition
+from genredesk.library.search.query import Filter
+from genredesk.library.search.styles import pieces_by_style, styles_of, sure_style
 from genredesk.models.prediction import Prediction
 from genredesk.stored_paths import absolute, span, to_path
 
@@ -33,6 +35,7 @@ class Sort(StrEnum):
     DECISION = "decision"
     REVIEW = "review"
     COPIES = "copies"
+    STYLE = "style"
 
 
 # Each order reads one index: its table, its columns, and what tells a row that has a value.
@@ -49,7 +52,7 @@ _ORDERS: dict[str, tuple[str, str, str]] = {
     Sort.COPIES: ("pieces t", "copy_group", "copy_group NOTNULL"),
     Sort.REVIEW: ("suggestions t", "priority DESC, confidence", "+confidence > 0"),
 }
-SORTS = (*map(str, _ORDERS), str(Sort.ADDED))
+SORTS = (*map(str, _ORDERS), str(Sort.STYLE), str(Sort.ADDED))
 
 _LIVE = (
     "pieces p CROSS JOIN suggestions s ON s.id = p.id CROSS JOIN decisions d ON d.id = p.id"
@@ -61,7 +64,7 @@ _ROW_COLUMNS = {
         "p": "id name number album_id artist_id file_genres file_slugs error write_error warnings"
         f" offline analysis {' '.join(FIELDS)}",
         "f": "path",
-        "s": "suggestion genre confidence domain domain_confidence",
+        "s": "suggestion style style_confidence genre confidence domain domain_confidence",
         "d": "genres origin tags note",
     }.items()
     for column in columns.split()
@@ -93,6 +96,7 @@ class Row:
     tags: tuple[str, ...]
     note: str
     copy_group: int | None = None  # shared by the pieces that are the same music
+    style: str | None = None  # the predicted one, if it is sure
 
     @property
     def kind(self) -> str:
@@ -152,7 +156,7 @@ def find(
         sort = Sort.COPIES
     if sort == Sort.ADDED or not len(ids):
         return ids[::step]
-    order = _in_order(library, *_ORDERS[sort])
+    order = _by_style(library) if sort == Sort.STYLE else _in_order(library, *_ORDERS[sort])
     order = order[np.isin(order, ids, kind="table")]
     return np.concatenate([order[::step], ids[~np.isin(ids, order, kind="table")]])
 
@@ -166,7 +170,8 @@ def rows(library: Library, ids: Ids) -> list[Row]:
         " JOIN decisions d ON d.id = p.id ORDER BY j.key",
         [id_list(ids)],
     )
-    return [_row(dict(zip(_ROW_COLUMNS, values, strict=True))) for values in found]
+    threshold = library.threshold
+    return [_row(dict(zip(_ROW_COLUMNS, values, strict=True)), threshold) for values in found]
 
 
 def details(library: Library, id: int) -> Details:
@@ -200,13 +205,14 @@ def genre_counts(library: Library) -> dict[str, int]:
     taxonomy = library.taxonomy
     # Counted by SQLite: Python would be quicker, but would hold up the window meanwhile.
     found = library.rows(
-        "SELECT d.genres, s.genre, count(*)"
+        f"SELECT d.genres, s.genre, {sure_style(library.threshold)}, count(*)"
         " FROM suggestions s CROSS JOIN decisions d ON d.id = s.id"
-        " WHERE s.id NOT IN (SELECT id FROM pieces WHERE removed) GROUP BY 1, 2"
+        " WHERE s.id NOT IN (SELECT id FROM pieces WHERE removed) GROUP BY 1, 2, 3"
     )
     counts: Counter[str] = Counter()
-    for genres, guess, count in found:
+    for genres, guess, style, count in found:
         slugs = {slug for slug in split_slugs(genres) if slug in taxonomy}
+        slugs.update(styles_of(split_slugs(genres), style, taxonomy))
         if guess in taxonomy and genres in ("", f",{taxonomy.domain_of(guess)},"):
             slugs.add(guess)
         counts.update(
@@ -263,7 +269,12 @@ def _in_order(library: Library, table: str, columns: str, has_value: str) -> NDA
     return np.fromstring(joined or "", np.int64, sep=",")
 
 
-def _row(stored: dict[str, Any]) -> Row:
+def _by_style(library: Library) -> NDArray[np.int64]:
+    ids = np.concatenate([np.zeros(0, np.int64), *pieces_by_style(library).values()])
+    return ids[np.sort(np.unique(ids, return_index=True)[1])]
+
+
+def _row(stored: dict[str, Any], threshold: float) -> Row:
     return Row(
         id=stored["id"],
         path=to_path(stored["path"] + stored["name"]),
@@ -288,4 +299,5 @@ def _row(stored: dict[str, Any]) -> Row:
         tags=_texts(stored["tags"]),
         note=stored["note"],
         copy_group=stored["copy_group"],
+        style=stored["style"] or None if stored["style_confidence"] >= threshold else None,
     )

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from genredesk.library.db.connection import Library
 from genredesk.library.fields.registry import FACETS, Field
 from genredesk.library.fields.types import Credit
+from genredesk.library.search.styles import pieces_by_style
 
-LABELS = {name: field.label for name, field in FACETS.items()}
+STYLE = "style"  # it comes of predictions and decisions, and is no declared field
+LABELS = {name: field.label for name, field in FACETS.items()} | {STYLE: "Style"}
 
 
 class Count(NamedTuple):
@@ -47,6 +49,7 @@ class _Index:
 
 
 _indexes: WeakKeyDictionary[Library, tuple[Any, dict[str, _Index]]] = WeakKeyDictionary()
+_styles: WeakKeyDictionary[Library, tuple[Any, dict[str, Any]]] = WeakKeyDictionary()
 
 
 def has_scores(library: Library) -> bool:
@@ -55,12 +58,28 @@ def has_scores(library: Library) -> bool:
 
 def in_use(library: Library) -> list[str]:
     """The facets of which any piece has a value."""
-    return [name for name, index in _current(library).items() if index.values]
+    declared = [name for name, index in _current(library).items() if index.values]
+    return declared + [STYLE] * bool(_current_styles(library))
 
 
 def counts(library: Library, name: str, ids: NDArray[np.int64], most: int = 200) -> list[Count]:
     """The commonest values among these pieces, the commonest first; but ranges in their order."""
-    return _current(library)[name].count(ids, most)
+    if name != STYLE:
+        return _current(library)[name].count(ids, most)
+    is_shown, taxonomy = np.zeros(ids.max(initial=0) + 2, bool), library.taxonomy
+    is_shown[ids] = True
+    found = (
+        Count(slug, taxonomy.name(slug), int(is_shown.take(pieces, mode="clip").sum()))
+        for slug, pieces in _current_styles(library).items()
+    )
+    return sorted((count for count in found if count.pieces), key=lambda count: -count.pieces)
+
+
+def _current_styles(library: Library) -> dict[str, NDArray[np.int64]]:
+    revision = library.revision()
+    if library not in _styles or _styles[library][0] != revision:
+        _styles[library] = revision, pieces_by_style(library)
+    return _styles[library][1]
 
 
 def _current(library: Library) -> dict[str, _Index]:

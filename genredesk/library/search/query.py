@@ -8,98 +8,24 @@ import os
 import re
 from collections.abc import Callable
 from difflib import get_close_matches
-from enum import StrEnum
 from functools import partial
 from typing import Any
 
-from genredesk.library.catalogue.inheritance import INHERITED, SPLIT_OFF, DecisionScope
+from genredesk.library.catalogue.inheritance import SPLIT_OFF, DecisionScope
 from genredesk.library.db.connection import Library
-from genredesk.library.db.values import fold
+from genredesk.library.db.values import fold, join_slugs
 from genredesk.library.fields.registry import BY_WORD, FIELDS, SEARCHED, Field
 from genredesk.library.fields.types import in_range
-from genredesk.library.identity.copies import HAS_COPIES
 from genredesk.library.identity.doubts import IN_DOUBT
+from genredesk.library.search.lists import UNDECIDED, SmartList, list_condition
+from genredesk.library.search.styles import open_to, sure_style
 from genredesk.library.search.syntax import QueryError, Term, is_path, parse
 from genredesk.stored_paths import absolute, span, split_path
 from genredesk.taxonomy.spellings import slug_named
-from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
+from genredesk.taxonomy.tree import bundled_taxonomy
 
-# The pieces to review, and those that will be once they have been analysed.
-UNDECIDED = f"(+d.genres = '' OR {IN_DOUBT}) AND p.error ISNULL AND NOT p.offline"
+_OF_GENRES = ("genre", "style", "domain", "decided", "suggestion")
 _ORIGINS = ("set", "confirmed", "accepted", "imported")
-
-
-class SmartList(StrEnum):
-    """The lists beside the table; `list:review` in a query."""
-
-    ALL = "all"
-    REVIEW = "review"
-    DISAGREES = "disagrees"
-    DECIDED = "confirmed"
-    BROAD = "broad"
-    INHERITED = "inherited"
-    UNWRITTEN = "unwritten"
-    UNREADABLE = "unreadable"
-    OFFLINE = "offline"
-    COPIES = "copies"
-
-    @property
-    def label(self) -> str:
-        return _LABELS[self]
-
-
-_LABELS = {
-    SmartList.ALL: "All",
-    SmartList.REVIEW: "Needs review",
-    SmartList.INHERITED: "Later arrivals",
-    SmartList.DISAGREES: "Disagrees with tag",
-    SmartList.DECIDED: "Confirmed",
-    SmartList.BROAD: "Could be narrower",
-    SmartList.UNWRITTEN: "Not yet written",
-    SmartList.UNREADABLE: "Unreadable",
-    SmartList.OFFLINE: "Offline",
-    SmartList.COPIES: "Copies",
-}
-
-
-def contradicts_tag(answer: str, domain: str) -> str:
-    """SQL: the file's tag rules out this answer. A tag that is only its domain does not."""
-    return (
-        f"(NOT instr(p.tag_domains, ',' || {answer} || ',')"
-        f" AND NOT instr(p.tag_slugs, ',' || {domain} || ','))"
-    )
-
-
-def disagrees(threshold: float) -> str:
-    """SQL: the file's tag is likely a mistake.
-
-    All the evidence doubts it; or the content alone is sure of something that it rules out, and no
-    name or decision backs it.
-    """
-    sure = f"iif(s.own_confidence >= {threshold}, s.own_genre, s.own_domain)"
-    return (
-        "p.tag_slugs > '' AND (s.tag_support < 0 OR s.tag_support = 0"
-        f" AND s.own_domain_confidence >= {threshold} AND {contradicts_tag(sure, 's.own_domain')})"
-    )
-
-
-def list_condition(smart_list: SmartList, threshold: float, taxonomy: Taxonomy) -> str:
-    domains = ", ".join(f"',{slug},'" for slug in taxonomy.domains)
-    return {
-        SmartList.ALL: "1",
-        SmartList.REVIEW: f"(+d.genres = '' AND p.analysis > '' OR {IN_DOUBT})"
-        " AND p.error ISNULL AND NOT p.offline",
-        SmartList.INHERITED: f"{INHERITED} > ''",
-        SmartList.DISAGREES: f"{disagrees(threshold)} AND +d.genres = ''",
-        SmartList.DECIDED: "+d.genres > ''",
-        SmartList.BROAD: f"+d.genres IN ({domains})",
-        SmartList.UNWRITTEN: "+p.kind = 'recording' AND p.start ISNULL AND +d.genres > ''"
-        " AND NOT instr(p.written_slugs, d.genres) AND (length(p.written_slugs) < length(d.genres)"
-        " OR d.genres NOT GLOB ',*,*,' OR NOT covers(p.written_slugs, d.genres))",
-        SmartList.UNREADABLE: "p.error NOTNULL",
-        SmartList.OFFLINE: "p.offline",
-        SmartList.COPIES: HAS_COPIES,
-    }[smart_list]
 
 
 def parse_group(text: str) -> tuple[DecisionScope, int]:
@@ -135,6 +61,7 @@ class Filter:
             "path": self._path,
             "folder": self._folder,
             "genre": self._genre,
+            "style": self._genre,
             "domain": lambda value: self._genre(value, guess="s.domain"),
             "decided": lambda value: self._names("d.genres", self._slugs(value)),
             "suggestion": lambda value: self._among("s.suggestion", self._slugs(value)),
@@ -187,7 +114,7 @@ class Filter:
 
     def _check_exclusion(self, library: Library, field: str, value: str) -> None:
         """A slip in what is to be left out would select all that it was meant to spare."""
-        if field in ("genre", "domain", "decided", "suggestion") and not self._slugs(value):
+        if field in _OF_GENRES and not self._slugs(value):
             raise QueryError(f"No genre is called {value}, so it cannot be left out")
         if field == "folder" and not os.path.exists(_stored(value)):  # noqa: PTH110
             offline = Filter("", library)
@@ -241,7 +168,14 @@ class Filter:
         # A piece that is decided only as far as its domain keeps its best guess within it.
         domain = self._bind(f",{self._taxonomy.domain_of(slugs[0])}," if slugs else "")
         guessed = f"d.genres IN ('', {domain}) AND {self._among(guess, slugs)}"
+        if slugs and slugs[0] in self._taxonomy.styles:
+            guessed = " OR ".join(map(self._predicted_style, slugs))
         return f"{guessed} OR {self._names('d.genres', slugs)}"
+
+    def _predicted_style(self, slug: str) -> str:
+        decisions = ["", *map(join_slugs, open_to(slug, self._taxonomy))]
+        sure = f"{sure_style(self._threshold)} = {self._bind(slug)}"
+        return f"{sure} AND {self._among('d.genres', decisions)}"
 
     def _file_genre(self, name: str) -> str:
         meant = self._names("p.file_slugs", self._slugs(name))

@@ -8,7 +8,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog
 
 from genredesk.library.catalogue import folders
-from genredesk.library.search.query import SmartList
+from genredesk.library.search.lists import SmartList
 from genredesk.paths import display_path
 from genredesk.ui.commands import exchange
 from genredesk.ui.dialogs.base import ask, pick_folder, tell

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QBoxLayout
 
-from genredesk.library.search.query import SmartList
+from genredesk.library.search.lists import SmartList
 from genredesk.ui.commands import exchange, reviewing
 from genredesk.ui.next_step import NextStep, Step
 from genredesk.ui.window import MainWindow

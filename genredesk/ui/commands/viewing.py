@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
-from genredesk.library.search.query import SmartList
+from genredesk.library.search.lists import SmartList
 from genredesk.paths import display_path
 from genredesk.ui.dialogs.base import Dialog, tell
 from genredesk.ui.review.screen import KEYS

@@ -10,7 +10,7 @@ from genredesk.library.db.connection import Library
 from genredesk.library.search import cards
 from genredesk.library.search.browse import Sort
 from genredesk.library.search.groups import Group, review_groups
-from genredesk.library.search.query import SmartList
+from genredesk.library.search.lists import SmartList
 from genredesk.library.search.syntax import QueryError
 from genredesk.ui.session import LibrarySession
 from genredesk.ui.table.scope import Listing

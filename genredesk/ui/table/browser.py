@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit
 
 from genredesk.library.catalogue import folders
-from genredesk.library.search.query import SmartList
+from genredesk.library.search.lists import SmartList
 from genredesk.library.search.syntax import QueryError
 from genredesk.ui.session import LibrarySession
 from genredesk.ui.table.filters import Filters

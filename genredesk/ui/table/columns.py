@@ -6,6 +6,7 @@ from typing import NamedTuple
 from genredesk.library.db.connection import Library
 from genredesk.library.fields.registry import FIELDS, HEARD, Field
 from genredesk.library.search.browse import Row, Sort
+from genredesk.library.search.styles import styles_of
 from genredesk.paths import display_path
 from genredesk.taxonomy.tree import Taxonomy
 from genredesk.ui.widgets.names_edit import join_names
@@ -57,6 +58,12 @@ class Column(NamedTuple):
     shown: bool = True
 
 
+def _styles(row: Row, taxonomy: Taxonomy) -> str:
+    styles = styles_of(row.genres, row.style, taxonomy)
+    is_predicted = bool(styles) and styles[0] not in row.genres
+    return HEARD_MARK * is_predicted + join_names(genre_names(styles, taxonomy))
+
+
 def _column(field: Field) -> Column:
     def text(row: Row, _: Taxonomy) -> str:
         return HEARD_MARK * (field.name in row.fields[HEARD]) + field.text(row.fields)
@@ -87,6 +94,7 @@ COLUMNS = (
     Column("File’s genre", Sort.FILE_GENRES, 13, lambda row, _: join_names(row.file_genres)),
     SUGGESTION,
     CONFIDENCE,
+    Column("Style", Sort.STYLE, 14, _styles, shown=False),
     GENRES,
     TAGS,
     Column("Path", Sort.PATH, 30, lambda row, _: display_path(row.path), shown=False),

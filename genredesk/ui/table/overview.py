@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from genredesk.library.search.query import SmartList
+from genredesk.library.search.lists import SmartList
 from genredesk.ui.session import LibrarySession
 from genredesk.ui.widgets.bars import Bar, BarList
 from genredesk.ui.widgets.plain import Label, column, row

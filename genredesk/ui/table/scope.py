@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from genredesk.library.db.connection import Library
 from genredesk.library.search import browse
 from genredesk.library.search.browse import Sort
-from genredesk.library.search.query import SmartList
+from genredesk.library.search.lists import SmartList
 
 IdArray = NDArray[np.int64]
 NO_IDS: IdArray = np.zeros(0, np.int64)
