@@ -66,6 +66,8 @@ def test_suggestions_speak_the_list_and_pool_what_a_term_means(library):
     names = [suggested(library, id) for id in (motet, fugue, song)]
     assert names == ["Early music", "Art music", "Rock & Pop"]
     assert accept.accept(library, [motet, fugue, song]) == 3
+    decisions.decide(library, [add(library, "Raga")], ["World"])
+    assert titles(library, "list:broad") == ["Fugue"]  # World has nothing narrower
 
 
 def test_what_the_list_lacks_is_not_suggested_nor_given_to_another_term(library):

@@ -66,7 +66,7 @@ def disagrees(threshold: float) -> str:
 
 
 def list_condition(smart_list: SmartList, threshold: float, taxonomy: Taxonomy) -> str:
-    domains = ", ".join(f"',{slug},'" for slug in taxonomy.domains)
+    domains = ", ".join(f"',{slug},'" for slug in taxonomy.domains if taxonomy.children(slug))
     return {
         SmartList.ALL: "1",
         SmartList.REVIEW: f"(+d.genres = '' AND p.analysis > '' OR {IN_DOUBT})"

@@ -163,8 +163,8 @@ class Filter:
 
     def _genre(self, name: str, guess: str = "s.genre") -> str:
         slugs = self._slugs(name)
-        if guess == "s.domain" and fold(name) == "classical":
-            slugs = self._slugs("academic")
+        if guess == "s.domain":  # in capitals a name comes before a slug, as in "classical"
+            slugs = self._slugs(name.upper()) or slugs
         # A piece that is decided only as far as its domain keeps its best guess within it.
         domain = self._bind(f",{self._taxonomy.domain_of(slugs[0])}," if slugs else "")
         guessed = f"d.genres IN ('', {domain}) AND {self._among(guess, slugs)}"
