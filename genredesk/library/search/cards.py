@@ -9,7 +9,7 @@ from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, id_list, split_slugs
 from genredesk.library.identity.doubts import IN_DOUBT
 from genredesk.library.labels.decisions import Origin
-from genredesk.library.search import browse
+from genredesk.library.predictions.explanations import name_says, pooled_guess
 from genredesk.library.search.groups import Group
 
 MOST_POOLED = 32  # pieces, spread over the group
@@ -20,6 +20,7 @@ class Card(NamedTuple):
     odd: set[int]  # sure of another genre than the group's
     typical: int  # the piece that is surest of the group's genre
     guesses: list[tuple[str, float]]  # mean probabilities, the likeliest first
+    name_says: str
     albums: int
     artists: int
     saved: tuple[str, ...]  # the genres that most of the tracks have been given meanwhile
@@ -37,7 +38,8 @@ def card_for(library: Library, group: Group) -> Card:
         [id_list(group.ids)],
     )
     ids, genres, confidences, suggestions, decided, albums, artists = zip(*rows, strict=True)
-    guesses = _pooled(library, ids[:: -(-len(ids) // MOST_POOLED)])
+    sample = ids[:: -(-len(ids) // MOST_POOLED)]
+    guesses = _pooled(library, sample)
     usual = guesses[0][0] if guesses else ""
     odd = {
         id
@@ -50,6 +52,7 @@ def card_for(library: Library, group: Group) -> Card:
         odd if 2 * len(odd) < len(ids) else set(),
         ids[typical],
         guesses,
+        name_says(library, sample),
         len(set(filter(None, albums))),
         len(set(filter(None, artists))),
         split_slugs(Counter(decided).most_common(1)[0][0]),
@@ -74,12 +77,7 @@ def undecided(library: Library, ids: Ids, *, or_accepted: bool = False) -> tuple
 
 
 def _pooled(library: Library, ids: Sequence[int]) -> list[tuple[str, float]]:
-    judged = [one for one in browse.shown_predictions(library, ids).values() if one.genre]
-    means: dict[str, float] = {}
-    for prediction in judged:
-        for slug, probability in prediction.probabilities.items():
-            means[slug] = means.get(slug, 0) + probability / len(judged)
-    offered = offered_genres(library)
+    means, offered = pooled_guess(library, ids).probabilities, offered_genres(library)
     return sorted((one for one in means.items() if one[0] in offered), key=lambda one: -one[1])
 
 

@@ -44,7 +44,7 @@ class CardView(QWidget):
         self.passed: set[int] = set()  # the pieces of the cards dealt
         self.cover = CoverView(covers, 104)
         self._kind, self.name = Line(role="heading"), Line(role="hero")
-        self._credits, self.evidence = Line(role="muted"), Line()
+        self._credits, self.evidence = Line(role="muted"), Label()
         self._doubt = Label(role="warning")
         self.choices = [Choice(number) for number in (1, 2, 3)]
         for place, choice in enumerate(self.choices):
@@ -143,6 +143,7 @@ class CardView(QWidget):
             self._kind.setText(f"{kind}, saved as {saved}" if saved else kind)
             self.name.setText(group.name)
             self._credits.setText(credits_line(group, card, typical))
+            self.evidence.say(card.name_says)
             self._doubt.say("\n".join(doubts.describe(library, group.ids[:1]).values()))
             for place, choice in enumerate(self.choices):
                 choice.setVisible(place < len(card.guesses))
