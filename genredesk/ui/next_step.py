@@ -12,7 +12,7 @@ from genredesk.library.labels import accept
 from genredesk.library.search import browse
 from genredesk.library.search.lists import SmartList
 from genredesk.ui.session import LibraryExecutor, LibrarySession
-from genredesk.ui.widgets.plain import Label, Line, button, icon_button, row
+from genredesk.ui.widgets.plain import Line, button, icon_button, row
 from genredesk.wording import counted
 
 
@@ -26,7 +26,7 @@ class Step(StrEnum):
 _WORDS = {
     Step.ACCEPT: "GenreDesk is sure of {}.",
     Step.REVIEW: "Your ear is needed for {}.",
-    Step.WRITE: "Your genre is not yet in {}.",
+    Step.WRITE: "Your genre is missing from {}.",
     Step.EXPORT: "You have settled {}.",
 }
 
@@ -44,7 +44,9 @@ class NextStep(QFrame):
         # Its own thread, since in a large library a search would have to wait for it.
         self.executor = LibraryExecutor("next step", session.library.path, session.failed, self)
         self.step: Step | None = None
-        self._names = {step: Label(role="step", wrap=False) for step in Step}
+        self._names = {step: button(step, commands[step]) for step in Step}
+        for name in self._names.values():
+            name.setProperty("role", "step")
         self.words = Line()
         self.words.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.go = button(Step.ACCEPT, lambda: self.step and commands[self.step](), primary=True)
@@ -76,10 +78,11 @@ class NextStep(QFrame):
     def _show(self, step: Step | None, count: int) -> None:
         self.step, counts = step, self._session.counts
         steps = [one for one in Step if one != Step.WRITE or (counts and counts.has_recordings)]
-        for one, label in self._names.items():
-            label.say(f"{steps.index(one) + 1}  {one}" if one in steps else "")
-            label.setProperty("current", one == step)
-            label.style().polish(label)
+        for one, name in self._names.items():
+            name.setVisible(one in steps)
+            name.setText(f"{steps.index(one) + 1}  {one}" if one in steps else one)
+            name.setProperty("current", one == step)
+            name.style().polish(name)
         things = counted(count, "file" if step == Step.WRITE else "piece")
         self.words.setText(_WORDS[step].format(things) if step else "")
         self.go.setEnabled(step is not None)

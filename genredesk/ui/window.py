@@ -70,7 +70,10 @@ class MainWindow(QMainWindow):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.splitter)
         self._pages.addWidget(self.welcome)
-        self._notices = column(spacing=0)
+        self._notices = QStackedWidget()  # one at a time, the newest first
+        self._notices.widgetRemoved.connect(self._show_notices)
+        self._centre.currentChanged.connect(self._show_notices)
+        self._notices.hide()
         whole = QWidget()
         layout = column(self._notices, self._pages, spacing=0)
         layout.setStretch(1, 1)
@@ -135,7 +138,11 @@ class MainWindow(QMainWindow):
         """It takes the place of any earlier one on the topic."""
         self.end_notice(topic)
         notice.setObjectName(topic)
-        self._notices.addWidget(notice)
+        self._notices.setCurrentIndex(self._notices.addWidget(notice))
+        self._show_notices()
+
+    def _show_notices(self) -> None:
+        self._notices.setVisible(self._notices.count() > 0 and not self.is_reviewing)
 
     def end_notice(self, topic: str) -> None:
         for notice in self.findChildren(Notice, topic):

@@ -41,10 +41,11 @@ def card_for(library: Library, group: Group) -> Card:
     sample = ids[:: -(-len(ids) // MOST_POOLED)]
     guesses = _pooled(library, sample)
     usual = guesses[0][0] if guesses else ""
+    are_compatible = library.genre_state.all.are_compatible
     odd = {
         id
         for id, genre, suggestion in zip(ids, genres, suggestions, strict=True)
-        if suggestion and suggestion == genre != usual
+        if usual and suggestion and suggestion == genre and not are_compatible(genre, usual)
     }
     typical = max(range(len(ids)), key=lambda at: (genres[at] == usual, confidences[at]))
     return Card(

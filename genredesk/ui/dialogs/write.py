@@ -146,6 +146,8 @@ class WriteDialog(Dialog):
         }
         words = joined(*(f"{label}: {count:,}" for label, count in others.items() if count))
         advice = "Only your own genres are written. Accept or review some suggestions first."
+        if counts[Status.KEPT] and self.modes[Mode.FILL].isChecked():
+            words += "\nTo change the files that have another genre, choose Add or Replace above."
         self._others.setText(words if plan.entries or plan.scores else advice)
         self.default.setText(f"Write {files}" if counts[Status.WRITE] else "Write")
         self.default.setEnabled(counts[Status.WRITE] > 0)

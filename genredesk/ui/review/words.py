@@ -4,6 +4,8 @@ from genredesk.library.catalogue.inheritance import DecisionScope
 from genredesk.library.search.browse import Row
 from genredesk.library.search.cards import Card
 from genredesk.library.search.groups import Group
+from genredesk.paths import display_path
+from genredesk.piece import Kind
 from genredesk.taxonomy.tree import Taxonomy
 from genredesk.ui.table.columns import kind_name
 from genredesk.wording import counted, joined
@@ -17,8 +19,8 @@ def credits_line(group: Group, card: Card, typical: Row) -> str:
         "" if group.scope == DecisionScope.ARTIST else artist,
         "" if group.scope == DecisionScope.ALBUM else album,
         year if card.albums or len(group.ids) == 1 else "",
-        kind_name(typical),
-        "" if card.albums else f"in {typical.path.parent.name}",
+        "" if typical.kind == Kind.RECORDING and card.albums else kind_name(typical),
+        "" if card.albums else f"in {display_path(typical.path.parent.name)}",
     )
 
 

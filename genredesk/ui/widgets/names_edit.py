@@ -14,6 +14,20 @@ def join_names(names: Iterable[str]) -> str:
     return f"{SEPARATOR} ".join(names)
 
 
+def completions(text: str, known: Iterable[str], likely: Sequence[str]) -> list[str]:
+    """The names that hold the text: the very name, then those that start so, the `likely` first."""
+    typed, ranks = text.strip().casefold(), {name: rank for rank, name in enumerate(likely)}
+    return sorted(
+        (name for name in known if typed and typed in name.casefold()),
+        key=lambda name: (
+            name.casefold() != typed,
+            not name.casefold().startswith(typed),
+            ranks.get(name, len(ranks)),
+            len(name),
+        ),
+    )
+
+
 class NamesEdit(QLineEdit):
     """Enter takes the highlighted completion, if any, and then emits `entered`."""
 
@@ -46,16 +60,7 @@ class NamesEdit(QLineEdit):
 
     def _offer(self, text: str) -> None:
         typed = text.rpartition(SEPARATOR)[2].strip().casefold()
-        matches = [name for name in self._known() if typed and typed in name.casefold()]
-        ranks = {name: rank for rank, name in enumerate(self.likely)}
-        matches.sort(
-            key=lambda name: (
-                name.casefold() != typed,
-                not name.casefold().startswith(typed),
-                ranks.get(name, len(ranks)),
-                len(name),
-            )
-        )
+        matches = completions(typed, self._known(), self.likely)
         self._matches.setStringList(matches)
         if not matches:
             self.popup.hide()
