@@ -37,7 +37,15 @@ class Combiner:
         return logits
 
     @classmethod
-    def fit(cls, scores: Floats, gating: Floats, truth: Floats, weights: Floats) -> "Combiner":
+    def fit(
+        cls,
+        scores: Floats,
+        gating: Floats,
+        truth: Floats,
+        weights: Floats,
+        regularisation: float = 1,
+    ) -> "Combiner":
+        """`regularisation` multiplies every penalty but that on plain trust."""
         from scipy.optimize import minimize
 
         _, inputs, options = scores.shape
@@ -47,8 +55,10 @@ class Combiner:
             [*_TRUST_PENALTIES, *_BIAS_PENALTIES, _MIXING_PENALTY],
             [inputs, sizes[0] - inputs, options, sizes[1] - options, sizes[2]],
         )
+        penalties[inputs:] *= regularisation
         # Scores are small and biases are not; equal steps for both would converge slowly.
         steps = np.repeat([1.0, 0.15, 0.7], sizes)
+        steps = np.minimum(steps, 5 / np.sqrt(penalties))
         scores, gating = scores.astype(np.float64), gating.astype(np.float64)
         summed = scores.sum(axis=1)
 

@@ -39,6 +39,8 @@ class Ensemble:
     derived_weight: float = 0.5
     # In stacking and calibration: a piece with its source left out, against one with its group.
     source_weight: float = 1.0
+    # Of the combiners. Raise it where a few large groups make up much of a genre.
+    regularisation: float = 1.0
     group_folds: int = 5
     source_folds: int = 6
     transform: Transform | None = None
@@ -51,22 +53,13 @@ class Ensemble:
         return any(member.accepts(piece) for member in self.members.values())
 
     def fit(self, examples: Sequence[Example], taxonomy: Taxonomy) -> None:
-        """Also sets `held_out` and `held_out_by_source`, both (examples, classes).
-
-        They are each example's probabilities from members that never saw its group, or its
-        source. They are zero for derived examples, and the second if there are too few sources.
-        """
-        rows = self.fit_members(examples, taxonomy)
-        self.fit_stacker(rows)
-        probabilities = self.stacker.probabilities(rows.scores, rows.gating)
-        tables = np.zeros((2, len(examples), len(self.classes)))
-        tables[rows.by_source.astype(int), rows.examples] = probabilities
-        self.held_out, self.held_out_by_source = tables
+        self.fit_stacker(self.fit_members(examples, taxonomy))
 
     def fit_members(self, examples: Sequence[Example], taxonomy: Taxonomy) -> HeldOut:
         if len({example.group for example in examples}) < 2:
             raise GenreDeskError("A model needs pieces of two or more groups to learn from")
         self.hierarchy = Hierarchy.taught([example.label for example in examples], taxonomy)
+        self._example_count = len(examples)
         if self.transform:
             self.transform.fit(examples)
             examples = [replace(e, features=self.transform(e.features)) for e in examples]
@@ -100,8 +93,19 @@ class Ensemble:
         )
 
     def fit_stacker(self, held_out: HeldOut) -> None:
+        """Also sets `held_out` and `held_out_by_source`, both (examples, classes).
+
+        They are each example's probabilities from members that never saw its group, or its
+        source. They are zero for derived examples, and the second if there are too few sources.
+        """
         weights = held_out.weights * np.where(held_out.by_source, self.source_weight, 1)
-        self.stacker = Stacker.fit(self.hierarchy, held_out._replace(weights=weights))
+        self.stacker = Stacker.fit(
+            self.hierarchy, held_out._replace(weights=weights), self.regularisation
+        )
+        tables = np.zeros((2, self._example_count, len(self.classes)))
+        places = held_out.by_source.astype(int), held_out.examples
+        tables[places] = self.stacker.probabilities(held_out.scores, held_out.gating)
+        self.held_out, self.held_out_by_source = tables
         truth = (held_out.truth @ self.hierarchy.genre_membership).clip(0, 1)
         self._view_inverse_temperatures = np.array(
             [

@@ -21,20 +21,25 @@ def fuse(
     shares = np.array(list(leader.by_node.values()))
     votes = dict(leader.votes)
     for supporter in supporters:
-        shares = shares * _odds(supporter, answers, taxonomy, support)
+        shares = _shifted(shares, _odds(supporter, answers, taxonomy) ** support)
         votes |= supporter.votes
     shares /= shares.sum()
     return Prediction.of(dict(zip(answers, shares.tolist(), strict=True)), taxonomy, votes)
 
 
-def _odds(supporter: Prediction, answers: list[str], taxonomy: Taxonomy, support: float) -> Floats:
-    """How much likelier than its average a model finds each answer.
-
-    Its word on a node holds for all that is under it. It has no say in what it was never
-    taught: lyrics that know nothing of art song must not turn a Schubert score into pop.
-    """
+def _odds(supporter: Prediction, answers: list[str], taxonomy: Taxonomy) -> Floats:
+    """Its word on a node holds for all that is under it. NaN where it was never taught one."""
     known = supporter.probabilities
     said = [next((known[n] for n in taxonomy.lineage(a) if n in known), np.nan) for a in answers]
-    odds = (np.array(said) + 1e-4) ** support
-    taught = ~np.isnan(odds)
-    return np.where(taught, odds / odds[taught].mean(), 1) if taught.any() else np.ones(len(odds))
+    return np.array(said) + 1e-4
+
+
+def _shifted(shares: Floats, odds: Floats) -> Floats:
+    """Probability moves only among the answers that the supporter knows.
+
+    Lyrics that know nothing of hymns or art song must not turn a Schubert score into pop.
+    """
+    taught, shifted = ~np.isnan(odds), shares.copy()
+    if shares[taught].any():
+        shifted[taught] *= odds[taught] / np.average(odds[taught], weights=shares[taught])
+    return shifted

@@ -23,6 +23,7 @@ class Reason(NamedTuple):
     text: str  # in a musician's words: "IIm7 V7 Imaj7, 9 times"
     weight: float  # above zero it speaks for the genre, below zero against
     spans: tuple[tuple[float, float], ...] = ()  # where it is heard: start and end beats
+    chords: tuple[tuple[int, int], ...] = ()  # the same, as the first and the last chord word
 
 
 class Embedding(NamedTuple):

@@ -55,7 +55,7 @@ class Stacker:
         return self.curve(probabilities, gating) if self.curve else probabilities
 
     @classmethod
-    def fit(cls, hierarchy: Hierarchy, held_out: HeldOut) -> Self:
+    def fit(cls, hierarchy: Hierarchy, held_out: HeldOut, regularisation: float) -> Self:
         """The curve learns from combiners that were fitted on the other half of the folds.
 
         It also learns from pieces whose label was never taught, as a library holds some.
@@ -65,15 +65,15 @@ class Stacker:
         blank = cls(hierarchy, np.array([familiarity.mean(), familiarity.std() + 1e-3]), {}, None)
         probabilities = np.empty(held_out.truth.shape)
         for half in (held_out.folds % 2 == 0, held_out.folds % 2 == 1):
-            other = blank._with_combiners(held_out.take(~half))
+            other = blank._with_combiners(held_out.take(~half), regularisation)
             probabilities[half] = other.probabilities(scores[half], gating[half])
         membership = hierarchy.genre_membership
         prior = membership @ (1 / membership.sum(axis=0)) / len(hierarchy.genres)
         gating = blank._with_familiarity(scores, gating)
         curve = ConfidenceCurve.fit(probabilities, gating, held_out.truth, held_out.weights, prior)
-        return replace(blank._with_combiners(held_out), curve=curve)
+        return replace(blank._with_combiners(held_out, regularisation), curve=curve)
 
-    def _with_combiners(self, held_out: HeldOut) -> Self:
+    def _with_combiners(self, held_out: HeldOut, regularisation: float) -> Self:
         gating, combiners = self._with_familiarity(held_out.scores, held_out.gating), {}
         for node, branch in self.hierarchy.branches.items():
             options = branch.maxima(held_out.truth)
@@ -83,6 +83,7 @@ class Stacker:
                 gating[rows],
                 options[rows],
                 held_out.weights[rows],
+                regularisation,
             )
         return replace(self, combiners=combiners)
 

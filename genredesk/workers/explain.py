@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from genredesk.analysis.arrays import spans
+from genredesk.analysis.chords.recognition import NO_ROOT
 from genredesk.analysis.pipeline import ScoreAnalysis
 from genredesk.errors import UnreadableError
 from genredesk.features.extract import Extraction
+from genredesk.features.storage import Features
 from genredesk.models.active import ModelChoice
 from genredesk.models.classifier import Classifier
 from genredesk.models.media import MEDIA
@@ -39,10 +42,17 @@ def explain_piece(path: Path, index: int, model: ModelChoice) -> Insight:
 
 
 def explain(piece: Piece, classifier: Classifier) -> Insight:
-    """The paper's methods give votes, but no reasons."""
     extraction = Extraction(piece).run()
     features, analysis = extraction.features, extraction.analysis
     [prediction] = classifier.predict([features])
+    reasons = reasons_for(piece, features, prediction, classifier)
+    return Insight(piece, analysis, prediction, [_located(one, analysis) for one in reasons])
+
+
+def reasons_for(
+    piece: Piece, features: Features, prediction: Prediction, classifier: Classifier
+) -> list[Reason]:
+    """The strongest for the genre first, then those against. The paper's methods give none."""
     reasons: list[Reason] = []
     if prediction.genre is not None and classifier.method == "best":
         if isinstance(classifier, PersonalClassifier):
@@ -51,8 +61,18 @@ def explain(piece: Piece, classifier: Classifier) -> Insight:
             ensemble = classifier.ensemble(name)
             if answer := _nearest_answer(prediction, ensemble.hierarchy.nodes):
                 reasons += _strongest(MEDIA[name].code().reasons(ensemble, features, answer, piece))
-    reasons.sort(key=lambda reason: (reason.weight < 0, -abs(reason.weight)))
-    return Insight(piece, analysis, prediction, reasons)
+    return sorted(reasons, key=lambda reason: (reason.weight < 0, -abs(reason.weight)))
+
+
+def _located(reason: Reason, analysis: ScoreAnalysis | None) -> Reason:
+    """With the `spans` in which its chords are played."""
+    if not (reason.chords and analysis):
+        return reason
+    beats, sounding = analysis.progression.beats, analysis.progression.roots != NO_ROOT
+    starts, lengths = beats[sounding].tolist(), spans(beats, analysis.length)[sounding].tolist()
+    return reason._replace(
+        spans=tuple((starts[a], starts[z] + lengths[z]) for a, z in reason.chords)
+    )
 
 
 def _nearest_answer(prediction: Prediction, answers: list[str]) -> str | None:

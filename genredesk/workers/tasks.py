@@ -20,7 +20,7 @@ from genredesk.library.catalogue.scan_results import (
     encoded_votes,
 )
 from genredesk.models.active import ModelChoice
-from genredesk.models.prediction import Embedding, Prediction
+from genredesk.models.prediction import Embedding, Prediction, Reason
 from genredesk.stored_paths import to_path
 from genredesk.workers.extraction import RECORDING, Source, extracted
 from genredesk.workers.pool import WHOLE_BATCH, Heartbeat
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from genredesk.features.storage import Features
     from genredesk.piece import Piece
 
-Rescored = tuple[str, Embedding | None]  # the encoded prediction, and a portrait if it is new
+Rescored = tuple[str, Embedding | None]  # the encoded prediction, and an embedding if it is new
 
 
 class Answer(NamedTuple):
@@ -57,28 +57,39 @@ class Classify:
         classifier = self.model.load()
         files: list[list[Answer]] = []
         evidence: list[Features] = []
+        to_explain: dict[int, Piece] = {}  # by place in `evidence`
         for source, found in extracted(sources, heartbeat):
             files.append([])
             if not isinstance(found, UnreadableError):
                 for number, (piece, features) in enumerate(found):
                     heartbeat(len(files) - 1)
-                    files[-1].append(self._answer(source.path, number, piece, features))
+                    files[-1].append(self._answer(source.path, number, piece))
+                    if self.explain:
+                        to_explain[len(evidence)] = piece
                     evidence.append(features)
             elif source.named or not isinstance(found, NotMusicError):
                 files[-1].append(Answer(source.path, None, error=str(found)))
                 evidence.append({})
         heartbeat(WHOLE_BATCH)
-        predictions = iter(classifier.predict(evidence))
-        return [[one._replace(prediction=next(predictions)) for one in file] for file in files]
+        predictions = classifier.predict(evidence)
+        reasons: list[list[Reason]] = [[] for _ in evidence]
+        for place, piece in to_explain.items():
+            from genredesk.workers.explain import reasons_for
 
-    def _answer(self, path: bytes, number: int, piece: "Piece", features: "Features") -> Answer:
+            heartbeat(WHOLE_BATCH)
+            reasons[place] = reasons_for(piece, evidence[place], predictions[place], classifier)
+        results = zip(predictions, reasons, strict=True)
+        return [
+            [
+                answer._replace(prediction=prediction, reasons=[reason[:3] for reason in why])
+                for answer, (prediction, why) in zip(file, results, strict=False)
+            ]
+            for file in files
+        ]
+
+    def _answer(self, path: bytes, number: int, piece: "Piece") -> Answer:
         from genredesk.analysis.facets import credits
 
-        reasons = []
-        if self.explain and features:
-            from genredesk.workers.explain import explain
-
-            reasons = [reason[:3] for reason in explain(piece, self.model.load()).reasons]
         return Answer(
             path,
             number,
@@ -87,7 +98,6 @@ class Classify:
             str(piece.kind),
             error=piece.error,
             warnings=piece.warnings,
-            reasons=reasons,
         )
 
 
