@@ -31,6 +31,7 @@ def genredesk(folder):
 
 def beets(folder):
     os.environ["BEETSDIR"] = str(folder)
+    (folder / "config.yaml").write_text("import:\n  duplicate_action: keep\n")
     shutil.copytree(folder / "music", folder / "theirs")
     timed(TOOLS / "beet", "import", "-A", "-C", "-W", folder / "theirs")
     for genre in GENRES:

@@ -1,5 +1,6 @@
 """The program's entry point."""
 
+import atexit
 import gc
 import os
 import sys
@@ -31,6 +32,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many lasting objects, and Python's own threshold collects again and again.
     gc.set_threshold(20_000)
+    atexit.register(gc.freeze)  # nor need it look through them as the program ends
 
     from genredesk.cli.main import cli
 

@@ -5,6 +5,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import click
+
 from genredesk.cli import output
 
 if TYPE_CHECKING:
@@ -31,7 +33,9 @@ def opened(path: Path, *, create: bool = True) -> Iterator["Library"]:
                 bars.append(ProgressReporter(upgrade.enter_context(output.progress_bar())))
             bars[0].report("Upgrading", done, total)
 
-        library = open_library(path, create=create, upgrading=upgrading)
+        checked = click.get_current_context().meta.setdefault("checked libraries", set())
+        library = open_library(path, create=create, check=path not in checked, upgrading=upgrading)
+        checked.add(path)
     with library:
         try:
             yield library

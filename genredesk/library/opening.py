@@ -7,10 +7,10 @@ from genredesk.library.db.migrations import StepReport
 
 
 def open_library(
-    path: Path, *, create: bool = True, upgrading: StepReport = lambda *_: None
+    path: Path, *, create: bool = True, check: bool = True, upgrading: StepReport = lambda *_: None
 ) -> Library:
     """For a program's first connection; the arguments are `Library`'s."""
-    library = Library(path, create=create, upgrading=upgrading)
+    library = Library(path, create=create, check=check, upgrading=upgrading)
     try:
         if library.value(
             "SELECT EXISTS (SELECT 1 FROM copies)"

@@ -106,7 +106,7 @@ class Scan:
     def run(self) -> ScanReport:
         report = self._report
         try:
-            with Library(self._path) as library:
+            with Library(self._path, check=False) as library:
                 self._writer = Writer(library)
                 try:
                     self._run(library)

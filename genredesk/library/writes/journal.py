@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -105,11 +105,11 @@ def run(
             )
             # Small files cost only the interpreter's time, which threads would fight over.
             is_small = max(job.size for job in jobs) < SMALL_BYTES
-            outcomes = list(map(_stage, jobs) if is_small else pool.map(_stage, jobs))
-            outcomes = list(pool.map(partial(_then, safe_write.secure), outcomes))
+            each: Callable[..., Iterator[Outcome]] = map if is_small else pool.map
+            outcomes = _secured(pool, list(each(_stage, jobs)))
             if not is_replay:
                 _journal(library, batch_id, jobs, outcomes)
-            outcomes = list(pool.map(partial(_then, safe_write.swap), outcomes))
+            outcomes = list(each(partial(_then, safe_write.swap), outcomes))
             changed = (o.staged for o in outcomes if o.staged and o.staged.copy)
             list(pool.map(sync_folder, {staged.target.parent for staged in changed}))
             _record(library, batch_id, jobs, outcomes, is_replay)
@@ -133,10 +133,11 @@ def _place(library: Library, id: int) -> tuple[Path, list[str], bytes | None]:
 def _rounds(library: Library, tasks: Iterable[Task]) -> Iterator[list[_Job]]:
     """A round's copies fit on the disk together, and no two of them are of one file."""
     jobs: dict[Path, _Job] = {}
-    room = ROUND_BYTES
+    room, real_folder = ROUND_BYTES, cache(lambda folder: Path(os.path.realpath(folder)))
     for task in tasks:
         path, suggested, music_hash = _place(library, task.id)
-        target = Path(os.path.realpath(path))
+        is_link = os.path.islink(path)  # noqa: PTH114 (pathlib raises where it may not look)
+        target = Path(os.path.realpath(path)) if is_link else real_folder(path.parent) / path.name
         size, free = 0, ROUND_BYTES
         with suppress(OSError):  # staging will say what is wrong
             size, free = target.stat().st_size, shutil.disk_usage(target).free
@@ -164,6 +165,14 @@ def _stage(job: _Job) -> Outcome:
     except UnwritableError as error:
         return Outcome(job.path, None, error)
     return Outcome(job.path, staged, None)
+
+
+def _secured(pool: ThreadPoolExecutor, outcomes: list[Outcome]) -> list[Outcome]:
+    """One share for each thread: a task for each file would wake this one as often."""
+    size = -(-len(outcomes) // THREADS)
+    shares = [outcomes[start : start + size] for start in range(0, len(outcomes), size)]
+    done = pool.map(lambda share: [_then(safe_write.secure, one) for one in share], shares)
+    return [outcome for share in done for outcome in share]
 
 
 def _then(step: Callable[[Staged], None], outcome: Outcome) -> Outcome:
