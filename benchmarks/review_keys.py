@@ -13,12 +13,13 @@ from genredesk.library.labels.group_decisions import decide_groups, split_off
 from genredesk.library.predictions import suggestions
 from genredesk.library.search.cards import card_for, offered_genres
 from genredesk.library.search.groups import Group, review_groups
+from genredesk.ui.review.card import DIGITS
 from genredesk.ui.review.page import COLUMNS, ROWS, next_page
 from genredesk.ui.table.columns import known_genres
 from genredesk.ui.widgets.names_edit import completions
 from tools.context.librarians import Track
 
-CHOICES = 3
+CHOICES = len(DIGITS)
 
 
 def keys_to_finish(library: Library, tracks: Sequence[Track], *, pages: bool = True) -> int:

@@ -11,9 +11,9 @@ from tests.tagged import genres_in, recording
 COLLECTION = [
     ("Zed Quill", "Glow", [{"bop": 0.99}] * 2, "Bop"),
     ("Yan Orb", "Ember", [{"soul": 0.3, "blues": 0.25}] * 4, "Blues"),
-    ("Xia Fenn", "", [{"reggae": 0.55}] * 2, "Reggae"),
-    ("Wil Oak", "", [{"reggae": 0.5}] * 2, "Reggae"),
-    ("Vee Ash", "", [{"reggae": 0.45}], "Metal"),
+    ("Xia Fenn", "", [{"reggae": 0.65}] * 2, "Reggae"),
+    ("Wil Oak", "", [{"reggae": 0.6}] * 2, "Reggae"),
+    ("Vee Ash", "", [{"reggae": 0.58}], "Metal"),
 ]
 
 

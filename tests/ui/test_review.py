@@ -187,6 +187,29 @@ def test_pieces_accepted_as_a_domain_can_be_narrowed(stocked, library):
     assert (genres(library)["Drift"], stocked.window.review.piece) == ("bossa", None)
 
 
+def test_the_fourth_guess_has_a_key_too(driver, library, no_reading):
+    stock.add(library, "A", {"pop": 0.3, "soul": 0.25, "folk": 0.2, "reggae": 0.1})
+    driver.open().press("Ctrl+R", "4")
+    assert genres(library) == {"A": "reggae"}
+
+
+def test_a_card_says_what_the_name_says(driver, library, no_reading):
+    stock.add(library, "A", {"baroque": 0.6}, composer="Johannes Brahms", kind="score")
+    driver.open().press("Ctrl+R")
+    assert "Romantic. The music alone says Baroque." in driver.words(driver.window.review)
+
+
+def test_a_later_track_is_suggested_its_artists_genre_and_accepted(album, library):
+    album.select("A")
+    album.press("Esc")
+    album.choose("Set for the whole artist")
+    album.type("regg")
+    album.press("Return")
+    later = stock.add(library, "Later", {"pop": 0.7}, artist="Zed Quill")
+    assert stock.row(library, later).suggestion == "reggae"
+    assert accept.accept(library, browse.find(library, "list:inherited")) == 1
+
+
 def test_a_letter_is_completed_by_the_likeliest_genre(driver, library, no_reading):
     stock.add(library, "A", {"pop": 0.3, "soul": 0.2, "folk": 0.2, "reggae": 0.1})
     driver.open().press("Ctrl+R")

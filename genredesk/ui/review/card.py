@@ -28,7 +28,9 @@ from genredesk.ui.widgets.names_edit import NamesEdit, join_names
 from genredesk.ui.widgets.plain import STRETCH, Label, Line, button, column, row
 from genredesk.wording import counted
 
-KEYS = "1 to 3 decide  ·  or type a genre  ·  Space plays  ·  minus unticks a track  ·  → skips"
+KEYS = "1 to 5 decide  ·  or type a genre  ·  Space plays  ·  minus unticks a track  ·  → skips"
+DIGITS = "12345"
+LARGE_CHOICES = 3
 SPLITTING_KEYS = (Qt.Key.Key_Minus, Qt.Key.Key_Delete)
 
 
@@ -46,11 +48,11 @@ class CardView(QWidget):
         self._kind, self.name = Line(role="heading"), Line(role="hero")
         self._credits, self.evidence = Line(role="muted"), Label()
         self._doubt = Label(role="warning")
-        self.choices = [Choice(number) for number in (1, 2, 3)]
+        self.choices = [Choice(int(key), is_large=int(key) <= LARGE_CHOICES) for key in DIGITS]
         for place, choice in enumerate(self.choices):
             choice.clicked.connect(lambda _, place=place: self._pick(place))
         self.other = NamesEdit("Another genre", lambda: known_genres(session.library))
-        self.other.setPlaceholderText("Or type any genre, then Enter")
+        self.other.setPlaceholderText("Or type any genre")
         self.other.entered.connect(lambda: session.confirm_genres(self.other.names(), self._decide))
         self.other.textEdited.connect(lambda text: text or self.setFocus())
         self.tracks = TrackList(session.library)
@@ -69,9 +71,12 @@ class CardView(QWidget):
         self._settled.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         lines = (self._kind, self.name, self._credits, 3, self.evidence, self._doubt)
         head = row(self.cover, column(STRETCH, *lines, STRETCH, spacing=1), spacing=18)
-        typing = row(self.other, 4, self._back, self._skip)
+        large, small = row(*self.choices[:LARGE_CHOICES]), self.choices[LARGE_CHOICES:]
+        typing = row(*small, self.other, 4, self._back, self._skip)
+        for each in (*small, self.other):
+            typing.setStretchFactor(each, 1)
         counts = row(self._count, self._settled, self.with_accepted, spacing=12)
-        layout = column(head, 4, row(*self.choices), typing, 6, counts, self.tracks, spacing=8)
+        layout = column(head, 4, large, typing, 6, counts, self.tracks, spacing=8)
         layout.setStretchFactor(self.tracks, 1)
         self.setLayout(layout)
 
@@ -217,7 +222,7 @@ class CardView(QWidget):
             self._turn(-1 if key == Qt.Key.Key_Left else 1)
         elif key in SPLITTING_KEYS:
             self.tracks.toggle()
-        elif text in ("1", "2", "3"):
+        elif text in tuple(DIGITS):
             if not event.isAutoRepeat():  # a held key would decide cards that nobody saw
                 self._pick(int(text) - 1)
         elif text.isalpha():

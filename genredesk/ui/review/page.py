@@ -27,7 +27,7 @@ from genredesk.wording import counted, some_names
 KEYS = "A letter unticks  ·  Enter confirms the rest  ·  Space plays  ·  Page Down skips"
 COLUMNS, ROWS = 3, 7
 # Below this, unticking costs more keys than the page saves.
-LEAST_CONFIDENCE = 0.4
+LEAST_CONFIDENCE = 0.5
 _STEPS = {
     Qt.Key.Key_Left: -1,
     Qt.Key.Key_Right: 1,

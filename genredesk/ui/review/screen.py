@@ -61,7 +61,7 @@ class Review(QFrame):
         self._views = QStackedWidget()
         for view in (self.cards, self.pages, self._end):
             self._views.addWidget(view)
-        top = row(self._where, self.modes, STRETCH, self.to_go, self._leave)
+        top = row(self._where, self.to_go, 6, self.modes, 6, self._leave)
         top.setSpacing(12)
         layout = column(top, self._progress, 6, self._views, self._keys, spacing=6)
         layout.setContentsMargins(18, 8, 18, 10)

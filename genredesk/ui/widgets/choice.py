@@ -1,4 +1,4 @@
-"""A large button for one likely genre: its key, its name and its probability."""
+"""A button for one likely genre: its key, its name and its probability."""
 
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
@@ -10,12 +10,12 @@ from genredesk.wording import percent
 
 
 class Choice(QAbstractButton):
-    def __init__(self, number: int) -> None:
+    def __init__(self, number: int, *, is_large: bool) -> None:
         super().__init__()
-        self._number = number
+        self._number, self._is_large = number, is_large
         self._name, self._share, self._domain = "", 0.0, ""
         self.setCheckable(True)
-        self.setFixedHeight(self.fontMetrics().height() + 38)
+        self.setFixedHeight(self.fontMetrics().height() + (38 if is_large else 18))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setAccessibleName(f"Choice {number}")
@@ -35,7 +35,8 @@ class Choice(QAbstractButton):
             painter.setBrush(QColor(ground))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 8, 8)
 
-            key = QRect(12, (self.height() - 26) // 2, 26, 26)
+            side = 26 if self._is_large else 20
+            key = QRect(12 if self._is_large else 7, (self.height() - side) // 2, side, side)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(theme.accent if is_chosen else theme.track))
             painter.drawRoundedRect(key, 6, 6)
@@ -47,12 +48,14 @@ class Choice(QAbstractButton):
                     painter, key, str(self._number), theme.text, Qt.AlignmentFlag.AlignCenter
                 )
 
-            area = self.rect().adjusted(key.right() + 12, 9, -14, -9)
-            bar = QRect(area.left(), area.bottom() - 8, area.width(), 8)
-            paint_bar(painter, bar, self._share, domain_colour(self._domain))
-            area.setBottom(bar.top() - 2)
+            area = self.rect().adjusted(key.right() + key.left(), 0, -key.left() - 2, 0)
+            if self._is_large:
+                bar = QRect(area.left(), area.bottom() - 17, area.width(), 8)
+                paint_bar(painter, bar, self._share, domain_colour(self._domain))
+                area.adjust(0, 9, 0, -19)
             painter.setFont(self.font())
             paint_text(painter, area, percent(self._share), theme.muted, RIGHT)
             area.setRight(area.right() - painter.fontMetrics().horizontalAdvance("<00%"))
-            painter.setFont(font_like(self.font(), scale=1.15, bold=True))
+            if self._is_large:
+                painter.setFont(font_like(self.font(), scale=1.15, bold=True))
             paint_text(painter, area, self._name, theme.text)
