@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from genredesk.cli import output
-from genredesk.cli.opening import opened
+from genredesk.cli.opening import opened, settle
 from genredesk.cli.queries import as_query
 from genredesk.cli.scan import scan
 from genredesk.paths import display_path
@@ -105,10 +105,9 @@ def tag_command(
 
 
 def _matching(library: "Library", query: str) -> "Selection":
-    from genredesk.library.predictions import suggestions
     from genredesk.library.search.selection import select
 
-    suggestions.settle(library)
+    settle(library)
     selection = select(library, query)
     if not selection.ids:
         output.tell("No piece matches the query.")
@@ -164,11 +163,10 @@ def accept_command(
 ) -> None:
     """Turn sure suggestions into decisions. Doubtful ones are left for review."""
     from genredesk.library.labels import accept
-    from genredesk.library.predictions import suggestions
     from genredesk.library.search import browse
 
     with opened(path, create=False) as library:
-        suggestions.settle(library)
+        settle(library)
         ids = browse.find(library, query)
         preview = accept.preview(library, ids, min_confidence, styles)
         output.tell(_summary(preview))

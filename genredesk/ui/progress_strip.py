@@ -61,7 +61,7 @@ class ProgressStrip(QStatusBar):
         self.setSizeGripEnabled(False)
         self._fade = QTimer(self, singleShot=True, interval=MESSAGE_SECONDS * 1000)
         self._fade.timeout.connect(lambda: self.message.setText(""))
-        session.said.connect(self._say)
+        session.status_message.connect(self._say)
         session.jobs_changed.connect(self._show_jobs)
 
     def _say(self, text: str) -> None:

@@ -68,11 +68,11 @@ class Scanner(QObject):
         }
         news = [f"{counted(count, 'piece')} {verb}" for verb, count in figures.items() if count]
         if report.cancelled:
-            self._session.said.emit(joined("Stopped; a rescan goes on from here", *news))
+            self._session.status_message.emit(joined("Stopped; a rescan goes on from here", *news))
         elif news:
-            self._session.said.emit(joined(*news))
+            self._session.status_message.emit(joined(*news))
         elif asked:
-            self._session.said.emit(
+            self._session.status_message.emit(
                 "Nothing has changed" if report.unchanged else "No music was found"
             )
         if asked:

@@ -63,7 +63,7 @@ class LibrarySession(QObject):
     changed = Signal()
     counted = Signal()
     jobs_changed = Signal()
-    said = Signal(str)
+    status_message = Signal(str)
     new_genres_typed = Signal(list, object)  # the names, and what to call with those agreed on
 
     def __init__(self, library: Library, failed: Failed, parent: QObject | None = None) -> None:
@@ -129,7 +129,7 @@ class LibrarySession(QObject):
 
         def finish(outcome: tuple[Result, list[history.Batch]]) -> None:
             for batch in outcome[1]:
-                self.said.emit(batch_words(batch))
+                self.status_message.emit(batch_words(batch))
             self.poll()
             if done is not None:
                 done(outcome[0])
@@ -149,7 +149,9 @@ class LibrarySession(QObject):
 
         def report(counts: tuple[int, int]) -> None:
             if counts[1]:
-                self.said.emit(f"Changed {counted(counts[0], 'piece')}. {kept_words(counts[1])}")
+                self.status_message.emit(
+                    f"Changed {counted(counts[0], 'piece')}. {kept_words(counts[1])}"
+                )
 
         def save(names: Sequence[str] | None) -> None:
             agreed = decision._replace(genres=names)

@@ -84,7 +84,7 @@ class MainWindow(QMainWindow):
     def _connect(self) -> None:
         QApplication.styleHints().colorSchemeChanged.connect(self.follow_appearance)
         FileDrops(self, self.welcome.zone).dropped.connect(self.add_paths)
-        self.failures.repeated.connect(self.session.said)
+        self.failures.repeated.connect(self.session.status_message)
         self.session.new_genres_typed.connect(self._ask_about_new_genres)
         self.sidebar.chosen.connect(self._show_scope)
         self.browser.listed.connect(self._choose_page)

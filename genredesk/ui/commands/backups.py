@@ -31,7 +31,7 @@ def add_commands(window: MainWindow) -> None:
             backups.restore(library.path, backup)
 
         def finish(_: None) -> None:
-            session.said.emit(f"Restored the backup of {backup.time:%Y-%m-%d %H:%M}")
+            session.status_message.emit(f"Restored the backup of {backup.time:%Y-%m-%d %H:%M}")
             window.scanner.rescan(asked=False)
 
         session.start(Job("Restoring", can_stop=False), work, finish)

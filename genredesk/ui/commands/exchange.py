@@ -97,6 +97,6 @@ def export_pieces(window: MainWindow) -> None:
     def done(kept: Path | None) -> None:
         words = f"Exported {counted(len(ids), 'piece')} to {display_path(file)}"
         backup = f"What it held before is kept as {display_path(kept.name)}" if kept else ""
-        window.session.said.emit(joined(words, backup))
+        window.session.status_message.emit(joined(words, backup))
 
     window.session.start(Job("Exporting", can_stop=False), work, done)

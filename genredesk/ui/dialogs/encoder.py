@@ -14,7 +14,9 @@ from genredesk.ui.window import MainWindow
 
 def install_encoder(window: MainWindow, source: Path) -> None:
     def analyse_again(_: None) -> None:
-        window.session.said.emit("The encoder is installed. Recordings are being analysed again.")
+        window.session.status_message.emit(
+            "The encoder is installed. Recordings are being analysed again."
+        )
         window.end_notice("encoder")
         window.scanner.rescan(asked=False)
 

@@ -46,13 +46,17 @@ def replay(
 
     def finish(outcome: Replayed | Batch | Cancelled | None) -> None:
         if isinstance(outcome, Cancelled):
-            session.said.emit(f"Stopped. {'Undo' if undo else 'Redo'} it again for the other files")
+            session.status_message.emit(
+                f"Stopped. {'Undo' if undo else 'Redo'} it again for the other files"
+            )
         elif outcome is None:
-            session.said.emit(f"There is nothing to {'undo' if undo else 'redo'}")
+            session.status_message.emit(f"There is nothing to {'undo' if undo else 'redo'}")
         elif isinstance(outcome, Replayed) and not outcome.is_done:
             _offer_to_skip(window, outcome, undo)
         elif isinstance(outcome, Replayed):
-            session.said.emit(joined("Undone" if undo else "Redone", batch_words(outcome.batch)))
+            session.status_message.emit(
+                joined("Undone" if undo else "Redone", batch_words(outcome.batch))
+            )
             if outcome.problems and not skip:
                 text = "The rest was " + ("undone." if undo else "done again.")
                 tell(window, "Some things were left as they are", text, outcome.problems)
@@ -77,7 +81,7 @@ def undo_since(window: MainWindow, first: Batch) -> None:
 
     def finish(steps: list[Replayed]) -> None:
         undone = counted(sum(step.is_done for step in steps), "step")
-        window.session.said.emit(joined("Undone", undone))
+        window.session.status_message.emit(joined("Undone", undone))
         if steps and not steps[-1].is_done:
             _offer_to_skip(window, steps[-1], undo=True)
         elif problems := [problem for step in steps for problem in step.problems]:

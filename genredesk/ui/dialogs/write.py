@@ -172,7 +172,7 @@ def _cells(entry: Entry) -> tuple[str, ...]:
 
 def _tell_result(window: MainWindow, result: Result) -> None:
     words = f"Wrote the genre of {counted(len(result.written), 'file')}"
-    window.session.said.emit(f"Stopped. {words}" if result.cancelled else words)
+    window.session.status_message.emit(f"Stopped. {words}" if result.cancelled else words)
     if result.failures:
         tell(
             window,

@@ -89,7 +89,7 @@ def _trust(window: MainWindow) -> None:
         words = f"Retraining will learn from the tags of {counted(trusted.pieces, 'piece')}"
         if trusted.new_genres:
             words += f". New genres: {', '.join(trusted.new_genres[:8])}"
-        window.session.said.emit(words)
+        window.session.status_message.emit(words)
         window.menus.refresh()
 
     ask(
@@ -107,7 +107,9 @@ def _distrust(window: MainWindow) -> None:
     ids, _ = window.browser.target()
 
     def said(count: int) -> None:
-        window.session.said.emit(f"No longer trusted: the tags of {counted(count, 'piece')}")
+        window.session.status_message.emit(
+            f"No longer trusted: the tags of {counted(count, 'piece')}"
+        )
         window.menus.refresh()
 
     window.session.edit(lambda library: training_labels.distrust(library, ids), said)

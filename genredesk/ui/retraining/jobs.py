@@ -21,4 +21,6 @@ def switch_model(session: LibrarySession, number: int) -> None:
     def work(library: Library) -> None:
         switch(library, number, job.control.checkpoint, job.report, nice=True)
 
-    session.start(job, work, lambda _: session.said.emit(f"Now using {model_name(number)}"))
+    session.start(
+        job, work, lambda _: session.status_message.emit(f"Now using {model_name(number)}")
+    )

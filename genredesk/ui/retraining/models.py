@@ -65,7 +65,7 @@ class ModelsDialog(Dialog):
         if chosen and (file := pick_new_file(self, f"Export model {chosen.number}", kinds)):
             session.edit(
                 lambda library: model_store.export(library, chosen.number, file),
-                lambda _: session.said.emit(
+                lambda _: session.status_message.emit(
                     f"Exported model {chosen.number} to {display_path(file)}"
                 ),
             )
@@ -80,5 +80,5 @@ class ModelsDialog(Dialog):
         session.start(
             Job("Importing a model", can_stop=False),
             lambda library: model_store.import_model(library, file),
-            lambda number: session.said.emit(f"Imported as model {number}"),
+            lambda number: session.status_message.emit(f"Imported as model {number}"),
         )

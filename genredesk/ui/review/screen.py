@@ -105,7 +105,7 @@ class Review(QFrame):
         if is_paging and not self.pages.groups and self.queue.is_ready:
             self.modes.setCurrentIndex(CARDS)
             if self.cards.group:
-                self._session.said.emit("No page is left. The rest come one by one")
+                self._session.status_message.emit("No page is left. The rest come one by one")
             return
         view = self._end if self.piece is None else self.pages if is_paging else self.cards
         if view is not self._views.currentWidget() or not self.isAncestorOf(self.focusWidget()):
