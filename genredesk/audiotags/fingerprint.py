@@ -3,7 +3,6 @@
 import hashlib
 import os
 from itertools import dropwhile, islice
-from pathlib import Path
 
 from genredesk.audiotags import layout
 from genredesk.audiotags.layout import Container, Source
@@ -14,7 +13,7 @@ _OGG_PAGES = 6
 
 def sound_hash(path: str | os.PathLike[str]) -> str:
     """32 hex digits, from the sound's length and samples of its bytes: cheap at any size."""
-    with Path(path).open("rb") as file:
+    with open(path, "rb") as file:  # noqa: PTH123 (a new Path for every file is slow)
         return hash_sound(Source(file))
 
 

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from genredesk.audiotags.blocks import Fields, Recording, load_recording
@@ -55,7 +54,7 @@ class Tags(NamedTuple):
 
 def read_tags(path: str | os.PathLike[str]) -> Tags:
     try:
-        with Path(path).open("rb") as file:
+        with open(path, "rb") as file:  # noqa: PTH123 (a new Path for every file is slow)
             return tags_of(load_recording(Source(file)))
     except OSError as error:
         raise UnreadableError(error.strerror or str(error)) from error
@@ -125,10 +124,10 @@ def _roles(performers: list[str]) -> list[str]:
 
 def _first(blocks: list[Fields], keys: tuple[str, ...]) -> list[str]:
     for block in blocks:
-        for key in keys:
+        for key in filter(block.__contains__, keys):
             texts = [
                 _decoded(text, block).strip("\0\ufeff \t\r\n")
-                for value in block.get(key, ())
+                for value in block[key]
                 for text in _stored(value)
             ]
             if any(texts):

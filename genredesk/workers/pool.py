@@ -23,7 +23,7 @@ from genredesk.errors import GenreDeskError
 HANG_SECONDS = 60
 BATCH_SECONDS = 0.2  # about so long does an urgent item wait for a worker
 LONGEST_BATCH_SECONDS = 0.4
-LARGEST_BATCH = 128
+LARGEST_BATCH = 256
 ITEMS_PER_WORKER = 4  # fewer do not repay starting another
 WHOLE_BATCH = -1
 

@@ -29,7 +29,7 @@ from genredesk.workers.tasks import Read, unreadable
 LISTING, SCORES = 2, 1
 LONG_QUEUE = 100  # recordings, for whose sound the suggestions by name should not wait
 COMMIT_SECONDS = 0.25
-COMMIT_PIECES = 300  # keeps the write lock, and the interpreter's, short
+COMMIT_PIECES = 250  # keeps the write lock, and the interpreter's, short
 
 
 @dataclass
@@ -156,9 +156,14 @@ class Scan:
 
     def _follow_music(self, library: Library) -> None:
         """Gives the decisions of files that are gone to their copies and new versions."""
+
+        def watch(done: int, total: int) -> None:
+            self._control.checkpoint()
+            self._reporter.report("Following moved music", done, total)
+
         writer = self._writer
         copies.group_copies(library, self._control.checkpoint)
-        heirs = handover.hand_over(library, writer.first_new, self._control.checkpoint)
+        heirs = handover.hand_over(library, writer.first_new, watch)
         writer.added = max(writer.added - sum(id >= writer.first_new for id in set(heirs)), 0)
         writer.moved += len(heirs)
         self._report.doubtful = doubts.count(library)

@@ -44,6 +44,7 @@ class Writer:
         self.first_new = 1 + (library.value("SELECT max(id) FROM pieces") or 0)
         self._library = library
         self._matcher = Matcher(library)
+        self._state: object = None  # the genres by which tags were last understood
 
     def store(self, readings: Iterable[FileReading], *, now: bool = True) -> Stored:
         """In one transaction. What is wanted `now` is never put off."""
@@ -51,8 +52,9 @@ class Writer:
         result = Stored([], [])
         stored: list[int] = []
         with library.transaction():
-            state = library.genre_state
-            self._meaning = cache(lambda spelled, ours: meaning(spelled, ours, state))
+            if (state := library.genre_state) is not self._state:
+                self._state = state
+                self._meaning = cache(lambda spelled, ours: meaning(spelled, ours, state))
             self._folder_id = cache(lambda folder: note_drive(library, folder))
             for reading in readings:
                 analysed = self._store_file(reading, now)

@@ -13,13 +13,15 @@ Ids = Iterable[int] | NDArray[np.int64]
 
 IN_IDS = "IN (SELECT value FROM json_each(?))"  # takes the value of id_list
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+
 
 def id_list(ids: Ids) -> str:
     return json.dumps(ids.tolist() if isinstance(ids, np.ndarray) else [int(id) for id in ids])
 
 
 def text_list(texts: Iterable[str]) -> str:
-    return json.dumps([storable(text) for text in texts], ensure_ascii=False)
+    return _ENCODER.encode(stored) if (stored := [storable(text) for text in texts]) else "[]"
 
 
 def join_slugs(slugs: Iterable[str]) -> str:

@@ -70,10 +70,11 @@ _PIECES = (
 )
 
 
-def hand_over(
-    library: Library, first_new: int, checkpoint: Callable[[], object] = lambda: None
-) -> list[int]:
-    """Ends a scan, whose new pieces have ids from `first_new`. Gives the pieces that took over."""
+def hand_over(library: Library, first_new: int, watch: Callable[[int, int], object]) -> list[int]:
+    """Ends a scan, whose new pieces have ids from `first_new`. Gives the pieces that took over.
+
+    `watch` is told how many lost pieces have been sought, and of how many. It may raise to stop.
+    """
     library.define("stem", lambda name: (name.rpartition(b".")[0] or name) + b".")
     found = " OR ".join(f"EXISTS (SELECT 1 FROM pieces c WHERE {c} AND {_LIVE})" for c in _CLUES)
     library.define("is_attached", cache(is_attached))
@@ -84,7 +85,7 @@ def hand_over(
     ).tolist()
     successors = []
     for start in range(0, len(ids), MOST_COPIES):
-        checkpoint()
+        watch(start, len(ids))
         with library.transaction():
             successors += [_seek(library, id, first_new) for id in ids[start : start + MOST_COPIES]]
         library.give_way()
