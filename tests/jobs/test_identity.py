@@ -149,6 +149,14 @@ def test_a_tune_moves_to_another_book(scan, music, decide, source, target, mende
     assert (row.path.stem, row.number, row.offline) == (target, 0, False)
 
 
+def test_the_last_tune_of_a_book_moves_to_another(scan, music, decide):
+    scan(book(music / "a.abc", air(1)), book(music / "b.abc", air(2)))
+    decide(music / "a.abc")
+    book(music / "a.abc", "% moved to b.abc\n"), book(music / "b.abc", air(2), air(1))
+    scan()
+    assert [(row.path.name, row.number) for row in scan.rows("decided:folk")] == [("b.abc", 1)]
+
+
 def test_tunes_that_share_a_title_are_told_apart(scan, music, decide, decided):
     scan(book(music / "a.abc", air(1, "Alpha"), air(2)))
     decide(music, number=1)

@@ -26,8 +26,11 @@ _DECISION = ", ".join(JOURNALLED["decisions"])
 _JOURNAL = ", ".join(f"{s}_{column}" for s in ("old", "new") for column in JOURNALLED["decisions"])
 _HAS_DECISION = "EXISTS (SELECT 1 FROM decisions d WHERE d.id = p.id AND genres || words > '')"
 
+# Its file is there, but no music can be read from it, as when a book's last tune was cut out.
+_IS_EMPTIED = "error NOTNULL AND kind > '' AND stamp > ''"
+
 # How a live piece `c` may be found from the lost piece `p`. ?1 is the first id of this scan.
-_LIVE = "NOT +c.offline AND NOT +c.removed"
+_LIVE = "NOT +c.offline AND NOT +c.removed AND c.id != p.id AND (p.offline OR c.error ISNULL)"
 _UNDER_ITS_NAME = (
     "c.folder_id = p.folder_id AND c.name > stem(p.name)"
     " AND c.name < CAST(stem(p.name) || x'ff' AS BLOB) AND p.number = 0 AND c.id > p.id"
@@ -79,8 +82,9 @@ def hand_over(library: Library, first_new: int, watch: Callable[[int, int], obje
     found = " OR ".join(f"EXISTS (SELECT 1 FROM pieces c WHERE {c} AND {_LIVE})" for c in _CLUES)
     library.define("is_attached", cache(is_attached))
     ids = library.ids(
-        "SELECT p.id FROM pieces p INDEXED BY pieces_offline JOIN folders f ON f.id = folder_id"
-        f" WHERE offline AND NOT removed AND iif(is_attached(mount), {found}, 0)",
+        "SELECT p.id FROM pieces p CROSS JOIN folders f ON f.id = folder_id"
+        f" WHERE (offline OR {_IS_EMPTIED}) AND NOT removed"
+        f" AND iif(is_attached(mount), {found}, 0)",
         [first_new],
     ).tolist()
     successors = []
