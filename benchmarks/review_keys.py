@@ -9,9 +9,8 @@ from collections.abc import Sequence
 
 from genredesk.library.catalogue.inheritance import DecisionScope
 from genredesk.library.db.connection import Library
-from genredesk.library.labels.group_decisions import decide_groups, split_off
 from genredesk.library.predictions import suggestions
-from genredesk.library.search.cards import card_for, offered_genres
+from genredesk.library.search.cards import answer, card_for, offered_genres
 from genredesk.library.search.groups import Group, review_groups
 from genredesk.ui.review.card import DIGITS
 from genredesk.ui.review.page import COLUMNS, ROWS, next_page
@@ -43,7 +42,7 @@ def _pages(library: Library, tracks: dict[int, Track]) -> int:
         for group in page[: COLUMNS * ROWS]:
             passed.update(group.ids)
             if group.genre and all(tracks[id].is_right(group.genre) for id in group.ids):
-                decide_groups(library, group.scope, [group.id], [group.genre], only=group.ids)
+                answer(library, group, [group.genre], group.ids)
             else:
                 keys += 1
     return keys
@@ -61,9 +60,8 @@ def _card(library: Library, group: Group, tracks: dict[int, Track]) -> int:
     keys = 1 if genre in guesses[:CHOICES] else _typed(library, genre, guesses)
     keys += 2 * len(card.odd.symmetric_difference(wrong))
     right = [id for id in group.ids if id not in wrong]
-    decide_groups(library, group.scope, [group.id], [genre], only=right)
+    answer(library, group, [genre], right)
     if wrong:
-        split_off(library, wrong)
         rest = Group(DecisionScope.PIECE, wrong[0], group.name, wrong, None, 0)
         keys += _card(library, rest, tracks)
     return keys

@@ -9,7 +9,7 @@ from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import accept, decisions, genres, group_decisions
 from genredesk.library.labels.decisions import Decision
-from genredesk.library.search import browse
+from genredesk.library.search import browse, cards
 from genredesk.library.search.groups import review_groups
 from genredesk.library.search.selection import decide_selection, select
 from genredesk.library.search.syntax import QueryError
@@ -93,12 +93,12 @@ def test_a_merge_of_genres_reaches_what_is_inherited(library):
 
 
 def test_an_artist_is_one_group_less_its_albums_of_another_genre(library):
-    add(library, "abc", artist="Zed Quill", album="First")
-    add(library, "de", artist="Zed Quill", album="Second")
+    add(library, "abcg", artist="Zed Quill", album="First")
+    add(library, "dehj", artist="Zed Quill", album="Second")
     add(library, "f", artist="Zed Quill")
-    add(library, "gh", "metal", artist="Zed Quill", album="Loud")
+    add(library, "wxyz", "metal", artist="Zed Quill", album="Loud")
     add(library, "i")
-    assert summary(library) == [("artist", "Zed Quill", 6), ("album", "Loud", 2), ("piece", "i", 1)]
+    assert summary(library) == [("artist", "Zed Quill", 9), ("album", "Loud", 4), ("piece", "i", 1)]
 
 
 def test_a_compilation_is_one_group_only_if_its_tracks_are_alike(library):
@@ -163,3 +163,20 @@ def test_a_recording_that_is_yet_to_be_heard_is_in_its_group(library):
     stock.add(library, "b", artist="Zed Quill", analysis="", packed=None, prediction=None)
     [group] = review_groups(library)
     assert (len(group.ids), tag(library, group.query, "rock")) == (2, (2, 0))
+
+
+@pytest.mark.parametrize("by_query", [True, False])
+def test_an_album_left_out_of_its_artists_group_inherits_nothing(library, by_query):
+    add(library, "abcdeghijklm", artist="Zed Quill")
+    add(library, "wxyz", "metal", artist="Zed Quill", album="Loud")
+    artist, album = review_groups(library)
+    if by_query:
+        tag(library, artist.query, "soul")
+    else:
+        cards.answer(library, artist, ["soul"], artist.ids)
+    add(library, "f", artist="Zed Quill")
+    assert stock.titles(library, "list:inherited") == ["f"]
+    assert tag(library, album.query, "metal") == (4, 0)
+    undo.undo(library)
+    undo.undo(library)
+    assert library.rows("SELECT genres FROM albums") == [("",)]

@@ -16,10 +16,11 @@ class DecisionScope(StrEnum):
 
 
 SPLIT_OFF = "apart"  # the scope of an undecided piece that is not like its album or artist
+NO_GENRES = ","  # the genres of an undecided album that is not like its artist
 
 # SQL over p (pieces) and d (decisions): a list of slugs, or empty text.
 INHERITED = (
-    f"iif(d.genres > '' OR d.scope = '{SPLIT_OFF}', '', coalesce("
+    f"iif(d.genres > '' OR d.scope = '{SPLIT_OFF}', '', coalesce(nullif(coalesce("
     "(SELECT nullif(genres, '') FROM albums WHERE id = p.album_id),"
-    " (SELECT genres FROM artists WHERE id = p.artist_id), ''))"
+    f" (SELECT genres FROM artists WHERE id = p.artist_id)), '{NO_GENRES}'), ''))"
 )

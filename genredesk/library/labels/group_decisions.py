@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from genredesk.library.catalogue.inheritance import SPLIT_OFF, DecisionScope
+from genredesk.library.catalogue.inheritance import NO_GENRES, SPLIT_OFF, DecisionScope
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, id_list, join_slugs
@@ -65,6 +65,12 @@ def decide_groups(
             f"decisions {_LISTED}",
             [id_list(only), listed, *((origin, scope) if slugs else ("", ""))],
         )
+
+
+def split_off_albums(library: Library, albums: Ids) -> None:
+    """Within a batch: until they are decided, these inherit nothing from their artists."""
+    source = f"albums {_LISTED} AND t.genres = ''"
+    history.change(library, "albums", {"genres": "?2"}, source, [id_list(albums), NO_GENRES])
 
 
 def split_off(library: Library, ids: Ids) -> int:

@@ -1,13 +1,15 @@
-"""What a person needs to see of a group in order to decide it."""
+"""What a person needs to see of a group in order to decide it, and what their answer does."""
 
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from genredesk.library.catalogue.inheritance import DecisionScope
+from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, id_list, split_slugs
 from genredesk.library.identity.doubts import IN_DOUBT
+from genredesk.library.labels import decisions, group_decisions
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.predictions.explanations import name_says, pooled_guess
 from genredesk.library.search.groups import Group
@@ -59,6 +61,40 @@ def card_for(library: Library, group: Group) -> Card:
         split_slugs(Counter(decided).most_common(1)[0][0]),
         *_others(library, group),
     )
+
+
+def answer(
+    library: Library,
+    group: Group,
+    genres: Sequence[str],
+    ids: Sequence[int],
+    origin: Origin = Origin.SET,
+) -> None:
+    """Gives genres to the pieces `ids`, and splits off the rest of the group.
+
+    It is the album's or artist's decision too, unless most of its pieces are left otherwise.
+    """
+    with history.batch(library, "tag", ""):
+        slugs = decisions.slugs_for(library, genres)
+        is_whole = group.scope != DecisionScope.PIECE and _most_agree(library, group, slugs, ids)
+        scope = group.scope if is_whole else DecisionScope.PIECE
+        group_decisions.decide_groups(library, scope, [group.id], slugs, only=ids, origin=origin)
+        if is_whole:
+            group_decisions.split_off(library, set(group.ids).difference(ids))
+            group_decisions.split_off_albums(library, group.other_albums)
+
+
+def _most_agree(library: Library, group: Group, slugs: Sequence[str], ids: Ids) -> bool:
+    are_compatible, balance = library.genre_state.all.are_compatible, 0
+    for is_answered, genres, count in library.rows(
+        f"SELECT id {IN_IDS}, d.genres, count(*) FROM pieces CROSS JOIN decisions d USING (id)"
+        f" WHERE {group.scope}_id = ? AND NOT removed AND coalesce(album_id, 0) NOT {IN_IDS}"
+        " GROUP BY 1, 2",
+        [id_list(ids), group.id, id_list(group.other_albums)],
+    ):
+        agrees = any(are_compatible(one, slug) for one in split_slugs(genres) for slug in slugs)
+        balance += count if is_answered or agrees else -count
+    return balance >= 0
 
 
 def offered_genres(library: Library) -> set[str]:

@@ -18,6 +18,7 @@ class Selection(NamedTuple):
     ids: Sequence[int]
     scope: DecisionScope = DecisionScope.PIECE
     groups: Sequence[int] = ()  # the albums or artists among them
+    other_albums: Sequence[int] = ()  # an artist's albums that were left out
 
 
 def select(library: Library, query: str) -> Selection:
@@ -26,7 +27,11 @@ def select(library: Library, query: str) -> Selection:
     for term in terms:
         if term.field.lower() == "group":
             scope, id = parse_group(term.value)
-            return Selection(ids, scope, [] if scope == DecisionScope.PIECE else [id])
+            left_out = [
+                one.value for one in parse(query) if one.is_excluded and one.field == "album_id"
+            ]
+            albums = [int(album) for value in left_out for album in value.split(",")]
+            return Selection(ids, scope, [] if scope == DecisionScope.PIECE else [id], albums)
     fields = {term.field.lower().removesuffix("_id") for term in terms}
     if not fields or not fields <= {"album", "artist"}:
         return Selection(ids)
@@ -44,7 +49,7 @@ def decide_selection(
     library: Library, selection: Selection, decision: Decision, mode: Mode = Mode.SET
 ) -> tuple[int, int]:
     """Counts the pieces that changed, and those left as they are for a narrower decision."""
-    ids, scope, groups = selection
+    ids, scope, groups, other_albums = selection
     genres, tags, note = decision
     if not groups or genres is None or mode != Mode.SET:
         return decisions.decide(library, ids, genres, tags=tags, note=note, mode=mode), 0
@@ -52,6 +57,8 @@ def decide_selection(
         reach = group_decisions.reach(library, scope, groups)
         reached = [id for id in ids if reach.get(id)]
         group_decisions.decide_groups(library, scope, groups, genres, only=reached)
+        if genres:
+            group_decisions.split_off_albums(library, other_albums)
         decisions.decide(library, [id for id in ids if id not in reach], genres)
         if tags is not None or note is not None:
             decisions.decide(library, ids, tags=tags, note=note)

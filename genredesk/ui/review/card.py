@@ -8,14 +8,11 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from genredesk.library.catalogue.inheritance import DecisionScope
-from genredesk.library.db import history
-from genredesk.library.db.connection import Library
 from genredesk.library.identity import doubts
-from genredesk.library.labels import genres, group_decisions
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.search import browse
 from genredesk.library.search.browse import Row
-from genredesk.library.search.cards import Card, card_for
+from genredesk.library.search.cards import Card, answer, card_for
 from genredesk.library.search.groups import Group
 from genredesk.ui.review.covers import Covers, CoverView
 from genredesk.ui.review.queue import ReviewQueue
@@ -187,22 +184,8 @@ class CardView(QWidget):
         if not (group and card and names and ids):
             self._show_card()
             return
-        accepted = card.accepted if self.with_accepted.isChecked() else []
-        # The few that were left over, or that stayed ticked, do not speak for the whole group.
-        slugs = [genres.find(self._session.library.genre_state, name) or "" for name in names]
-        agreeing = len(ids) + max(len(accepted), *(card.settled[slug] for slug in slugs))
-        is_whole = 2 * agreeing >= len(group.ids) + card.settled.total()
-        scope = group.scope if is_whole else DecisionScope.PIECE
-
-        def edit(library: Library) -> None:
-            with history.batch(library, "tag", ""):
-                group_decisions.decide_groups(
-                    library, scope, [group.id], names, only=[*ids, *accepted], origin=origin
-                )
-                if scope != DecisionScope.PIECE:
-                    group_decisions.split_off(library, apart)
-
-        self._queue.decide(ids, edit)
+        chosen = [*ids, *card.accepted] if self.with_accepted.isChecked() else ids
+        self._queue.decide(ids, lambda library: answer(library, group, names, chosen, origin))
         if apart:
             self._set_apart(group, ids, apart)
         self._turn(1)

@@ -11,11 +11,10 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
-from genredesk.library.labels import group_decisions
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.search import browse
 from genredesk.library.search.browse import Row
-from genredesk.library.search.cards import offered_genres
+from genredesk.library.search.cards import answer, offered_genres
 from genredesk.library.search.groups import Group
 from genredesk.ui.review.covers import Covers
 from genredesk.ui.review.queue import ReviewQueue
@@ -131,10 +130,8 @@ class PageView(QWidget):
 
             def edit(library: Library) -> None:
                 with history.batch(library, "confirm", text):
-                    for scope, id, _, ids, *_ in groups:
-                        group_decisions.decide_groups(
-                            library, scope, [id], [genre], only=ids, origin=Origin.CONFIRMED
-                        )
+                    for group in groups:
+                        answer(library, group, [genre], group.ids, Origin.CONFIRMED)
 
             self._pages.append(self.groups)
             self._queue.decide([id for group in groups for id in group.ids], edit)
