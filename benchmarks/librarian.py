@@ -18,13 +18,13 @@ from typing import NamedTuple
 from unittest import mock
 
 from benchmarks.results import markdown, record
+from benchmarks.review_keys import keys_to_finish
 from genredesk.context import weighing
 from genredesk.context.weights import Weights, bundled_weights
-from genredesk.library.db.connection import Library
+from genredesk.context.words import concert_music
 from genredesk.library.labels.accept import accept
 from genredesk.library.search import browse
 from genredesk.library.search.browse import Row
-from genredesk.names.table import CONCERT_MUSIC
 from genredesk.taxonomy.spellings import genres_meant
 from genredesk.training.metrics import calibration_error
 from tools.context import librarians
@@ -92,12 +92,8 @@ def play(tracks: Sequence[Track], weights: Sequence[Weights], review: bool = Fal
             listed = set(browse.find(library, "list:disagrees").tolist())
             rows = browse.rows(library, ids)
             outcomes += map(Outcome, some, rows, (row.id in listed for row in rows))
-            keys += finish(library, some) if review else 0
+            keys += keys_to_finish(library, some) if review else 0
     return Afternoon(outcomes, keys)
-
-
-def finish(library: Library, tracks: Sequence[Track]) -> int:
-    return 0
 
 
 def with_tags(tracks: Sequence[Track]) -> list[Track]:
@@ -129,7 +125,7 @@ def owners_libraries(corpora: Path) -> Iterator[list[Track]]:
 
 
 def in_composers_folders(tracks: Sequence[Track]) -> list[Track]:
-    periods = TAXONOMY.genres_of(CONCERT_MUSIC)
+    periods = TAXONOMY.genres_of(concert_music())
     return [
         replace(one, performer="", composer="", title="", folder=name)
         for one in tracks

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from genredesk.cli import output
-from genredesk.cli.opening import opened
+from genredesk.cli.opening import opened, settle
 from genredesk.wording import percent
 
 if TYPE_CHECKING:
@@ -46,12 +46,11 @@ def list_command(
       decided: suggestion: filegenre: origin: has: heard:
     """
     from genredesk.library.exchange.records import piece_fields
-    from genredesk.library.predictions import suggestions
     from genredesk.library.search import browse
 
     order = click.Choice(browse.SORTS).convert(sort, None, None)
     with opened(path, create=False) as library:
-        suggestions.settle(library)
+        settle(library)
         ids = browse.find(library, query, sort=order, descending=reverse)[:limit]
         if count:
             output.say(str(len(ids)))

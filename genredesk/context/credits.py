@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from genredesk.context.evidence import Labels
+from genredesk.context.words import concert_music
 from genredesk.names.lookup import Match, in_credit, in_heading, in_label, name_key
-from genredesk.names.table import CONCERT_MUSIC, WELL_KNOWN, Shares, Standing
+from genredesk.names.table import WELL_KNOWN, Shares, Standing
 from genredesk.taxonomy.tree import bundled_taxonomy
 
 
@@ -72,4 +73,4 @@ def _domain(match: Match) -> Shares:
 
 
 def _is_concert(match: Match) -> bool:
-    return _domain(match)[0][0] == CONCERT_MUSIC
+    return _domain(match)[0][0] == concert_music()

@@ -69,7 +69,7 @@ class Batch:
         self.artist_size, self.album_size = (counts / (counts + 2)).T[:, :, None]
         features = [{name for c in claims for name in c.features} for claims in self.claims[NAMES]]
         self._has_period = np.array([["composer genre" in names] for names in features])
-        self._has_name = np.array([[WELL_KNOWN_NAME in names] for names in features])
+        self.has_name = np.array([[WELL_KNOWN_NAME in names] for names in features])
 
     def mask(self, slugs: Iterable[Iterable[str]]) -> Mask:
         """(pieces, nodes): true at each piece's slugs."""
@@ -100,8 +100,8 @@ class Batch:
                 *(own.log_within * period, artist_within * period),
                 ~is_known & self.has_content[:, None],
                 # A name and the sound often err together, so the content then counts for less.
-                own.log_family * self._has_name,
-                self.artist.log_family * self.artist_size * self._has_name,
+                own.log_family * self.has_name,
+                self.artist.log_family * self.artist_size * self.has_name,
             ]
         )
 
@@ -116,12 +116,13 @@ class Batch:
     def kernel_row(self, claim: Claim) -> int:
         return self.nodes.index[claim.node] + claim.is_near * len(self.nodes.slugs)
 
-    def source_ratios(self, claims: Sequence[Sequence[Claim]]) -> Matrix:
-        """(pieces, nodes): one source's likelihood ratios."""
+    def source_ratios(self, claims: Sequence[Sequence[Claim]], near: bool = True) -> Matrix:
+        """(pieces, nodes): one source's likelihood ratios, with or without its near misses."""
         odds = np.zeros((len(claims), len(self.nodes.kernel)))
         for row, some in zip(odds, claims, strict=True):
             for claim in some:
-                row[self.kernel_row(claim)] += claim.share * _odds(claim.features, self.weights)
+                if near or not claim.is_near:
+                    row[self.kernel_row(claim)] += claim.share * _odds(claim.features, self.weights)
         return 1 + odds @ self.nodes.kernel if odds.any() else np.ones(self.listed.shape)
 
 

@@ -36,6 +36,7 @@ def _chain(
     family, genre = family_of(node, taxonomy), taxonomy.genre_of(node)
     near = Claim(family, share, (*features, f"{source} near"), is_near=True)
     if source in _TABLE_SOURCES:
+        near = near._replace(features=(*near.features, f"{features[0]} near"))
         features = (*features, f"name in {family_of(slug, bundled_taxonomy())}")
     claims = [Claim(family, share, features), near]
     if genre != family:
@@ -68,7 +69,8 @@ def _claims_of(name: Credited, part: float, has_content: bool, genres: Genres) -
         source = "listed name"
     for slug, share in name.nodes:
         claims += _chain(slug, part * share, tuple(features), source, genres)
-    for slug, share in entry.also:
+    # The catalogues' lesser genres for a name that they confirm are mostly noise.
+    for slug, share in entry.also if entry.standing != Standing.CONFIRMED else ():
         if (node := genres.current(slug)) in genres.taxonomy:
             claims.append(Claim(node, part * share, (*features, f"name {entry.standing} also")))
     return tuple(claims)

@@ -31,15 +31,16 @@ class TagSupport(IntEnum):
 class Weighed(NamedTuple):
     prediction: Prediction
     tag_support: TagSupport = TagSupport.NONE
-    is_disputed: bool = False  # the content is strongly against the name
 
 
 class Posterior(NamedTuple):
-    probabilities: Matrix  # (pieces, nodes)
-    name_led: Mask  # (pieces,): a name backs the likeliest family, and no tag or decision does
-    content_ratio: Matrix  # (pieces,): the content's likelihood ratio for that family
-    without_names: Matrix  # (pieces, nodes)
-    backed: Mask  # (pieces, nodes): what names or decisions speak for
+    probabilities: Matrix  # (pieces, nodes), as are the next three
+    without_names: Matrix
+    without_content: Matrix
+    backed: Mask  # what names or decisions speak for
+    # (pieces,): the content's likelihood ratio for what a well-known name says. It is infinite
+    # where there is no dispute to settle: a tag or a decision sides with either.
+    agreement: Matrix
 
 
 def weigh(
@@ -65,21 +66,22 @@ def posterior(batch: Batch) -> Posterior:
     """The model's own answer, before disputes and the person's decisions have their say."""
     ratios = {source: batch.source_ratios(batch.claims[source]) for source in SOURCES}
     beside_names, content = batch.log_content()
-    unnamed = batch.log_prior() + sum(np.log(ratios[s]) for s in SOURCES if s is not NAMES)
-    scores = unnamed + beside_names + np.log(ratios[NAMES])
-    probabilities, same_family = softmax(scores), batch.nodes.same_family
-    leaders = np.arange(len(scores)), (probabilities @ same_family).argmax(axis=1)
+    nodes, prior, names = batch.nodes, batch.log_prior(), np.log(ratios[NAMES])
+    rest = prior + sum(np.log(ratios[source]) for source in SOURCES if source is not NAMES)
+    probabilities = softmax(rest + names + beside_names)
     # A source speaks for a node where its ratio is above its mean under the prior.
-    backs = {s: ratio > 1.001 * (ratio @ batch.nodes.prior)[:, None] for s, ratio in ratios.items()}
-    leads = {source: (mask @ same_family > 0)[leaders] for source, mask in backs.items()}
-    heard = softmax(batch.log_prior() + content) @ same_family
-    taught = (batch.own.taught @ same_family > 0)[leaders]
+    backs = {s: ratio > 1.001 * (ratio @ nodes.prior)[:, None] for s, ratio in ratios.items()}
+    named = batch.source_ratios(batch.claims[NAMES], near=False) - 1
+    named = named * nodes.prior / np.maximum(named @ nodes.prior, 1e-12)[:, None]
+    heard = softmax(prior + content) @ nodes.same_family / (nodes.prior @ nodes.same_family)
+    agreement = (named * np.where(batch.own.taught @ nodes.same_family, heard, 1)).sum(axis=1)
+    is_sided = (probabilities * (backs[TAGS] | backs[DECISIONS])).sum(axis=1) > 0.5
     return Posterior(
         probabilities,
-        leads[NAMES] & ~leads[TAGS] & ~leads[DECISIONS] & taught,
-        (heard / (batch.nodes.prior @ same_family))[leaders],
-        softmax(unnamed + content),
+        softmax(rest + content),
+        softmax(rest + names),
         backs[NAMES] | backs[DECISIONS],
+        np.where(batch.has_name[:, 0] & ~is_sided, agreement, np.inf),
     )
 
 
@@ -101,16 +103,18 @@ def _weigh_batch(
     batch: Batch, own: Sequence[Prediction], evidence: Sequence[Evidence], genres: Genres
 ) -> list[Weighed]:
     weights, nodes, found = batch.weights, batch.nodes, posterior(batch)
-    disputed = found.name_led & (found.content_ratio < weights.dispute_ratio)
-    kept = np.where(disputed, weights.dispute_share, 1)[:, None]
-    shares = kept * found.probabilities + (1 - kept) * found.without_names
+    share = weights.dispute_share
+    shares = np.where(
+        found.agreement[:, None] < weights.dispute_ratio,
+        share * found.without_content + (1 - share) * found.without_names,
+        found.probabilities,
+    )
     for row, one in enumerate(evidence):
         slug = one.inherited[0] if one.inherited else ruling_decision(one)
         if slug in nodes.index:
             sure = 1 if one.inherited else weights.decided_share
             shares[row] *= 1 - sure
             shares[row, nodes.index[slug]] += sure
-            disputed[row] = False
     support = _tag_support(batch, evidence, shares, found.backed)
     has_context = np.count_nonzero(batch.named | batch.artist.listed | batch.album.listed, axis=1)
     shares, shown = _collapse(shares, batch)
@@ -119,7 +123,7 @@ def _weigh_batch(
         if has_context[row]:
             by_node = dict(zip(slugs[shown[row]], shares[row, shown[row]].tolist(), strict=True))
             prediction = Prediction.of(by_node, genres.taxonomy, content.votes)
-            results.append(Weighed(prediction, TagSupport(support[row]), bool(disputed[row])))
+            results.append(Weighed(prediction, TagSupport(support[row])))
         else:
             results.append(Weighed(content))
     return results

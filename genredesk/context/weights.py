@@ -16,7 +16,7 @@ class Weights:
     priors: dict[str, dict[str, float]]  # of "recording" and "score": each node's own share
     neighbours: dict[str, dict[str, float]]  # the families confused with each, summing to 1
     dispute_ratio: float  # content disputes a name below this likelihood ratio
-    dispute_share: float  # how often the context is right in a dispute
+    dispute_share: float  # how often the name is right in a dispute
     decided_share: float  # how often a piece is what its artist's decided pieces agree on
 
 

@@ -37,6 +37,11 @@ def in_folders(labels: Labels, state: GenreState) -> Stated | None:
     return None
 
 
+def concert_music() -> str:
+    """The domain whose genres are composers' periods."""
+    return str(_table()["concert-music"])
+
+
 @cache
 def catch_all_domains() -> frozenset[str]:
     return frozenset(_table()["catch-all"])

@@ -28,7 +28,7 @@ def rescore(
 ) -> int:
     """Counts the pieces rescored. If it is cancelled or killed, the next one does the rest."""
     reporter = ProgressReporter(on_progress)
-    if not library.value("SELECT 1 FROM features LIMIT 1"):
+    if not store.has_features(library):
         return 0
     model = model or active_model(library.path)
     version = model.load().version

@@ -16,8 +16,6 @@ from genredesk.paths import RESOURCES
 
 TABLE = RESOURCES / "context" / "names.tsv.gz"
 
-CONCERT_MUSIC = "academic"  # the domain whose genres are the composers' periods
-
 Shares = tuple[tuple[str, float], ...]  # slugs of the bundled taxonomy, the likeliest first
 
 

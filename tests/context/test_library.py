@@ -1,7 +1,9 @@
 import pytest
 
+from genredesk.library.catalogue.inheritance import DecisionScope
 from genredesk.library.labels import decisions, genres
 from genredesk.library.labels.accept import accept
+from genredesk.library.labels.group_decisions import decide_groups
 from genredesk.library.predictions import suggestions
 from genredesk.library.predictions.explanations import explain, name_says, pooled_guess
 from genredesk.library.search import browse
@@ -56,6 +58,27 @@ def test_content_that_is_strongly_against_a_name_leaves_the_piece_for_review(lib
 def test_a_tag_that_content_or_name_agrees_with_settles(library, heard, artist):
     id = add(library, "A", heard, artist=artist, file_genres=["Reggae"])
     assert accept(library, [id]) and row(library, id).genres == ("reggae",)
+
+
+def test_a_tag_alone_waits_for_the_sound(library):
+    alone = listed(library, "a.mp3", file_genres=["Reggae"])
+    named = listed(library, "b.mp3", file_genres=["Reggae"], artist="Peter Tosh")
+    accept(library, [alone, named])
+    assert (row(library, alone).genre, row(library, alone).genres) == ("reggae", ())
+    assert row(library, named).genres == ("reggae",)
+
+
+def test_sure_content_does_not_settle_against_a_famous_name_either(library):
+    id = add(library, "A", {"bop": 0.99}, kind="midi", composer="J. S. Bach")
+    shown = browse.details(library, id).shown.probabilities
+    assert not row(library, id).suggestion and min(shown["bop"], shown["baroque"]) > 0.15
+
+
+def test_a_later_arrival_inherits_its_artists_decision(library):
+    first = row(library, add(library, "A", {"metal": 0.9}, artist="Slayer"))
+    decide_groups(library, DecisionScope.ARTIST, [first.artist_id], ["punk"])
+    later = row(library, add(library, "B", {"metal": 0.99}, artist="SLAYER"))
+    assert (later.suggestion, later.style, later.genres) == ("rock", "punk", ())
 
 
 def test_a_tag_that_both_contradict_is_listed(library):

@@ -10,9 +10,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from genredesk.context.words import concert_music
 from genredesk.names.spelling import name_words, sound_key, spelling_key
 from genredesk.names.table import (
-    CONCERT_MUSIC,
     TABLE,
     WELL_KNOWN,
     Entry,
@@ -50,7 +50,7 @@ def build(corpus: Path) -> list[str]:
     others = Counter(
         sound_key(name_words(name)[-1:])
         for name, labels in known.values()
-        if labels and TAXONOMY.domain_of(labels[0]) != CONCERT_MUSIC
+        if labels and TAXONOMY.domain_of(labels[0]) != concert_music()
     )
     composers: dict[str, Composer] = {}
     aliases: dict[str, str] = {}
@@ -109,7 +109,7 @@ def _meaning(raw: str) -> list[str]:
     """Discogs gives "Rock: Hardcore", where the style alone would mean something else."""
     broad, _, style = raw.partition(": ")
     if raw == "classical":
-        return [CONCERT_MUSIC]
+        return [concert_music()]
     general, narrow = genres_meant(broad, TAXONOMY), genres_meant(style, TAXONOMY)
     elsewhere = style in ("Hardcore", "Instrumental", "Electro", "Ballad", "Vocal", "Experimental")
     within = [one for one in narrow if any(TAXONOMY.is_within(one, g) for g in general)]
@@ -171,14 +171,14 @@ def _composer(key: str, person: Composer, other: Entry | None) -> Entry:
     is_long_dead = (person.died or (person.born or 0) + 100) < LONG_DEAD
     is_known = bool(other and other.standing in WELL_KNOWN)
     name = person.short_name() if person.fame >= FAMOUS or (is_known and is_long_dead) else ""
-    if other and TAXONOMY.domain_of(other.nodes[0][0]) != CONCERT_MUSIC:
+    if other and TAXONOMY.domain_of(other.nodes[0][0]) != concert_music():
         if is_known or not (is_long_dead or person.fame >= FAMOUS):
             # Youmans, Joplin and Robert Johnson are not what their dates would make them.
             return other._replace(key=key, name=name if person.fame >= HOUSEHOLD_NAME else "")
     elif other and is_known:
         if (
             other.standing == Standing.TWO
-            and _agreeing(dict(other.also), CONCERT_MUSIC) < AGREEMENT
+            and _agreeing(dict(other.also), concert_music()) < AGREEMENT
         ):
             return Entry(key, name, Standing.TWO, periods, other.also, periods, *dates)  # Gershwin
         if other.nodes[0][0] in PERIODS:
@@ -190,13 +190,13 @@ def _composer(key: str, person: Composer, other: Entry | None) -> Entry:
     elif is_long_dead and periods[0][0] != list(PERIODS)[-1] and not person.writes_songs:
         standing = Standing.EARLIER
     else:
-        return Entry(key, "", Standing.RECENT, ((CONCERT_MUSIC, 1.0),), (), periods, *dates)
+        return Entry(key, "", Standing.RECENT, ((concert_music(), 1.0),), (), periods, *dates)
     return Entry(key, name, standing, periods, (), periods, *dates)
 
 
 def _is_free(key: str, entries: Mapping[str, Entry]) -> bool:
     """Whether a spelling may stand for a composer: it is nobody else's name."""
-    return key not in entries or TAXONOMY.domain_of(entries[key].nodes[0][0]) == CONCERT_MUSIC
+    return key not in entries or TAXONOMY.domain_of(entries[key].nodes[0][0]) == concert_music()
 
 
 def _surnames(

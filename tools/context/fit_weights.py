@@ -30,8 +30,11 @@ GENRES = genres_of(GenreState.of(TAXONOMY, []))
 MEDIA = {"recording": False, "score": True}
 NEIGHBOURS = 6
 # Standard deviations of the Gaussian penalty. A genre's own weight rests on a few artists.
-SPREAD, GENRE_SPREAD, EXPONENT_SPREAD = 3.0, 0.4, 0.3
+SPREAD, GENRE_SPREAD, EXPONENT_SPREAD = 3.0, 0.2, 0.3
 FAR_NAMES_SETTLED = 0.03  # the most that may be, which sets where a dispute begins
+LEAST_DISPUTE_RATIO = 0.2
+FAR_NAMES = 0.01  # the share of a library's names that is taken to be another's
+DISPUTE_MARGIN = 0.25  # each side of a dispute keeps so much, so that a person decides it
 
 
 class Likelihood:
@@ -148,27 +151,31 @@ def _with_disputes(weights: Weights, recordings: Sequence[Sample]) -> Weights:
     tracks = list({id(one.track.content): one.track for one in reversed(plain)}.values())
     renamed = librarians.with_far_names(tracks, tracks)
     far, own = (samples([replace(t, title="") for t in some]) for some in (renamed, tracks))
-    ratios, is_right, is_sure = _name_led(far, weights)
-    wrong = np.sort(ratios[is_sure & ~is_right])[::-1]
+    agreement, far_right, is_settled_wrongly = _disputes(far, weights)
+    wrong = np.sort(agreement[is_settled_wrongly & np.isfinite(agreement)])[::-1]
     allowed = int(FAR_NAMES_SETTLED * len(far))
-    least = float(wrong[allowed]) if len(wrong) > allowed else 0.0
-    # Disputes are judged as if one name in twenty were another's.
-    own_ratios, own_right, _ = _name_led(own, weights)
-    right = (own_right & (own_ratios < least)).sum() + 0.05 * (is_right & (ratios < least)).sum()
-    disputes = (own_ratios < least).sum() + 0.05 * (ratios < least).sum()
-    share = float(right / max(disputes, 1))
-    return replace(weights, dispute_ratio=round(least, 3), dispute_share=round(share, 3))
+    least = max(float(wrong[allowed]) if len(wrong) > allowed else 0, LEAST_DISPUTE_RATIO)
+    own_agreement, own_right, _ = _disputes(own, weights)
+    right = np.concatenate([own_right[own_agreement < least], far_right[agreement < least]])
+    counts = np.full(len(right), FAR_NAMES)
+    counts[: (own_agreement < least).sum()] = 1
+    share = np.clip(np.average(right, weights=counts), DISPUTE_MARGIN, 1 - DISPUTE_MARGIN)
+    return replace(weights, dispute_ratio=round(least, 3), dispute_share=round(float(share), 3))
 
 
-def _name_led(found: Sequence[Sample], weights: Weights) -> tuple[Matrix, Mask, Mask]:
-    """For the pieces that a name leads: the content's ratio, and whether it is right, and sure."""
+def _disputes(found: Sequence[Sample], weights: Weights) -> tuple[Matrix, Mask, Mask]:
+    """Each piece's agreement; whether its name is right; and whether it would settle wrongly."""
     batch = batch_of(found, weights)
     result, nodes = posterior(batch), batch.nodes
-    families = result.probabilities @ nodes.same_family
-    leaders = nodes.families[families.argmax(axis=1)]
-    right = [one.track.is_right(nodes.slugs[n]) for one, n in zip(found, leaders, strict=True)]
-    led, sure = result.name_led, families.max(axis=1) >= DEFAULT_THRESHOLD
-    return result.content_ratio[led], np.array(right)[led], sure[led]
+
+    def is_right(probabilities: Matrix) -> Mask:
+        leaders = nodes.families[(probabilities @ nodes.same_family).argmax(axis=1)]
+        pairs = zip(found, leaders, strict=True)
+        return np.array([one.track.is_right(nodes.slugs[column]) for one, column in pairs])
+
+    is_sure = (result.probabilities @ nodes.same_family).max(axis=1) >= DEFAULT_THRESHOLD
+    is_wrong = is_sure & ~is_right(result.probabilities)
+    return result.agreement, is_right(result.without_content), is_wrong
 
 
 def _prior(tracks: Sequence[Track]) -> dict[str, float]:

@@ -13,22 +13,24 @@ from typing import NamedTuple
 
 from genredesk.context.evidence import Evidence
 from genredesk.context.nodes import family_of
+from genredesk.context.words import concert_music
 from genredesk.library.labels import decisions
 from genredesk.library.labels.decisions import Decision, Origin
 from genredesk.library.predictions import related
 from genredesk.names.lookup import in_credit
-from genredesk.names.table import CONCERT_MUSIC, WELL_KNOWN
+from genredesk.names.table import WELL_KNOWN
 from tools.context.librarians import TAXONOMY, Track, anonymous, library_of
 
-WRONG_ALBUMS, WRONG_TRACKS = 0.07, 0.07  # tags: an album's all alike, and single ones
+WRONG_ALBUMS, WRONG_TRACKS = 0.03, 0.07  # one tag in ten: an album's all alike, and single ones
 WRONG_FOLDERS = 0.15
-NEAR_ERRORS = 0.4  # of wrong tags and folders; the rest name any genre of the collections
+NEAR_ERRORS = 0.3  # of wrong tags and folders; the rest name any genre of the collections
 UNTAGGED, DECIDED = 0.3, 0.2
 ODD_DECISIONS = 0.2  # people decide the odd track out by itself, and the rest together
 ALBUM_TRACKS = 8
 # A collection that kept only the files whose folder agreed with the artist's known genre.
 FILTERED_BY_NAME = {"freemidi", "adl", "karaoke", "cjnolet", "melodyid"}
-# Collections in which most hits are namesakes. Names alone are fitted on published music.
+# Here a well-known name is mostly a namesake's. The weights are for published music, and it is
+# for disputes to catch namesakes.
 UNSIGNED = {"deam", "emotify", "fma", "homburg"}
 SATURATION = 6  # pieces: an artist with many more weighs no more than this
 
@@ -41,7 +43,7 @@ class Sample(NamedTuple):
 
 def is_independent(track: Track) -> bool:
     """Whether the label was made without the name. A period is the composer's by definition."""
-    if TAXONOMY.domain_of(track.labels[0]) == CONCERT_MUSIC and track.is_score:
+    if TAXONOMY.domain_of(track.labels[0]) == concert_music() and track.is_score:
         return True
     if track.is_score and (track.collection in FILTERED_BY_NAME or track.origin != "source"):
         return False
@@ -75,6 +77,7 @@ def _judges_name(track: Track, classes: set[tuple[str, str]]) -> bool:
     """A collection with no class for soul must file a soul singer elsewhere, which is no error."""
     return is_independent(track) and all(
         (track.collection, family_of(entry.nodes[0][0], TAXONOMY)) in classes
+        and track.collection not in UNSIGNED
         for entry, *_ in in_credit(track.performer)
         if entry.standing in WELL_KNOWN
     )

@@ -84,6 +84,8 @@ def _verdict(library: Library) -> str:
     return f"""CASE
         WHEN {disagrees(library.threshold)} THEN 'disagreeing'
         WHEN s.genre = '' OR {_CONFIDENCE} < ?2 OR {doubts.IN_DOUBT} THEN 'unsure'
+        -- A tag needs a second witness: a name, a decision, or the sound once it is analysed.
+        WHEN p.tag_slugs > '' AND p.analysis = '' AND NOT s.tag_support THEN 'unsure'
         WHEN p.tag_unknown THEN 'unknown_tag'
         WHEN is_too_broad({_ANSWER}) THEN 'too_broad'
         WHEN p.tag_slugs > '' AND {contradicts_tag(_ANSWER, "domain_of(" + _ANSWER + ")")}

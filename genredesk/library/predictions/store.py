@@ -78,6 +78,10 @@ def renew(library: Library, model: str, fresh: Sequence[tuple[int, str, Embeddin
     )
 
 
+def has_features(library: Library) -> bool:
+    return bool(library.value("SELECT 1 FROM features LIMIT 1"))
+
+
 def packed_features(library: Library, ids: Ids) -> list[tuple[int, bytes]]:
     return library.rows(
         "SELECT id, packed FROM pieces p JOIN features USING (id)"
