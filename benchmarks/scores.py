@@ -1,198 +1,227 @@
-"""Measures the score model on groups that its training never saw.
+"""Measures the score model on groups and on sources that its training never saw.
 
-python -m benchmarks.scores CORPORA [folds] [forms] [lyrics] [genres] [sources]
+python -m benchmarks.scores CORPORA [--out FOLDER] [--beside ANSWERS.jsonl] [--held-out FILE]
+
+One training gives every figure: each piece is scored by the members of a fold that left it out,
+and by a stacker that was fitted on the other folds.
 """
 
-import sys
-import tempfile
-import warnings
+import argparse
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from random import Random
 
 import numpy as np
 
+from benchmarks.results import record
 from genredesk.features.lyrics import lyrics_features
 from genredesk.features.score.extract import score_features
 from genredesk.models.active import ModelChoice
-from genredesk.models.baselines.score import PaperScoreModel, qbwwv, vote
-from genredesk.models.examples import assign_folds, split, splits
+from genredesk.models.ensemble import Ensemble
+from genredesk.models.examples import Example
 from genredesk.models.fusion import fuse
 from genredesk.models.medium_model import predict_batch
-from genredesk.models.prediction import DEFAULT_THRESHOLD, Prediction
+from genredesk.models.prediction import Prediction
 from genredesk.models.score.ensemble import score_ensemble
+from genredesk.models.stacking import HeldOut
+from genredesk.paths import data_folder
 from genredesk.readers import read_pieces
-from genredesk.readers.midi import smf as midi
+from genredesk.readers.midi import smf
 from genredesk.taxonomy.tree import bundled_taxonomy
 from genredesk.training.corpora import read_corpora
-from genredesk.training.evaluate import cross_validate, report
-from genredesk.training.manifests import read_manifest
+from genredesk.training.evaluate import Outcome, report
+from genredesk.training.train import save_model
 from tests.midi_export import as_midi
 
-FOLDS = 5  # the last was kept out of all tuning
-
-
-def show(title, outcomes, *, details=False):
-    for corpus in sorted({example.corpus for example, _ in outcomes}):
-        found = report([outcome for outcome in outcomes if outcome[0].corpus == corpus])
-        print(f"\n{title}, {Path(corpus).parent.name}: {found.pieces} pieces")
-        rows = list(found.figures.items())
-        if details:
-            shares = found.per_genre | found.per_source
-            rows += [(f"{name} ({count})", share) for name, (count, share) in shares.items()]
-        print(", ".join(f"{name} {100 * (share or 0):.1f}" for name, share in rows), flush=True)
-
-
-def trained(examples, rows):
-    judge = score_ensemble()
-    pieces = [examples[i] for i in rows if examples[i].features]
-    held_out = judge.fit_members(pieces)
-    judge.fit_combiners(pieces, held_out)
-    return judge, pieces, held_out
-
-
-def predictions(judge, pieces):
-    answers = iter(predict_batch(judge, [piece for piece in pieces if piece]))
-    return [next(answers) if piece else Prediction() for piece in pieces]
-
-
-def voted(judge, taught, held_out, pieces):
-    """The same members under the paper's QBWWV, at the root and then within the domain."""
-    hierarchy, answers = judge.hierarchy, len(judge.classes)
-    truth = hierarchy.targets([example.label for example in taught])
-    scores = judge.scores(pieces)
-
-    def winners(columns):
-        rows = truth[:, columns].max(axis=1) > 0.99
-        wrong = (
-            held_out[rows][:, :, columns].argmax(2) != truth[rows][:, columns].argmax(1)[:, None]
-        )
-        present = held_out[rows].any(axis=2)
-        errors = (wrong & present).sum(axis=0) / np.maximum(present.sum(axis=0), 1)
-        return [
-            vote(row[None, seen][:, :, columns], qbwwv(errors[seen]))[0][0]
-            for row, seen in zip(scores, scores.any(axis=2), strict=True)
-        ]
-
-    within = [winners(columns) for columns in hierarchy.columns]
-    domains = winners(np.arange(answers, truth.shape[1]))
-    genres = [judge.classes[hierarchy.columns[d][within[d][i]]] for i, d in enumerate(domains)]
-    return [Prediction.of({genre: 1.0}, bundled_taxonomy()) for genre in genres]
-
-
-def measure_folds(examples, _):
-    stacked, votes = [], []
-    for train, test in splits(examples, FOLDS):
-        judge, taught, held_out = trained(examples, train)
-        tested = [examples[i] for i in test]
-        last = list(zip(tested, predictions(judge, [e.features for e in tested]), strict=True))
-        stacked += last
-        heard = [example for example in tested if example.features]
-        votes += zip(
-            heard, voted(judge, taught, held_out, [e.features for e in heard]), strict=True
-        )
-    show("best", stacked, details=True)
-    show("best, the fold kept out of tuning", last)
-    show("the same members under QBWWV", votes)
-    show("paper", cross_validate(PaperScoreModel, examples, splits(examples, FOLDS)), details=True)
-
-
-def exported_by_music21(path):
-    import music21
-
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        try:
-            return music21.converter.parse(path).write("midi", Path(folder) / "a.mid").read_bytes()
-        except music21.exceptions21.Music21Exception:
-            return None
-
-
-def measure_forms(examples, manifests):
-    """Whether a piece keeps its genre when it is saved in another way."""
-    train, test = split(examples, assign_folds(examples, FOLDS) == FOLDS - 1)
-    judge = trained(examples, train)[0]
-    real = [i for i, example in enumerate(examples) if not example.derived]
-    entries = dict(zip(real, (e for m in manifests for e in read_manifest(m)), strict=True))
-    random, agreed = Random(0), {}
-    for index in random.sample(test.tolist(), 700):
-        path = entries[index].path
-        piece = read_pieces(path)[0]
-        if path.suffix == ".mid":
-            shift = random.choice([-5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6])
-            forms = {
-                "MIDI at 960 ticks, without text": as_midi(piece, ticks=960),
-                "MIDI at 96 ticks, without text": as_midi(piece, ticks=96),
-                "MIDI transposed": as_midi(piece, ticks=960, semitones=shift),
-            }
-        else:
-            forms = {"score as MIDI": as_midi(piece)}
-            if piece.parts and piece.chords:
-                forms["lead sheet as MIDI, chords left out"] = as_midi(piece, chords=False)
-            if random.random() < 0.4:
-                forms["score as MIDI, by music21"] = exported_by_music21(path)
-        forms = {name: score_features(midi.read(data)[0]) for name, data in forms.items() if data}
-        before, *after = predictions(judge, [examples[index].features, *forms.values()])
-        for name, prediction in zip(forms, after, strict=True):
-            agreed.setdefault(name, []).append(prediction.genre == before.genre)
-    for name, same in sorted(agreed.items()):
-        print(f"{name}: the same genre for {np.mean(same):.1%} of {len(same)}", flush=True)
-
-
-def measure_lyrics(examples, manifests):
-    """Pieces with words: each group left out of the score model, with the bundled lyrics model."""
-    real = [example for example in examples if not example.derived]
-    entries = [entry for manifest in manifests for entry in read_manifest(manifest)]
-    paths = [entry.path for entry, e in zip(entries, real, strict=True) if e.features]
-    judge, taught, held_out = trained(real, range(len(real)))
-    shares = judge.combine([example.features for example in taught], held_out)
-    alone, fused, taxonomy = [], [], bundled_taxonomy()
-    for example, path, row in zip(taught, paths, shares.tolist(), strict=True):
-        if words := lyrics_features(read_pieces(path)[0].lyrics):
-            music = Prediction.of(dict(zip(judge.classes, row, strict=True)), taxonomy)
-            [lyrics] = ModelChoice().load().predict([words])
-            alone.append((example, music))
-            fused.append((example, fuse({"score": music, "lyrics": lyrics}, taxonomy)))
-    show("the music alone", alone)
-    show("with its lyrics", fused)
-
-
-def left_out(examples, key):
-    """Derived examples are not used, which makes each of the many trainings five times quicker."""
-    real = [example for example in examples if not example.derived]
-    for value in sorted(set(map(key, real)) - {None}):
-        train, test = split(real, np.array([key(example) == value for example in real]))
-        found = predictions(trained(real, train)[0], [real[i].features for i in test])
-        yield value, [(real[i], prediction) for i, prediction in zip(test, found, strict=True)]
-
-
-def measure_genres(examples, _):
-    shares = []
-    genres = bundled_taxonomy().genres
-    for genre, outcomes in left_out(examples, lambda e: e.label if e.label in genres else None):
-        shares.append(np.mean([p.confidence >= DEFAULT_THRESHOLD for _, p in outcomes]))
-        print(f"{genre} left out: {shares[-1]:.1%} get a genre suggestion", flush=True)
-    print(f"mean: {np.mean(shares):.1%}")
-
-
-def measure_sources(examples, _):
-    for (corpus, source), outcomes in left_out(examples, lambda e: (e.corpus, e.source)):
-        figures = report(outcomes).figures
-        names = "accuracy", "domain_accuracy", "genre_suggested", "genre_suggestions_right"
-        shares = ", ".join(f"{name} {100 * (figures[name] or 0):.0f}" for name in names)
-        print(
-            f"{Path(corpus).parent.name}, {source} ({len(outcomes)}) left out: {shares}", flush=True
-        )
-
-
-MEASURES = {
-    "folds": measure_folds,
-    "forms": measure_forms,
-    "lyrics": measure_lyrics,
-    "genres": measure_genres,
-    "sources": measure_sources,
+CORPORA = ("midi", "sheets", "scores")
+TAXONOMY = bundled_taxonomy()
+FIGURES = {
+    "right": "accuracy",
+    "balanced": "balanced_accuracy",
+    "domain right": "domain_accuracy",
+    "given a genre": "genre_suggested",
+    "of which right": "genre_suggestions_right",
+    "calibration error": "calibration_error",
 }
+LEAST_PIECES = 50  # of a source that counts in a mean over sources
+LYRICS_SAMPLE, FORMS_SAMPLE = 3000, 400
+
+
+def corpus_of(example: Example) -> str:
+    return Path(example.corpus).parent.name
+
+
+def percent(share: float | None) -> str:
+    return "" if share is None else f"{share:.1%}"
+
+
+def row(name: str, outcomes: Sequence[Outcome]) -> list[str]:
+    figures = report(outcomes, TAXONOMY).figures
+    return [name, f"{len(outcomes):,}", *(percent(figures[key]) for key in FIGURES.values())]
+
+
+def grouped(outcomes: Iterable[Outcome], key: Callable[[Example], str]) -> dict[str, list[Outcome]]:
+    found = defaultdict(list)
+    for outcome in outcomes:
+        found[key(outcome[0])].append(outcome)
+    return dict(sorted(found.items()))
+
+
+def cross_fitted(
+    model: Ensemble, examples: Sequence[Example], rows: HeldOut
+) -> tuple[list[Outcome], list[Outcome]]:
+    """The outcomes with each piece's group left out, and with its source left out."""
+    probabilities, turns = np.empty(rows.truth.shape), rows.folds % model.group_folds
+    for turn in np.unique(turns):
+        model.fit_stacker(rows.take(turns != turn))
+        tested = rows.take(turns == turn)
+        probabilities[turns == turn] = model.stacker.probabilities(tested.scores, tested.gating)
+    outcomes: tuple[list[Outcome], list[Outcome]] = [], []
+    for place, by_source, values in zip(rows.examples, rows.by_source, probabilities, strict=True):
+        by_node = dict(zip(model.classes, values.tolist(), strict=True))
+        outcomes[int(by_source)].append((examples[place], Prediction.of(by_node, TAXONOMY)))
+    return outcomes
+
+
+def record_accuracy(
+    by_group: list[Outcome],
+    by_source: list[Outcome],
+    untaught: set[Path | None],
+    beside: Path | None,
+) -> None:
+    taught = [outcome for outcome in by_source if outcome[0].path not in untaught]
+    rows = [row("source left out: all pieces", by_source)]
+    rows += [row("source left out: genres that another source teaches", taught)]
+    rows += [row(f"group left out: `{k}`", v) for k, v in grouped(by_group, corpus_of).items()]
+    if beside:
+        answers = {Path(a["path"]): a for a in map(json.loads, beside.read_text().splitlines())}
+        found = [(e, answers[e.path]["probabilities"]) for e, _ in by_group if e.path in answers]
+        earlier = [(e, Prediction.of(p, TAXONOMY) if p else Prediction()) for e, p in found]
+        old_sources = {e.source for e, _ in by_group if e.path not in answers}
+        rows += [row("the first release: `scores`", earlier)]
+        for name, outcomes in (("this", by_source), ("the first", earlier)):
+            new = [outcome for outcome in outcomes if outcome[0].source not in old_sources]
+            rows += [row(f"sources new to both: {name} release", new)]
+    record("scores", ["", "pieces", *FIGURES], rows)
+
+    seen, left_out = (report(outcomes, TAXONOMY) for outcomes in (by_group, by_source))
+    sources = grouped(by_source, lambda example: example.source)
+    large = {name: outcomes for name, outcomes in sources.items() if len(outcomes) >= LEAST_PIECES}
+    mark = {
+        k: " *" * (2 * sum(e.path in untaught for e, _ in v) > len(v)) for k, v in large.items()
+    }
+    mean = np.mean([left_out.per_source[name][1] or 0 for name in large if not mark[name]])
+    record(
+        "scores-by-source",
+        ["source", "pieces", "right, by group", "left out: right", *list(FIGURES)[2:5]],
+        [
+            *(
+                [name + mark[name], len(v), percent(seen.per_source[name][1]), r[2], *r[4:7]]
+                for name, v in large.items()
+                for r in [row(name, v)]
+            ),
+            ["mean of those without *", "", "", percent(float(mean)), "", "", ""],
+        ],
+    )
+    record(
+        "scores-by-genre",
+        ["genre", "pieces", "right, by group", "right, by source"],
+        (
+            [TAXONOMY.name(slug), count, percent(share), percent(left_out.per_genre[slug][1])]
+            for slug, (count, share) in seen.per_genre.items()
+        ),
+    )
+    record(
+        "scores-styles",
+        ["left out", "pieces with a style", "styles suggested", "of which right"],
+        (
+            [
+                name,
+                sum(example.label in TAXONOMY.styles for example, _ in outcomes),
+                sum(bool(prediction.sure_style()) for _, prediction in outcomes),
+                percent(found.figures["style_suggestions_right"]),
+            ]
+            for name, outcomes, found in (
+                ("group", by_group, seen),
+                ("source", by_source, left_out),
+            )
+        ),
+    )
+
+
+def record_lyrics(by_group: list[Outcome], by_source: list[Outcome]) -> None:
+    """Pieces with words, with the vote of the bundled lyrics model."""
+    classifier, said = ModelChoice().load(), {}
+    for example, _ in Random(0).sample(by_group, LYRICS_SAMPLE):
+        if example.path and (words := lyrics_features(read_pieces(example.path)[0].lyrics)):
+            [said[example.path]] = classifier.predict([words])
+    rows = []
+    for name, outcomes in (("group", by_group), ("source", by_source)):
+        alone = [(e, p) for e, p in outcomes if e.path in said]
+        fused = [
+            (e, fuse({"score": p, "lyrics": said[e.path]}, TAXONOMY)) for e, p in alone if e.path
+        ]
+        rows += [row(f"{name} left out: music alone", alone), row("with its lyrics", fused)]
+    record("scores-with-lyrics", ["", "pieces", *FIGURES], rows)
+
+
+def record_forms(model: Ensemble, examples: Sequence[Example]) -> None:
+    """Whether a piece keeps its genre when it is saved in another way."""
+    random, agreed = Random(0), defaultdict(list)
+    for example in random.sample([e for e in examples if not e.derived], FORMS_SAMPLE):
+        assert example.path
+        piece = read_pieces(example.path)[0]
+        if example.path.suffix == ".mid":
+            shift = random.choice([-5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6])
+            name, data = (
+                "MIDI, transposed and at 96 ticks",
+                as_midi(piece, ticks=96, semitones=shift),
+            )
+        else:
+            name, data = "a score saved as MIDI, its symbols as block chords", as_midi(piece)
+        if features := score_features(smf.read(data)[0]):
+            before, after = predict_batch(model, [example.features, features])
+            agreed[name].append(before.genre == after.genre)
+    rows = ([name, len(same), percent(np.mean(same))] for name, same in sorted(agreed.items()))
+    record("scores-stability", ["", "pieces", "keep their genre"], rows)
+
+
+def save_held_out(outcomes: list[Outcome], file: Path) -> None:
+    """For fitting the weights of context, which must not see the content's training accuracy."""
+    with file.open("w", encoding="utf-8") as lines:
+        for example, prediction in outcomes:
+            assert example.path
+            path = example.path.relative_to(Path(example.corpus).parent).as_posix()
+            rounded = {node: round(share, 6) for node, share in prediction.by_node.items()}
+            line = {"corpus": corpus_of(example), "path": path, "probabilities": rounded}
+            print(json.dumps(line), file=lines)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--out", type=Path, help="save the model here")
+    parser.add_argument("--beside", type=Path, help="the first release's `classify --json`")
+    parser.add_argument("--held-out", type=Path, help="save the probabilities by group here")
+    options = parser.parse_args()
+    manifests = [options.corpora / name / "manifest.csv" for name in CORPORA]
+    read = read_corpora(manifests, for_training=True, cache=data_folder() / "feature-cache")
+    examples, model = [e for e in read.examples if e.features], score_ensemble()
+    rows = model.fit_members(examples, TAXONOMY)
+    by_group, by_source = cross_fitted(model, examples, rows)
+    untaught = {examples[place].path for place in rows.examples[rows.by_source & ~rows.taught]}
+    if options.held_out:
+        save_held_out(by_group, options.held_out)
+    unanswered = [(e, Prediction()) for e in read.examples if not e.features]
+    record_accuracy(by_group + unanswered, by_source + unanswered, untaught, options.beside)
+    record_lyrics(by_group, by_source)
+    model.fit_stacker(rows)
+    record_forms(model, examples)
+    if options.out:
+        save_model(model, "score", examples, options.out)
+
 
 if __name__ == "__main__":
-    manifests = [Path(sys.argv[1]) / name / "manifest.csv" for name in ("midi", "sheets")]
-    corpus = read_corpora(manifests, for_training=True)
-    for name in sys.argv[2:] or MEASURES:
-        MEASURES[name](corpus.examples, manifests)
+    main()

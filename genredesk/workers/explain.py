@@ -18,8 +18,8 @@ from genredesk.piece import Kind, Piece
 from genredesk.readers import read_pieces
 from genredesk.readers.audio.recording import add_sound
 
-_REASONS_FOR = 8
-_REASONS_AGAINST = 3
+_REASONS_FOR = 4  # of each medium
+_REASONS_AGAINST = 1
 
 
 @dataclass(frozen=True)
@@ -80,10 +80,6 @@ def _nearest_answer(prediction: Prediction, answers: list[str]) -> str | None:
 
 
 def _strongest(reasons: list[Reason]) -> list[Reason]:
-    """Passages are many and each weighs little, so the best of them always get a place."""
     ranked = sorted(reasons, key=lambda reason: -reason.weight)
-    supporting = [reason for reason in ranked if reason.weight > 0]
-    passages = [reason for reason in supporting if reason.spans]
-    progressions = [reason for reason in passages if reason.view == "harmony"]
-    kept = list(dict.fromkeys([*progressions[:3], *passages[:2], *supporting]))[:_REASONS_FOR]
-    return kept + [reason for reason in ranked[-_REASONS_AGAINST:] if reason.weight < 0]
+    supporting = [reason for reason in ranked[:_REASONS_FOR] if reason.weight > 0]
+    return supporting + [reason for reason in ranked[-_REASONS_AGAINST:] if reason.weight < 0]

@@ -24,7 +24,7 @@ def played(*parts):
 
 
 def trait(features, phrase):
-    return (features["traits"][[high for high, _ in PHRASES].index(phrase)] / 255) ** 2
+    return (features["traits"][[one.high for one in PHRASES].index(phrase)] / 255) ** 2
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_traits_say_what_they_measure():
     assert trait(features, "chords that come round every 12 bars") > 0.9
     assert trait(features, "snare drum on beat 2") == trait(features, "4/4 time") == 1
     assert trait(features, "snare drum on beat 1") == trait(features, "3/4 time") == 0
-    assert trait(features, "a bass in quarter notes") == 1
+    assert trait(features, "a bass line in quarter notes") == 1
     assert trait(features, "flute") > 0 == trait(features, "banjo")
     assert trait(score_features(band(POP * 3)), "twelve-bar blues form") < 0.3
 

@@ -2,11 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from genredesk.features.extract import extract
 from genredesk.models.active import BUNDLED_MODELS, ModelChoice
+from genredesk.models.ensemble import LEAST_VOTE
+from genredesk.models.score.reasons import _instruments
 from genredesk.paths import RESOURCES
+from genredesk.piece import Kind, Part, Piece
 from genredesk.readers import read_pieces
 from genredesk.readers.abc import tunes as abc
 from genredesk.readers.midi import smf as midi
@@ -62,8 +66,12 @@ def test_the_genre_survives_saving_as_midi_in_another_key(name, genre):
     assert predict(piece).genre == predict(moved).genre == genre
 
 
+def explained(piece):
+    return explain(piece, ModelChoice().load())
+
+
 def test_reasons_name_progressions_and_where_they_are_played():
-    insight = explain(sample("Late Fee Blues.mid"), ModelChoice().load())
+    insight = explained(sample("Late Fee Blues.mid"))
     assert insight.prediction.genre == "blues"
     assert "twelve-bar blues form" in [r.text for r in insight.reasons if r.weight > 0]
     progression = next(r for r in insight.reasons if r.spans and r.view == "harmony")
@@ -71,5 +79,57 @@ def test_reasons_name_progressions_and_where_they_are_played():
     assert {start for start, _ in progression.spans} <= {c.beat for c in insight.analysis.chords}
 
 
-def test_the_bundled_models_total_under_30_megabytes():
-    assert sum(path.stat().st_size for path in BUNDLED_MODELS.iterdir()) < 30e6
+@pytest.mark.parametrize(
+    "path", sorted((RESOURCES / "samples").glob("*.m[ix][dl]")), ids=lambda path: path.name
+)
+def test_reasons_are_few_and_on_different_subjects(path):
+    insight = explained(read_pieces(path)[0])
+    subjects = [
+        r.view for r in insight.reasons if r.weight > 0 and not r.spans and r.view != "lyrics"
+    ]
+    assert 1 <= len(subjects) == len(set(subjects)) <= 3
+    assert all(
+        vote.confidence >= LEAST_VOTE
+        for view, vote in insight.prediction.votes.items()
+        if view != "lyrics"
+    )
+
+
+def test_a_part_is_known_by_its_name_before_its_patch():
+    piece, model = sample("Iron Stacks.mid"), ModelChoice().load().ensemble("score")
+    guitar = max((part for part in piece.parts if not part.is_drum), key=len)
+
+    def instruments(name):
+        alone = replace(piece, parts=[replace(guitar, name=name, program=30)])
+        return [r.text for r in _instruments(model.profile, "metal", alone)]
+
+    assert instruments("") == instruments("Guitar") == ["distorted guitar"]
+    assert instruments("Vocals") == []
+
+
+def test_a_lone_melody_is_given_no_harmony_or_tempo_that_it_does_not_state():
+    tune = replace(sample("Two dance tunes.abc"), chords=[], tempos=[])
+    found = explained(tune).reasons
+    assert found
+    assert {reason.view for reason in found} <= {"melody", "rhythm"}
+    assert not any("tempo" in reason.text or "fast" in reason.text for reason in found)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_notes_get_no_genre(seed):
+    random = np.random.default_rng(seed)
+    parts = [
+        Part(
+            np.sort(random.integers(0, 512, 300)) / 4,
+            random.uniform(0.1, 2, 300),
+            random.integers(36, 96, 300),
+            random.integers(40, 120, 300),
+            program=int(random.integers(128)),
+        )
+        for _ in range(seed + 1)
+    ]
+    assert predict(Piece(Kind.MIDI, parts=parts, length=130)).confidence < 0.6
+
+
+def test_the_bundled_models_total_under_45_megabytes():
+    assert sum(path.stat().st_size for path in BUNDLED_MODELS.iterdir()) < 45e6

@@ -1,120 +1,122 @@
-"""Why the score ensemble gave an answer: its members' own contributions, in a musician's words."""
+"""The reasons for a score's genre: what is true of the piece and typical of the genre."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from genredesk.analysis.music_names import INSTRUMENT_OF_PROGRAM, INSTRUMENTS, SOLFA
-from genredesk.analysis.pipeline import analyse
-from genredesk.array_types import Floats, Indices
-from genredesk.features.score.note_grid import DRUMS, NoteGrid
-from genredesk.features.score.patterns import DRUM_BAR, PART_BAR
+from genredesk.analysis.facets.medium import VOICE, patch_terms, player_of, sings
+from genredesk.array_types import Floats
+from genredesk.features.score.extract import MOST_CHORDS
 from genredesk.features.score.traits import PHRASES, SECTION_OF_TRAIT
 from genredesk.features.score.words import chord_word_name
 from genredesk.features.storage import Features
 from genredesk.models.ensemble import Ensemble
-from genredesk.models.members import Contributions
-from genredesk.models.members.tfidf import Terms
 from genredesk.models.prediction import Reason
-from genredesk.models.score import terms
-from genredesk.models.score.ensemble import TRAITS_OF_MEMBER
-from genredesk.piece import Piece
+from genredesk.models.score.ensemble import ScoreEnsemble
+from genredesk.models.score.profile import (
+    PROGRESSION_LENGTHS,
+    TRAIT_FACTS,
+    GenreProfile,
+    instrument_of,
+    progressions_in,
+)
+from genredesk.piece import Part, Piece
 
-_NOTICEABLE = 0.5  # standard deviations from the average piece
+_MOST_REASONS = 3  # for the genre, besides a progression
+_LEAST_PART = 0.03  # of the notes, for an instrument to be named
+_FAIRLY_TYPICAL = 0.25, 1.3  # the share and the ratio that will do where little is more telling
+_GUITARS = set(range(24, 32))  # General MIDI
+_SPOKEN = {
+    VOICE: "voices",
+    "bowed string ensemble": "strings",
+    "electronic organ": "electric organ",
+}
+# The melody and the bass have the same traits.
+_SUBJECTS = np.array([fact.replace("bass line", "melody") for fact in TRAIT_FACTS])
+_SECTIONS = np.tile(SECTION_OF_TRAIT, 2)
+_NEEDS_TEMPO = np.array([phrase.needs_tempo for phrase in PHRASES] * 2)
+_ONE_NOTE = [phrase.high for phrase in PHRASES].index("sonorities of one note")
+_NEARLY_ALL = 240  # as traits are stored
 
 
 def reasons(model: Ensemble, features: Features, answer: str, piece: Piece) -> list[Reason]:
-    analysis = analyse(piece)
-    grid = NoteGrid(analysis, timed=True)
-    found: list[Reason] = []
-    for name, contributions in model.contributions(features, answer).items():
-        if name in TRAITS_OF_MEMBER:
-            found += _traits(TRAITS_OF_MEMBER[name], contributions)
-        else:
-            found += _WORDING[name]((contributions.keys, contributions.weights), features, grid)
-    if all(part.program is None for part in analysis.parts):
-        # A score that names no instrument is heard as a piano, which is nothing to tell.
-        found = [reason for reason in found if "piano" not in reason.text]
-    # Several members may count the same trait or instrument.
-    merged: dict[str, Reason] = {}
-    for reason in found:
-        if earlier := merged.get(reason.text):
-            reason = earlier._replace(weight=earlier.weight + reason.weight)
-        merged[reason.text] = reason
-    return list(merged.values())
+    """The strongest few for the node `answer`, no two about the same thing, and one against."""
+    assert isinstance(model, ScoreEnsemble)
+    profile, traits = model.profile, features["traits"]
+    facts = profile.trait_facts(traits)
+    if not piece.tempos:
+        facts &= ~_NEEDS_TEMPO
+    # The chords that are heard under a single line are a guess, and it has no bass or texture.
+    is_one_line = traits[_ONE_NOTE] >= _NEARLY_ALL
+    has_chords = bool(piece.chords) or not is_one_line
+    if is_one_line:
+        facts &= ~np.isin(_SECTIONS, ("texture", "bass", "" if has_chords else "harmony"))
+    found = list(_traits(profile, facts * profile.traits.weights(answer)))
+    if len(found) < 2:
+        found = list(_traits(profile, facts * profile.traits.weights(answer, *_FAIRLY_TYPICAL)))
+    if len(piece.parts) > 1 or not piece.chords:  # a lead sheet's patch is only for playback
+        found += _instruments(profile, answer, piece)
+    found.sort(key=lambda reason: -reason.weight)
+    against = next(_traits(profile, facts * profile.traits.objections(answer)), None)
+    progression = _progression(profile, answer, features) if has_chords else None
+    given = list(filter(None, [*found[:_MOST_REASONS], progression, against]))
+    if not (piece.chords or set(features.get("programs", ())) & _GUITARS):
+        given = [
+            one._replace(text=one.text.replace("power chords", "open fifths")) for one in given
+        ]
+    return given
 
 
-def _traits(traits: Indices, contributions: Contributions) -> Iterator[Reason]:
-    for trait, level, weight in zip(
-        traits.tolist(), contributions.levels, contributions.weights, strict=True
-    ):
-        text = PHRASES[trait].high if level > 0 else PHRASES[trait].low
-        if text and abs(level) > _NOTICEABLE:
-            yield Reason(str(SECTION_OF_TRAIT[trait]), text, float(weight))
+def _traits(profile: GenreProfile, weights: Floats) -> Iterator[Reason]:
+    """The weightiest first, and one of each section."""
+    given: list[int] = []
+    for fact in sorted(np.flatnonzero(weights).tolist(), key=lambda fact: -abs(weights[fact])):
+        is_new = _SECTIONS[fact] not in _SECTIONS[given] and _SUBJECTS[fact] not in _SUBJECTS[given]
+        if is_new and not profile.traits.has_twin(fact, given):
+            given.append(fact)
+            yield Reason(str(_SECTIONS[fact]), TRAIT_FACTS[fact], float(weights[fact]))
+            if len(given) == _MOST_REASONS:
+                return
 
 
-def _progressions(weights: Terms, features: Features, grid: NoteGrid) -> Iterator[Reason]:
-    names = [chord_word_name(word) for word in features["chords"]]
-    times = grid.chord_beats, grid.chord_beats + grid.chord_lengths
-    return _passages("harmony", weights, terms.chord_ngrams(features), names, times, "{}")
+def _instruments(profile: GenreProfile, answer: str, piece: Piece) -> Iterator[Reason]:
+    weights = profile.instruments.weights(answer, least_share=0.2, least_ratio=2)
+    by_name = dict(zip(profile.instrument_names.tolist(), weights.tolist(), strict=True))
+    fewest = _LEAST_PART * sum(map(len, piece.parts))
+    names = (_instrument(p, piece) for p in piece.parts if len(p) >= fewest and not p.is_drum)
+    weight, name = max(((by_name.get(name, 0), name) for name in names), default=(0, ""))
+    if weight:
+        yield Reason("instruments", _SPOKEN.get(name, name), weight)
 
 
-def _figures(weights: Terms, features: Features, grid: NoteGrid) -> Iterator[Reason]:
-    names = [SOLFA[degree] for degree in features["melody_degrees"]]
-    times = grid.melody.onsets, grid.melody.onsets + grid.melody.durations
-    specs = terms.melody_ngrams(features)
-    passages = _passages("melody", weights, specs, names, times, "the figure {}")
-    return (reason for reason in passages if reason.text.split(",")[0].count(" ") > 2)
+def _instrument(part: Part, piece: Piece) -> str:
+    """By the part's name, and by its patch only where that agrees or nothing is named."""
+    term = player_of(part, piece.kind).term
+    if part.program and term == patch_terms().get(part.program):
+        return instrument_of(part.program)
+    return VOICE if sings(term) else term
 
 
-def _passages(
-    view: str,
-    weights: Terms,
-    specs: list[terms.NgramSpec],
-    names: list[str],
-    times: tuple[Floats, Floats],
-    template: str,
-) -> Iterator[Reason]:
-    """Each term's weight is shared among its occurrences, then summed by what is played there."""
-    known, known_weights = weights
-    by_cover: dict[int, Floats] = defaultdict(lambda: np.zeros(len(names)))
-    for run in terms.runs(specs):
-        found, which, counts = np.unique(run.terms, return_inverse=True, return_counts=True)
-        shared = np.zeros(len(found))
-        _, here, there = np.intersect1d(found, known, assume_unique=True, return_indices=True)
-        shared[here] = known_weights[there] / counts[here]
-        by_cover[run.covers][: len(which)] += shared[which]
-    begins, ends = times[0].tolist(), times[1].tolist()
-    for cover, credit in by_cover.items():
-        starts: dict[str, list[int]] = defaultdict(list)
-        for start in range(len(names) - cover + 1):
-            starts[" ".join(names[start : start + cover])].append(start)
-        credits = credit.tolist()
-        for passage, places in starts.items():
-            spans = tuple((begins[i], ends[i + cover - 1]) for i in places)
-            often = {1: "once", 2: "twice"}.get(len(spans), f"{len(spans)} times")
-            weight = sum(credits[i] for i in places)
-            yield Reason(view, f"{template.format(passage)}, {often}", weight, spans)
-
-
-def _patterns(weights: Terms, features: Features, grid: NoteGrid) -> Iterator[Reason]:
-    for term, weight in zip(weights[0].tolist(), weights[1].tolist(), strict=True):
-        kind, pattern = terms.pattern_of(term)
-        if kind == "programs":
-            yield Reason("instruments", INSTRUMENTS[INSTRUMENT_OF_PROGRAM[pattern]], weight)
-        elif kind in ("drum_bars", "drum_halves"):
-            drum = list(DRUMS)[DRUM_BAR.get("drum", pattern)]
-            yield Reason("rhythm", f"the pattern of the {drum}", weight)
-        elif kind == "part_bars":
-            instrument = INSTRUMENTS[PART_BAR.get("instrument", pattern)]
-            yield Reason("rhythm", f"the rhythms of the {instrument}", weight)
-        elif kind == "bass_figures":
-            yield Reason("bass", "the figures of the bass line", weight)
-
-
-_WORDING: dict[str, Callable[[Terms, Features, NoteGrid], Iterator[Reason]]] = {
-    "progressions": _progressions,
-    "figures": _figures,
-    "patterns": _patterns,
-}
+def _progression(profile: GenreProfile, answer: str, features: Features) -> Reason | None:
+    """The most telling that recurs. A longer one tells more than its parts."""
+    typical = profile.progressions.weights(answer, least_share=0.08, least_ratio=2)
+    known, best = profile.progression_codes, (0.0, 0.0, 0, np.zeros(0, np.intp))
+    for length, codes in zip(PROGRESSION_LENGTHS, progressions_in(features), strict=True):
+        distinct, counts = np.unique(codes, return_counts=True)
+        places = known.searchsorted(distinct)
+        if len(distinct) and len(known):
+            weights = typical.take(places, mode="clip") * (
+                known.take(places, mode="clip") == distinct
+            )
+            merits = weights * np.log(counts).clip(max=2) * length
+            if merits[top := merits.argmax()] > best[0]:
+                best = merits[top], weights[top], length, np.flatnonzero(codes == distinct[top])
+    merit, weight, length, starts = best
+    if not merit:
+        return None
+    words = features["chords"]
+    names = " ".join(map(chord_word_name, words[starts[0] : starts[0] + length]))
+    often = "twice" if len(starts) == 2 else f"{len(starts)} times"
+    text = f"{names}, {'at least ' if len(words) == MOST_CHORDS else ''}{often}"
+    chords = tuple((start, start + length - 1) for start in starts.tolist())
+    return Reason("harmony", text, float(weight), chords=chords)

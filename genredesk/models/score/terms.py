@@ -1,4 +1,4 @@
-"""The terms that the linear members count: n-grams of a score's words, encoded several ways."""
+"""The terms that are counted in a score: n-grams of its words, encoded several ways."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -30,19 +30,6 @@ class NgramSpec(NamedTuple):
     words: Integers
     bits: int  # that one word needs
     orders: range
-    reach: int = 1  # the chords or notes that one word covers
-
-
-class Run(NamedTuple):
-    """The n-gram that starts at each chord or note, and how many of those it covers."""
-
-    grams: Integers
-    kind: int  # a TERM with no value
-    covers: int
-
-    @property
-    def terms(self) -> Integers:
-        return self.grams | self.kind
 
 
 def chord_ngrams(piece: Features) -> list[NgramSpec]:
@@ -59,7 +46,7 @@ def chord_ngrams(piece: Features) -> list[NgramSpec]:
         NgramSpec(words, 9, range(1, 4)),
         NgramSpec(families * 12 + degrees, 7, range(1, 5)),
         NgramSpec(triads, 6, range(1, 5)),
-        NgramSpec(motions, _ROOT_MOTION.bits, range(1, 3), 2),
+        NgramSpec(motions, _ROOT_MOTION.bits, range(1, 3)),
         NgramSpec(
             _TIMED_TRIAD.pack(triad=triads, half_bars=lengths), _TIMED_TRIAD.bits, range(1, 3)
         ),
@@ -74,36 +61,32 @@ def melody_ngrams(piece: Features) -> list[NgramSpec]:
     intervals, ratios = np.divmod(words, len(RATIOS))
     places = piece["melody_places"].astype(np.int64)
     return [
-        NgramSpec(words, 10, range(1, 3), 2),
-        NgramSpec(intervals, 6, range(1, 4), 2),
-        NgramSpec(ratios, 4, range(2, 5), 2),
+        NgramSpec(words, 10, range(1, 3)),
+        NgramSpec(intervals, 6, range(1, 4)),
+        NgramSpec(ratios, 4, range(2, 5)),
         NgramSpec(piece["melody_degrees"].astype(np.int64), 4, range(1, 5)),
         NgramSpec(places, 7, range(1, 5)),
     ]
 
 
-def runs(specs: list[NgramSpec]) -> Iterator[Run]:
-    """Every n-gram of every encoding, in the order of the music."""
-    for place, (words, bits, orders, reach) in enumerate(specs):
+def _ngrams(specs: list[NgramSpec]) -> Iterator[tuple[Integers, int]]:
+    """The n-grams of each encoding and order, and their kind: a TERM with no value."""
+    for place, (words, bits, orders) in enumerate(specs):
         grams = words
         for order in range(1, orders.stop):
             if order > 1:
                 grams = grams[:-1] << bits | words[order - 1 :]
             if order in orders:
-                yield Run(
-                    grams,
-                    TERM.pack(kind=_NGRAM_KIND.pack(spec=place, order=order)),
-                    order + reach - 1,
-                )
+                yield grams, TERM.pack(kind=_NGRAM_KIND.pack(spec=place, order=order))
 
 
 def counted(specify: Callable[[Features], list[NgramSpec]]) -> Callable[[Features], Terms]:
     """A function from a piece's features to its sorted n-gram terms and their counts."""
-    return lambda piece: _count(runs(specify(piece)))
+    return lambda piece: _count(_ngrams(specify(piece)))
 
 
-def _count(found: Iterator[Run]) -> Terms:
-    grams, kinds, _ = zip(*found, strict=True)
+def _count(found: Iterator[tuple[Integers, int]]) -> Terms:
+    grams, kinds = zip(*found, strict=True)
     terms = np.concatenate(grams) | np.array(kinds).repeat(list(map(len, grams)))
     terms.sort()
     starts = run_starts(terms)
@@ -154,8 +137,3 @@ def arrangement_terms(piece: Features) -> Terms:
     terms = COUNTED.get("pattern", every)
     starts = run_starts(terms)
     return terms[starts], np.add.reduceat(1 << COUNTED.get("log2_count", every), starts)
-
-
-def pattern_of(term: int) -> tuple[str, int]:
-    """The kind and the value of one of `arrangement_terms`."""
-    return PATTERN_KINDS[TERM.get("kind", term)], TERM.get("value", term)

@@ -19,12 +19,21 @@ from genredesk.features.score.traits.statistics import (
     saturate,
     self_similarity,
 )
-from genredesk.features.score.traits.table import Phrase, Trait, TraitGroup, each, trait
+from genredesk.features.score.traits.table import (
+    UNSPOKEN,
+    Phrase,
+    Trait,
+    TraitGroup,
+    each,
+    trait,
+    unspoken,
+)
 from genredesk.features.score.words import DEGREES
 from genredesk.piece import QUALITIES
 
 _SPOKEN = {"maj": "plain major", "min": "plain minor", "7": "dominant seventh", "5": "power"}
 _SPOKEN |= {"maj6": "sixth", "9": "ninth", "11": "eleventh", "13": "thirteenth"}
+_SPOKEN |= {"min7": "minor seventh", "maj7": "major seventh", "hdim7": "half-diminished"}
 _KINDS = ("", "m", "dim", "7")  # the three triads, and the dominant family
 _MINOR, _DOMINANT = _KINDS.index("m"), _KINDS.index("7")
 _DOMINANT_FAMILY = list(CHORD_FAMILIES).index("dominant sevenths")
@@ -59,28 +68,28 @@ _CHORD_TRAITS: list[Trait[_Chords]] = [
         lambda c: histogram(c.qualities, len(QUALITIES), c.lengths),
     ),
     Trait(
-        [Phrase(f"many {family}", f"few {family}") for family in CHORD_FAMILIES],
+        [Phrase(f"many {family}") for family in CHORD_FAMILIES],
         lambda c: histogram(c.families, len(CHORD_FAMILIES), c.lengths),
     ),
     Trait(
-        each("much time on chords of degree {}", DEGREES),
+        unspoken(each("much time on chords of degree {}", DEGREES)),
         lambda c: histogram(c.degrees, 12, c.lengths),
     ),
     Trait(
-        each("much time on {}", (degree + kind for kind in _KINDS for degree in DEGREES)),
+        each("much time on the {} chord", (degree + kind for kind in _KINDS for degree in DEGREES)),
         lambda c: histogram(c.kinds * 12 + c.degrees, 12 * len(_KINDS), c.lengths),
     ),
     Trait(
         [
-            Phrase("chords that change colour over one root"),
-            *each("roots that rise by a {}", INTERVALS[1:7]),
-            *each("roots that fall by a {}", INTERVALS[5:0:-1]),
+            Phrase("chords that change colour over one root", least=UNSPOKEN),
+            *each("chord roots that rise by a {}", INTERVALS[1:7], least=0.25),
+            *each("chord roots that fall by a {}", INTERVALS[5:0:-1], least=0.25),
         ],
         lambda c: histogram(c.motions, 12),
     ),
     trait(
         "chords in first inversion",
-        "chords in root position",
+        "",
         lambda c: fraction((c.inversions == 3) | (c.inversions == 4)),
     ),
     trait("chords in second inversion", "", lambda c: fraction(c.inversions == 7)),
@@ -88,12 +97,12 @@ _CHORD_TRAITS: list[Trait[_Chords]] = [
     trait("altered and extended chords", "", lambda c: fraction(c.grid.chord_is_tense)),
     trait(
         "many II-V moves",
-        "few II-V moves",
+        "",
         lambda c: fraction(c.falls_a_fifth & (c.kinds[:-1] == _MINOR) & c.dominant[1:]),
     ),
     trait(
         "dominants that resolve down a fifth",
-        "few dominant resolutions",
+        "",
         lambda c: fraction(c.resolves),
     ),
     trait("chains of dominants", "", lambda c: fraction(c.resolves & c.dominant[1:])),
@@ -104,18 +113,20 @@ _CHORD_TRAITS: list[Trait[_Chords]] = [
     ),
     trait(
         "chords on many degrees",
-        "chords on few degrees",
+        "",
         lambda c: saturate(len(set(c.degrees[:_OPENING].tolist())), 6),
+        least=UNSPOKEN,
     ),
     trait(
         "a chord loop that repeats",
-        "progressions that seldom repeat",
+        "",
         lambda c: recurrence(ngrams(c.opening, 3, bits=10)),
+        least=0.6,
     ),
-    trait("a minor key", "a major key", lambda c: c.grid.analysis.key.minor),
+    trait("a minor key", "", lambda c: c.grid.analysis.key.minor),
     trait(
         "changes of key",
-        "one key throughout",
+        "",
         lambda c: saturate((len(c.grid.analysis.keys) - 1) / c.grid.chord_count, 0.02),
     ),
 ]
@@ -149,23 +160,24 @@ class _Form:
 
 _FORM_TRAITS: list[Trait[_Form]] = [
     Trait(
-        each("chords that last {}", _PACES),
+        each("chords that last {}", _PACES, least=0.45),
         lambda f: histogram(_PACE_EDGES.searchsorted(f.chord_bars), len(_PACES)),
     ),
     Trait(
         [
-            Phrase("one chord for bars on end"),
-            *each("chords that come round every {} bars", _PERIODS[1:]),
+            Phrase("one chord for bars on end", least=0.5),
+            *each("chords that come round every {} bars", _PERIODS[1:], least=0.65),
         ],
         _Form.periodicity,
     ),
-    trait("twelve-bar blues form", "", _Form.blues),
+    trait("twelve-bar blues form", "", _Form.blues, least=0.6),
     trait(
         "chords that change on the bar line",
         "chords that change within the bar",
         lambda f: fraction(f.places == 0),
+        least=UNSPOKEN,
     ),
-    trait("chords pushed off the beat", "", lambda f: fraction(f.places % TICKS != 0)),
+    trait("chords pushed off the beat", "", lambda f: fraction(f.places % TICKS != 0), least=0.25),
 ]
 
 GROUPS = (

@@ -12,7 +12,15 @@ from genredesk.features.score.traits.statistics import (
     self_similarity,
     std,
 )
-from genredesk.features.score.traits.table import Phrase, Trait, TraitGroup, each, trait
+from genredesk.features.score.traits.table import (
+    UNSPOKEN,
+    Phrase,
+    Trait,
+    TraitGroup,
+    each,
+    trait,
+    unspoken,
+)
 
 _METRES = ("4/4", "2/2", "2/4", "3/4", "6/8", "9/8", "12/8", "3/8", "3/2")
 _TEMPOS = np.array([55, 70, 85, 100, 115, 130, 150, 175, 210, 260])
@@ -28,7 +36,11 @@ def off_beat_phrases(players: str) -> list[Phrase]:
     """A phrase for each tick of the beat on which these players may strike."""
     names = {0: "on the beat", 3: "in sixteenths", 4: "in triplets", 6: "in straight eighths"}
     names |= {8: "in swung eighths", 9: "in dotted rhythms"}
-    return each(f"{players} {{}}", (names.get(tick, "played loosely") for tick in range(TICKS)))
+    phrases = each(f"{players} {{}}", (names.get(tick, "played loosely") for tick in range(TICKS)))
+    return [
+        one if tick in (3, 4, 8) else one._replace(least=UNSPOKEN)
+        for tick, one in enumerate(phrases)
+    ]
 
 
 def _metre(grid: NoteGrid) -> list[bool]:
@@ -39,10 +51,10 @@ def _metre(grid: NoteGrid) -> list[bool]:
 _PULSE_TRAITS: list[Trait[NoteGrid]] = [
     Trait([*each("{} time", _METRES), Phrase("an unusual metre")], _metre),
     Trait(
-        each("a tempo near {}", _TEMPOS.tolist()),
+        unspoken(each("a tempo near {}", _TEMPOS.tolist())),
         lambda g: np.exp(-((np.log2(g.tempo / _TEMPOS) / 0.2) ** 2)),
     ),
-    trait("a fast tempo", "a slow tempo", lambda g: saturate(g.tempo**2, 120**2)),
+    trait("a fast tempo", "a slow tempo", lambda g: saturate(g.tempo**2, 120**2), needs_tempo=True),
 ]
 
 
@@ -59,21 +71,28 @@ class _Drums:
 
 
 _DRUM_TRAITS: list[Trait[_Drums]] = [
-    Trait(each("{}", DRUMS), lambda d: d.hits_per_bar / (d.hits_per_bar + 2)),
     Trait(
-        [Phrase(f"{drum} on {place}") for drum in _KIT for place in SIXTEENTHS],
+        [Phrase(drum, least=0.3 if keys else UNSPOKEN) for drum, keys in DRUMS.items()],
+        lambda d: d.hits_per_bar / (d.hits_per_bar + 2),
+    ),
+    Trait(
+        [
+            Phrase(f"{drum} on {place}", least=0.5 if drum in _KIT[:2] else UNSPOKEN)
+            for drum in _KIT
+            for place in SIXTEENTHS
+        ],
         lambda d: np.minimum(d.cells_per_bar, 1) ** 2,
     ),
     Trait(off_beat_phrases("drums"), lambda d: histogram(d.notes.off_beats, TICKS)),
     trait("a drum part", "no drums", lambda _: 1.0),
     trait("busy drums", "", lambda d: saturate(d.notes.per_bar, 16)),
-    trait("fast drumming", "", lambda d: saturate(d.grid.rate(d.notes), 40)),
-    trait("four on the floor", "", lambda d: fraction(d.kick_gaps == TICKS) ** 2),
-    trait("rapid kick drum", "", lambda d: fraction(d.kick_gaps <= TICKS // 4)),
-    trait("a one-bar drum loop", "", lambda d: self_similarity(d.bar_hashes, 1)),
-    trait("a two-bar drum loop", "", lambda d: self_similarity(d.bar_hashes, 2)),
-    trait("a four-bar drum loop", "", lambda d: self_similarity(d.bar_hashes, 4)),
-    trait("accented drumming", "", lambda d: saturate(std(d.notes.velocities), 15)),
+    trait("fast drumming", "", lambda d: saturate(d.grid.rate(d.notes), 40), needs_tempo=True),
+    trait("four on the floor", "", lambda d: fraction(d.kick_gaps == TICKS) ** 2, least=0.5),
+    trait("rapid kick drum", "", lambda d: fraction(d.kick_gaps <= TICKS // 4), least=0.3),
+    trait("a one-bar drum loop", "", lambda d: self_similarity(d.bar_hashes, 1), least=0.6),
+    trait("a two-bar drum loop", "", lambda d: self_similarity(d.bar_hashes, 2), least=0.6),
+    trait("a four-bar drum loop", "", lambda d: self_similarity(d.bar_hashes, 4), least=0.6),
+    trait("accented drumming", "", lambda d: saturate(std(d.notes.velocities), 15), least=UNSPOKEN),
 ]
 
 GROUPS = (

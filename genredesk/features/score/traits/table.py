@@ -10,12 +10,17 @@ from genredesk.features.score.note_grid import NoteGrid
 # What the traits of a group are measured on, worked out once for them all.
 Basis = TypeVar("Basis")
 
+_LEAST = 0.12
+UNSPOKEN = 2.0  # as a phrase's `least`: no trait reaches it
+
 
 class Phrase(NamedTuple):
     """How to say that a trait is high, and that it is low; empty if that is not worth saying."""
 
     high: str
     low: str = ""
+    least: float = _LEAST  # the value under which `high` would be an overstatement
+    needs_tempo: bool = False  # it is true only if the piece states one
 
 
 class Trait(NamedTuple, Generic[Basis]):
@@ -25,14 +30,26 @@ class Trait(NamedTuple, Generic[Basis]):
     measure: Callable[[Basis], Any]
 
 
-def trait(high: str, low: str, measure: Callable[[Basis], float]) -> Trait[Basis]:
+def trait(
+    high: str,
+    low: str,
+    measure: Callable[[Basis], float],
+    least: float = _LEAST,
+    *,
+    needs_tempo: bool = False,
+) -> Trait[Basis]:
     """A single value from 0 to 1."""
-    return Trait([Phrase(high, low)], measure)
+    return Trait([Phrase(high, low, least, needs_tempo)], measure)
 
 
-def each(template: str, names: Iterable[object]) -> list[Phrase]:
+def each(template: str, names: Iterable[object], least: float = _LEAST) -> list[Phrase]:
     """A phrase for each bin of a histogram."""
-    return [Phrase(template.format(name)) for name in names]
+    return [Phrase(template.format(name), least=least) for name in names]
+
+
+def unspoken(phrases: Iterable[Phrase]) -> list[Phrase]:
+    """For traits that help a model, but that no musician would give as a reason."""
+    return [phrase._replace(least=UNSPOKEN) for phrase in phrases]
 
 
 class TraitGroup(Generic[Basis]):

@@ -25,7 +25,15 @@ from genredesk.features.score.traits.statistics import (
     self_similarity,
     std,
 )
-from genredesk.features.score.traits.table import Phrase, Trait, TraitGroup, each, trait
+from genredesk.features.score.traits.table import (
+    UNSPOKEN,
+    Phrase,
+    Trait,
+    TraitGroup,
+    each,
+    trait,
+    unspoken,
+)
 
 _PITCHES = np.arange(128)
 _CLASS_BITS = 1 << _PITCHES % 12
@@ -62,58 +70,80 @@ class _Parts:
 
 _PART_TRAITS: list[Trait[_Parts]] = [
     Trait(
-        [
-            Phrase("parts that play single notes", "parts that play chords"),
-            *each("parts that strike {} notes at once", ("two", "three", "four", "five or more")),
-        ],
+        unspoken(
+            [
+                Phrase("parts that play single notes", "parts that play chords"),
+                *each(
+                    "parts that strike {} notes at once", ("two", "three", "four", "five or more")
+                ),
+            ]
+        ),
         lambda p: histogram(np.minimum(p.grid.group_sizes, 5) - 1, 5),
     ),
     Trait(
-        [
-            Phrase("repeated notes and chords"),
-            *each("parts that move by the {}", INTERVALS[1:]),
-            Phrase("parts that leap past the octave"),
-        ],
+        unspoken(
+            [
+                Phrase("repeated notes and chords"),
+                *each("parts that move by the {}", INTERVALS[1:]),
+                Phrase("parts that leap past the octave"),
+            ]
+        ),
         lambda p: histogram(np.minimum(np.abs(diff(p.grid.group_tops)[p.same_part]), 13), 14),
     ),
     Trait(
         [
-            Phrase("doubled notes"),
-            *each("voicings built on the {}", INTERVALS[1:]),
+            Phrase("doubled notes", least=UNSPOKEN),
+            *each("chords voiced in {}s", INTERVALS[1:], least=UNSPOKEN),
             Phrase("widely spaced voicings"),
         ],
         lambda p: histogram(np.minimum(p.stacked, 13), 14),
     ),
-    Trait(each("notes held as {}", NOTE_VALUES), lambda p: note_values(p.notes.durations)),
     Trait(
-        each("parts that move in {}", NOTE_VALUES),
+        unspoken(each("notes held as {}", NOTE_VALUES)), lambda p: note_values(p.notes.durations)
+    ),
+    Trait(
+        unspoken(each("parts that move in {}", NOTE_VALUES)),
         lambda p: note_values(diff(p.notes.onsets.take(p.grid.groups))[p.same_part]),
     ),
     Trait(off_beat_phrases("parts"), lambda p: histogram(p.notes.off_beats, TICKS)),
-    Trait(each("notes on {}", SIXTEENTHS), lambda p: histogram(p.notes.sixteenths, 16)),
+    Trait(unspoken(each("notes on {}", SIXTEENTHS)), lambda p: histogram(p.notes.sixteenths, 16)),
     Trait(
-        each("chords struck on {}", SIXTEENTHS),
+        each("chords struck on {}", SIXTEENTHS, least=UNSPOKEN),
         lambda p: histogram(p.notes.sixteenths.take(p.grid.groups[p.grid.group_sizes >= 2]), 16),
     ),
     Trait(
-        each("much use of '{}' in the key", SOLFA),
+        unspoken(each("much use of '{}' in the key", SOLFA)),
         lambda p: histogram(p.grid.pitched_degrees, 12, p.lengths),
     ),
     Trait(
-        each("much use of the chord's {}", CHORD_TONES),
+        unspoken(each("much use of the chord's {}", CHORD_TONES)),
         lambda p: histogram(p.grid.above_root(p.notes), 12),
     ),
-    Trait(each("many notes {} the middle of the range", _REGISTERS), _Parts.registers),
-    trait("a thick texture", "a thin texture", lambda p: saturate(p.polyphony(), 3)),
-    trait("many notes to the bar", "few notes to the bar", lambda p: saturate(p.notes.per_bar, 20)),
-    trait("rapid playing", "unhurried playing", lambda p: saturate(p.grid.rate(p.notes), 50)),
+    Trait(unspoken(each("many notes {} the middle of the range", _REGISTERS)), _Parts.registers),
+    trait("a thick texture", "a thin texture", lambda p: saturate(p.polyphony(), 3), UNSPOKEN),
     trait(
-        "a texture that keeps changing",
-        "an even texture",
-        lambda p: saturate(std(p.notes.in_bar[p.notes.in_bar > 0]) / p.notes.per_bar, 0.4),
+        "many notes to the bar",
+        "few notes to the bar",
+        lambda p: saturate(p.notes.per_bar, 20),
+        least=UNSPOKEN,
     ),
     trait(
-        "parts spread widely", "parts close together", lambda p: saturate(std(p.notes.pitches), 10)
+        "rapid playing",
+        "unhurried playing",
+        lambda p: saturate(p.grid.rate(p.notes), 50),
+        needs_tempo=True,
+    ),
+    trait(
+        "a texture that keeps changing",
+        "",
+        lambda p: saturate(std(p.notes.in_bar[p.notes.in_bar > 0]) / p.notes.per_bar, 0.4),
+        least=UNSPOKEN,
+    ),
+    trait(
+        "parts spread widely",
+        "parts close together",
+        lambda p: saturate(std(p.notes.pitches), 10),
+        least=UNSPOKEN,
     ),
     trait(
         "a wide compass",
@@ -121,17 +151,22 @@ _PART_TRAITS: list[Trait[_Parts]] = [
         lambda p: saturate(int(p.used[-1] - p.used[0]) ** 2, 50**2),
     ),
     trait(
-        "a wide range of dynamics", "even dynamics", lambda p: saturate(std(p.notes.velocities), 12)
+        "a wide range of dynamics",
+        "even dynamics",
+        lambda p: saturate(std(p.notes.velocities), 12),
+        least=UNSPOKEN,
     ),
     trait(
         "dynamics that change from note to note",
         "",
         lambda p: fraction(p.notes.velocities[1:] != p.notes.velocities[:-1]),
+        least=UNSPOKEN,
     ),
     trait(
         "bare fifths",
         "",
         lambda p: fraction(p.rises.compress(p.together) == 7) * len(p.stacked) / len(p.notes),
+        UNSPOKEN,  # the same as power chords
     ),
 ]
 
@@ -159,37 +194,46 @@ class _Simultaneities:
 
 _SIMULTANEITY_TRAITS: list[Trait[_Simultaneities]] = [
     Trait(
-        [Phrase("unisons and octaves"), *each("the {} above the lowest note", INTERVALS[1:12])],
+        unspoken(
+            [Phrase("unisons and octaves"), *each("the {} above the lowest note", INTERVALS[1:12])]
+        ),
         lambda s: histogram(s.above_lowest, 12),
     ),
     Trait(
-        each("sonorities of {}", ("one note", *(f"{n} notes" for n in range(2, 7)))),
+        unspoken(each("sonorities of {}", ("one note", *(f"{n} notes" for n in range(2, 7))))),
         lambda s: histogram(np.minimum(np.bitwise_count(s.sets), 6) - 1, 6),
     ),
     Trait(
-        each("bars that use {} of the twelve notes", range(3, 11)),
+        unspoken(each("bars that use {} of the twelve notes", range(3, 11))),
         lambda s: histogram(np.minimum(np.maximum(np.bitwise_count(s.bar_sets), 3), 10) - 3, 8),
     ),
-    Trait(each("a flow of {}", NOTE_VALUES), lambda s: note_values(diff(s.moments) / TICKS)),
+    Trait(
+        each("a flow of {}", NOTE_VALUES, least=0.55),
+        lambda s: note_values(diff(s.moments) / TICKS),
+    ),
     trait(
         "bars that come back note for note",
-        "bars that never come back",
+        "",
         lambda s: recurrence(s.bar_hashes[s.bar_hashes > 0][:64]),
+        least=0.5,
     ),
-    trait("a two-bar loop", "", lambda s: self_similarity(s.bar_hashes, 2)),
-    trait("a four-bar loop", "", lambda s: self_similarity(s.bar_hashes, 4)),
+    trait("a two-bar loop", "", lambda s: self_similarity(s.bar_hashes, 2), least=0.4),
+    trait("a four-bar loop", "", lambda s: self_similarity(s.bar_hashes, 4), least=0.4),
 ]
 
 _INSTRUMENT_TRAITS: list[Trait[NoteGrid]] = [
     Trait(
-        each("{}", INSTRUMENTS),
+        unspoken(each("{}", INSTRUMENTS)),
         lambda g: histogram(
             INSTRUMENT_OF_PROGRAM[g.programs], len(INSTRUMENTS), np.sqrt(np.bincount(g.group_parts))
         ),
     ),
-    trait("many parts", "few parts", lambda g: saturate(len(g.programs), 5)),
+    trait("many parts", "few parts", lambda g: saturate(len(g.programs), 5), least=UNSPOKEN),
     trait(
-        "many instruments", "few instruments", lambda g: saturate(len(set(g.programs.tolist())), 4)
+        "many instruments",
+        "few instruments",
+        lambda g: saturate(len(set(g.programs.tolist())), 4),
+        least=UNSPOKEN,
     ),
 ]
 
