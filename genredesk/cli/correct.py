@@ -41,7 +41,7 @@ def correct_command(
     as_json: bool,
     **fields: str | None,
 ) -> None:
-    """Correct the titles, names or facets of the pieces that a path or query selects.
+    """Correct the titles, names or facets of a path or a query.
 
     Only the library changes, and `undo` takes it back. An empty value says that there is none.
     """
