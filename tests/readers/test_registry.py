@@ -82,7 +82,7 @@ def test_a_file_that_only_claims_to_be_music_is_not_passed_over(read, name):
 
 
 def test_missing_and_empty_files_name_the_cause(read, tmp_path):
-    with pytest.raises(UnreadableError, match=r"no such file|cannot find"):
+    with pytest.raises(UnreadableError, match=r"no such file|cannot find|not found"):
         read_pieces(tmp_path / "gone.mid")
     with pytest.raises(UnreadableError, match="empty"):
         read("a.mid", b"")

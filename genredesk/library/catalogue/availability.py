@@ -90,7 +90,10 @@ def mount_point(folder: bytes) -> bytes:
 
 def is_attached(mount: bytes | None) -> bool:
     """Whether a drive is at its `mount_point`. Where that is not known, it is taken to be."""
-    return not mount or os.path.ismount(mount)
+    try:
+        return not mount or os.path.ismount(os.fsdecode(mount))
+    except OSError:  # as Windows does for a folder that is gone
+        return False
 
 
 def look_again(library: Library, ids: Ids, newcomer: bytes = b"") -> None:
