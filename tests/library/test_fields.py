@@ -79,6 +79,18 @@ def test_each_count_is_what_its_term_finds(library, query):
     assert [count.label for count in found["year"]] == ["1720–1729", "1970–1979"]
 
 
+def test_counts_and_orders_follow_the_library(library):
+    def keys():
+        found = facets.counts(library, "key", browse.find(library))
+        return {count.label: count.pieces for count in found}, titles(library, sort="key")[0]
+
+    assert keys() == ({"G minor": 2, "D major": 1, "D minor": 1}, "Chorale")
+    store(library, "Air", {"key": "A major"})
+    store(library, "Chorale", {})
+    store(library, "Butterfly", {"key": "G minor"})
+    assert keys() == ({"G minor": 3, "A major": 1}, "Air")
+
+
 def correct(library, query, **texts):
     return correcting.correct(library, browse.find(library, query), correcting.parse(texts))
 

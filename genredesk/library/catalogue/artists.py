@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from genredesk.library.catalogue import albums
 from genredesk.library.db.values import IN_IDS, Ids, id_list
+from genredesk.library.fields import changes
 from genredesk.library.fields.registry import CREDITS
 from genredesk.names.lookup import name_key
 
@@ -39,4 +40,4 @@ def assign(db: "Database", ids: Ids) -> None:
         f"UPDATE pieces SET ({_IDS}) = ({marks}) WHERE id = ?1 AND ({_IDS}) IS NOT ({marks})", rows
     )
     albums.assign(db, ids)
-    db.execute("REPLACE INTO settings VALUES ('fields_revision', random())")  # for search.facets
+    changes.record(db, ids)

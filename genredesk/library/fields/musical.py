@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
+from itertools import chain
 from typing import Any
 
 from genredesk.analysis.facets.notation import key_in_words
@@ -80,7 +82,7 @@ class Terms(Words):
 
     def __init__(self, facet: str, example: str) -> None:
         super().__init__(example)
-        self._facet = facet
+        self._facet, self._found_by = facet, cache(self._broader)
 
     def parse(self, text: str) -> list[str]:
         named = thesaurus(self._facet).term_named
@@ -88,5 +90,8 @@ class Terms(Words):
 
     def filter_values(self, stored: str) -> list[str]:
         terms = self.load(stored)
-        terms += [broader for term in terms for broader in thesaurus(self._facet).broader(term)]
-        return list(dict.fromkeys(term.removesuffix(_FAMILY) for term in terms))
+        broader = chain.from_iterable(map(self._found_by, terms))
+        return list(dict.fromkeys(chain((t.removesuffix(_FAMILY) for t in terms), broader)))
+
+    def _broader(self, term: str) -> list[str]:
+        return [one.removesuffix(_FAMILY) for one in thesaurus(self._facet).broader(term)]

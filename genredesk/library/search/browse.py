@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, id_list, split_slugs
+from genredesk.library.fields import changes
 from genredesk.library.fields.registry import BY_WORD, FIELDS, from_columns
 from genredesk.library.identity.copies import HAS_COPIES
 from genredesk.library.labels.decisions import Origin
@@ -53,6 +55,8 @@ _ORDERS: dict[str, tuple[str, str, str]] = {
     Sort.REVIEW: ("suggestions t", "priority DESC, confidence", "+confidence > 0"),
 }
 SORTS = (*map(str, _ORDERS), str(Sort.STYLE), str(Sort.ADDED))
+
+_last_orders: WeakKeyDictionary[Library, tuple[Any, NDArray[np.int64]]] = WeakKeyDictionary()
 
 _LIVE = (
     "pieces p CROSS JOIN suggestions s ON s.id = p.id CROSS JOIN decisions d ON d.id = p.id"
@@ -156,7 +160,7 @@ def find(
         sort = Sort.COPIES
     if sort == Sort.ADDED or not len(ids):
         return ids[::step]
-    order = _by_style(library) if sort == Sort.STYLE else _in_order(library, *_ORDERS[sort])
+    order = _order(library, sort)
     order = order[np.isin(order, ids, kind="table")]
     return np.concatenate([order[::step], ids[~np.isin(ids, order, kind="table")]])
 
@@ -258,6 +262,15 @@ def confidence_histogram(library: Library, bins: int = 10) -> list[int]:
 
 def _texts(encoded: str) -> tuple[str, ...]:
     return () if encoded == "[]" else tuple(json.loads(encoded))
+
+
+def _order(library: Library, sort: str) -> NDArray[np.int64]:
+    """All the pieces that have a value. The last order is kept, as each keystroke needs it."""
+    state = sort, changes.since(library, None)[0] if sort in BY_WORD else library.revision()
+    if library not in _last_orders or _last_orders[library][0] != state:
+        order = _by_style(library) if sort == Sort.STYLE else _in_order(library, *_ORDERS[sort])
+        _last_orders[library] = state, order
+    return _last_orders[library][1]
 
 
 def _in_order(library: Library, table: str, columns: str, has_value: str) -> NDArray[np.int64]:

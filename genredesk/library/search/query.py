@@ -91,7 +91,10 @@ class Filter:
             for alias, table in joins
             if re.search(rf"\b{alias}\.", where)
         )
-        return f"pieces p{joined} WHERE {where}"
+        # SQLite would rather scan an index of `pieces` than the table, and join in a random order.
+        if not re.search(r"\bp\.(?!id\b)", where):
+            return f"decisions p NOT INDEXED{joined} WHERE {where}"
+        return f"pieces p{joined} WHERE {where}" + " AND NOT p.removed" * bool(joined)
 
     def _condition(self, term: Term) -> str:
         field, value = term.field.lower(), term.value
