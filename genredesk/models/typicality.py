@@ -5,6 +5,7 @@ A reason is worth giving only if many of the genre's pieces share it and few oth
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -19,7 +20,7 @@ _SAMPLE = 1024
 _TWIN_CORRELATION = 0.5
 
 
-@dataclass
+@dataclass(eq=False)
 class Typicality:
     nodes: NDArray[np.str_]
     shares: Floats  # (nodes, facts): how many of the node's pieces have the fact; NaN if unknown
@@ -51,24 +52,39 @@ class Typicality:
 
     def weights(self, node: str, least_share: float = 0.3, least_ratio: float = 1.6) -> Floats:
         """(facts,): the log likelihood ratio, times the root of the share; zero if not typical."""
-        shares, ratios = self._ratios(node)
-        is_typical = (shares >= least_share) & (ratios >= least_ratio)
-        return np.where(is_typical, np.log(ratios) * np.sqrt(shares), 0)
+        return _weights(self, node, least_share, least_ratio)
 
     def objections(self, node: str, most_ratio: float = 0.15) -> Floats:
         """(facts,): below zero where a fact is common elsewhere and all but absent in the node."""
-        _, ratios = self._ratios(node)
+        _, ratios = _ratios(self, node)
         return np.where(ratios <= most_ratio, np.log(ratios) / 2, 0)
 
     def has_twin(self, fact: int, among: Iterable[int]) -> bool:
         """Whether it mostly occurs with one of the others, and so would say nothing more."""
-        own, *others = np.unpackbits(self.sample[[fact, *among]], axis=1).astype(np.float32)
-        own -= own.mean()
+        own, *others = (int.from_bytes(self.sample[one].tobytes()) for one in (fact, *among))
         return any(
-            own @ other > _TWIN_CORRELATION * len(own) * own.std() * other.std() for other in others
+            _correlation(own, other, 8 * self.sample.shape[1]) > _TWIN_CORRELATION
+            for other in others
         )
 
-    def _ratios(self, node: str) -> tuple[Floats, Floats]:
-        row = self.nodes.tolist().index(node)
-        shares = self.shares[row].astype(np.float32)
-        return shares, (shares + _FLOOR) / (self.elsewhere[row].astype(np.float32) + _FLOOR)
+
+@lru_cache(maxsize=256)
+def _weights(table: Typicality, node: str, least_share: float, least_ratio: float) -> Floats:
+    shares, ratios = _ratios(table, node)
+    is_typical = (shares >= least_share) & (ratios >= least_ratio)
+    weights = np.where(is_typical, np.log(ratios) * np.sqrt(shares), 0)
+    weights.flags.writeable = False
+    return weights
+
+
+def _ratios(table: Typicality, node: str) -> tuple[Floats, Floats]:
+    row = table.nodes.tolist().index(node)
+    shares = table.shares[row].astype(np.float32)
+    return shares, (shares + _FLOOR) / (table.elsewhere[row].astype(np.float32) + _FLOOR)
+
+
+def _correlation(one: int, other: int, bits: int) -> float:
+    """The phi coefficient of two sets, each with a bit for every piece."""
+    first, second, both = one.bit_count(), other.bit_count(), (one & other).bit_count()
+    spread = (first * second * (bits - first) * (bits - second)) ** 0.5
+    return (bits * both - first * second) / spread if spread else 0.0

@@ -1,6 +1,7 @@
 """The reasons for a score's genre: what is true of the piece and typical of the genre."""
 
 from collections.abc import Iterator
+from math import log
 
 import numpy as np
 
@@ -31,8 +32,6 @@ _SPOKEN = {
     "bowed string ensemble": "strings",
     "electronic organ": "electric organ",
 }
-# The melody and the bass have the same traits.
-_SUBJECTS = np.array([fact.replace("bass line", "melody") for fact in TRAIT_FACTS])
 _SECTIONS = np.tile(SECTION_OF_TRAIT, 2)
 _NEEDS_TEMPO = np.array([phrase.needs_tempo for phrase in PHRASES] * 2)
 _ONE_NOTE = [phrase.high for phrase in PHRASES].index("sonorities of one note")
@@ -70,11 +69,15 @@ def reasons(model: Ensemble, features: Features, answer: str, piece: Piece) -> l
 def _traits(profile: GenreProfile, weights: Floats) -> Iterator[Reason]:
     """The weightiest first, and one of each section."""
     given: list[int] = []
-    for fact in sorted(np.flatnonzero(weights).tolist(), key=lambda fact: -abs(weights[fact])):
-        is_new = _SECTIONS[fact] not in _SECTIONS[given] and _SUBJECTS[fact] not in _SUBJECTS[given]
-        if is_new and not profile.traits.has_twin(fact, given):
+    covered: set[str] = set()
+    facts = np.flatnonzero(weights)
+    for fact in facts[np.argsort(-np.abs(weights[facts]), kind="stable")].tolist():
+        # The melody and the bass have the same traits.
+        section, subject = str(_SECTIONS[fact]), TRAIT_FACTS[fact].replace("bass line", "melody")
+        if covered.isdisjoint((section, subject)) and not profile.traits.has_twin(fact, given):
             given.append(fact)
-            yield Reason(str(_SECTIONS[fact]), TRAIT_FACTS[fact], float(weights[fact]))
+            covered |= {section, subject}
+            yield Reason(section, TRAIT_FACTS[fact], float(weights[fact]))
             if len(given) == _MOST_REASONS:
                 return
 
@@ -100,20 +103,19 @@ def _instrument(part: Part, piece: Piece) -> str:
 def _progression(profile: GenreProfile, answer: str, features: Features) -> Reason | None:
     """The most telling that recurs. A longer one tells more than its parts."""
     typical = profile.progressions.weights(answer, least_share=0.08, least_ratio=2)
-    known, best = profile.progression_codes, (0.0, 0.0, 0, np.zeros(0, np.intp))
-    for length, codes in zip(PROGRESSION_LENGTHS, progressions_in(features), strict=True):
-        distinct, counts = np.unique(codes, return_counts=True)
-        places = known.searchsorted(distinct)
-        if len(distinct) and len(known):
-            weights = typical.take(places, mode="clip") * (
-                known.take(places, mode="clip") == distinct
-            )
-            merits = weights * np.log(counts).clip(max=2) * length
-            if merits[top := merits.argmax()] > best[0]:
-                best = merits[top], weights[top], length, np.flatnonzero(codes == distinct[top])
-    merit, weight, length, starts = best
-    if not merit:
+    known, candidates = profile.progression_codes, []
+    if not len(known):
         return None
+    for length, codes in zip(PROGRESSION_LENGTHS, progressions_in(features), strict=True):
+        places = known.searchsorted(codes)
+        counts = np.bincount(places[known.take(places, mode="clip") == codes])
+        for place in np.flatnonzero((counts > 1) & (typical[: len(counts)] > 0)).tolist():
+            merit = float(typical[place]) * min(log(counts[place]), 2) * length
+            candidates.append((merit, length, place, codes))
+    if not candidates:
+        return None
+    _, length, place, codes = max(candidates, key=lambda candidate: candidate[0])
+    weight, starts = typical[place], np.flatnonzero(codes == known[place])
     words = features["chords"]
     names = " ".join(map(chord_word_name, words[starts[0] : starts[0] + length]))
     often = "twice" if len(starts) == 2 else f"{len(starts)} times"

@@ -1,6 +1,7 @@
 """The terms that are counted in a score: n-grams of its words, encoded several ways."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -77,7 +78,12 @@ def _ngrams(specs: list[NgramSpec]) -> Iterator[tuple[Integers, int]]:
             if order > 1:
                 grams = grams[:-1] << bits | words[order - 1 :]
             if order in orders:
-                yield grams, TERM.pack(kind=_NGRAM_KIND.pack(spec=place, order=order))
+                yield grams, _kind(place, order)
+
+
+@cache
+def _kind(spec: int, order: int) -> int:
+    return TERM.pack(kind=_NGRAM_KIND.pack(spec=spec, order=order))
 
 
 def counted(specify: Callable[[Features], list[NgramSpec]]) -> Callable[[Features], Terms]:
@@ -103,7 +109,7 @@ PATTERN_KINDS = (
     "rhythms",
     "bass_figures",
 )
-_PLACES = {kind: place for place, kind in enumerate(PATTERN_KINDS)}
+_KINDS = {kind: TERM.pack(kind=place) for place, kind in enumerate(PATTERN_KINDS)}
 _PROGRAM_LOG2_COUNT = 3  # an instrument counts as a pattern played eight times
 
 
@@ -129,7 +135,7 @@ def arrangement_terms(piece: Features) -> Terms:
         found["bass_figures"] = np.append(notes, pairs), 0
     every = np.concatenate(
         [
-            COUNTED.pack(pattern=TERM.pack(kind=_PLACES[kind], value=values), log2_count=counts)
+            COUNTED.pack(pattern=_KINDS[kind] | values, log2_count=counts)
             for kind, (values, counts) in found.items()
         ]
     )
