@@ -1,14 +1,14 @@
 """A library of any size whose files exist, so that every command can be run on it.
 
-Each file is a copy of one short MP3. Its row carries what was heard in a real recording.
+Each file is one short MP3, numbered at its end. Its row has what was heard in a real recording.
 """
 
-import hashlib
 import os
 import random
 import shutil
 from dataclasses import replace
 
+from genredesk.audiotags.fingerprint import sound_hash
 from genredesk.jobs.scan.walk import stamp
 from genredesk.library.catalogue import folders
 from genredesk.library.catalogue.ingest import Writer
@@ -52,14 +52,14 @@ def _stock(library, corpora, music, count):
         artist, album = f"Artist {number // TRACKS // ALBUMS}", f"Album {number // TRACKS}"
         path = music / artist / album / f"Song {number}.mp3"
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(sound)
+        path.write_bytes(sound + b"%08d" % number)
         os.utime(path, (SAVED, SAVED))
         piece = replace(
             heard[number % len(heard)].pieces[0],
             title=path.stem,
             fields={"performer": artist, "album": album},
             file_genres=[],
-            music_hash=hashlib.sha256(b"%d" % number).digest()[:16],
+            music_hash=bytes.fromhex(sound_hash(path)),
             fingerprint=b"",
         )
         return FileReading(absolute(path), stamp(*split_path(absolute(path))), [piece])

@@ -1,5 +1,6 @@
 """The tags of containers that mutagen does not know, as FFmpeg reads them."""
 
+import errno
 from typing import NamedTuple
 
 from genredesk.audiotags.layout import Container, Source
@@ -29,12 +30,28 @@ class StreamInfo(NamedTuple):
     length: float  # seconds; 0 where the file does not say
 
 
+class _Reader:
+    """A damaged size makes FFmpeg seek to nowhere. PyAV would print what a file then raises."""
+
+    def __init__(self, source: Source) -> None:
+        self._file = source.file
+        self.read, self.tell = source.file.read, source.file.tell
+
+    def seek(self, offset: int, whence: int) -> int:
+        try:
+            return self._file.seek(offset, whence)
+        except (OSError, ValueError, OverflowError):
+            return -errno.EINVAL
+
+
 def load(source: Source, container: Container) -> tuple[StreamInfo, dict[str, list[str]]]:
     import av
 
     source.file.seek(0)
     try:
-        with av.open(source.file, "r", DEMUXERS[container], metadata_errors="replace") as opened:
+        with av.open(
+            _Reader(source), "r", DEMUXERS[container], metadata_errors="replace"
+        ) as opened:
             if not opened.streams.audio:
                 raise UnreadableError("the file has no sound track")
             # A track's own title is most often that of its language or mix, so it comes last.
