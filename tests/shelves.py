@@ -2,11 +2,11 @@
 
 import random
 
+from genredesk.library.active_model import active_model
 from genredesk.library.catalogue import folders
 from genredesk.library.catalogue.ingest import Writer
 from genredesk.library.predictions import suggestions
 from genredesk.library.search import browse
-from genredesk.models.active import active_model
 from genredesk.stored_paths import absolute
 from genredesk.workers.extraction import Source
 from genredesk.workers.tasks import Read

@@ -41,7 +41,7 @@ def classify_command(
 ) -> None:
     """Predict genres from music and lyrics, not tags. Nothing is stored."""
     from genredesk.jobs.classify import classify
-    from genredesk.models.active import choose_model
+    from genredesk.library.active_model import choose_model
 
     choice = choose_model(library, model, method)
     threshold, state = _settings(library, choice)

@@ -110,7 +110,7 @@ def evaluate_command(
         raise click.UsageError("--folds trains its own models, so it cannot go with --model.")
     if (by_source or taxonomy_file) and not folds:
         raise click.UsageError("--by-source and --taxonomy go with --folds.")
-    from genredesk.models.active import choose_model
+    from genredesk.library.active_model import choose_model
     from genredesk.training.evaluate import report
     from genredesk.training.train import cross_validated
 

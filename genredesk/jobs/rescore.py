@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from genredesk.library.active_model import active_model
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import Ids
 from genredesk.library.predictions import store, suggestions
-from genredesk.models.active import ModelChoice, active_model
+from genredesk.models.active import ModelChoice
 from genredesk.models.prediction import Embedding
 from genredesk.workers.pool import Pool, Work, WorkerFailure
 from genredesk.workers.progress import OnProgress, ProgressReporter

@@ -1,13 +1,11 @@
 """Which model answers for a library, in a form that can be sent to a worker."""
 
-from contextlib import closing
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from genredesk.errors import GenreDeskError
-from genredesk.paths import RESOURCES, display_path
+from genredesk.paths import RESOURCES
 
 if TYPE_CHECKING:
     from genredesk.models.classifier import Classifier
@@ -49,35 +47,3 @@ def model_file(library: Path, number: int) -> Path:
 
 def numbered_model(library: Path, number: int) -> ModelChoice:
     return ModelChoice(personal=None if number == BUNDLED else model_file(library, number))
-
-
-def active_model(library: Path) -> ModelChoice:
-    """The model that this library has switched on. The library need not exist."""
-    if not (library.is_file() and model_file(library, BUNDLED).parent.is_dir()):
-        return ModelChoice()
-    import sqlite3
-
-    try:
-        with closing(sqlite3.connect(library, timeout=60)) as connection:
-            query = "SELECT value FROM settings WHERE name = ?"
-            [number] = connection.execute(query, [ACTIVE_SETTING]).fetchone() or [BUNDLED]
-    except sqlite3.Error as error:
-        raise GenreDeskError(
-            f"{display_path(library)}: cannot say which model is in use ({error})"
-        ) from error
-    return numbered_model(library, number)
-
-
-def choose_model(library: Path, folder: Path | None, method: str | None) -> ModelChoice:
-    """What a command's `--model` and `--method` ask for; without them, the library's model.
-
-    A folder that holds only the paper's method needs no `--method`.
-    """
-    if folder is None:
-        return ModelChoice(method=method) if method == "paper" else active_model(library)
-    from genredesk.models.storage import medium_file
-
-    held = [
-        one for one in ("best", "paper") if any(folder.glob(medium_file(folder, one, "*").name))
-    ]
-    return ModelChoice(folder, method or next(iter(held), "best"))

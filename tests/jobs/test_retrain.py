@@ -18,13 +18,14 @@ from genredesk.jobs.retrain.job import NothingToLearnError, retrain
 from genredesk.jobs.review_order import order_review
 from genredesk.jobs.scan.job import Scan
 from genredesk.jobs.similar import more_like
+from genredesk.library.active_model import active_model
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import accept, decisions, genres, training_labels
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.predictions import suggestions
 from genredesk.library.search import browse
 from genredesk.models import active
-from genredesk.models.active import BUNDLED, ModelChoice, active_model, model_file
+from genredesk.models.active import BUNDLED, ModelChoice, model_file
 from genredesk.models.personal import report
 from genredesk.workers import extraction
 from genredesk.workers.progress import Cancelled

@@ -14,10 +14,11 @@ from genredesk.features.sound.encoder_install import encoder_installed
 from genredesk.jobs.rescore import rescore
 from genredesk.jobs.retrain import model_store
 from genredesk.jobs.retrain.fitting import FitResult, FitTask, PersonalSet
+from genredesk.library.active_model import active_model
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import tag_mapping, training_labels
 from genredesk.library.predictions import embeddings, store, suggestions
-from genredesk.models.active import BUNDLED, ModelChoice, active_model, numbered_model
+from genredesk.models.active import BUNDLED, ModelChoice, numbered_model
 from genredesk.models.personal import report
 from genredesk.models.personal.model import MOST_EXAMPLES, About, Examples, PersonalModel
 from genredesk.models.prediction import Embedding

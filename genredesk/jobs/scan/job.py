@@ -12,13 +12,14 @@ from genredesk.jobs.rescore import rescore
 from genredesk.jobs.review_order import order_review
 from genredesk.jobs.scan.diff import Changes, Found
 from genredesk.jobs.scan.passed_over import kind_of
+from genredesk.library.active_model import active_model
 from genredesk.library.catalogue.ingest import Writer
 from genredesk.library.catalogue.scan_results import FileReading
 from genredesk.library.db.connection import Library
 from genredesk.library.identity import copies, doubts, handover
 from genredesk.library.labels import tag_mapping
 from genredesk.library.predictions import suggestions
-from genredesk.models.active import ACTIVE_SETTING, active_model
+from genredesk.models.active import ACTIVE_SETTING
 from genredesk.stored_paths import absolute, split_path, to_path
 from genredesk.workers.extraction import Source
 from genredesk.workers.pool import Done, Pool, Work, WorkerFailure

@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from genredesk.errors import GenreDeskError
+from genredesk.library.active_model import active_model
 from genredesk.library.predictions.explanations import explain
 from genredesk.library.search import browse
 from genredesk.library.search.browse import Row
-from genredesk.models.active import active_model
 from genredesk.paths import display_path
 from genredesk.ui.pane.facets import facet_lines
 from genredesk.ui.pane.inspection import Inspection, inspect
