@@ -125,7 +125,17 @@ def test_a_recording_gets_what_its_tags_state():
 
 
 @pytest.mark.parametrize(
-    "title", ["Pad", "Conduct", "Electric Guitar 2", "Latin Template", "ab12.mid", "Seq by Al"]
+    "title",
+    [
+        "Pad",
+        "Conduct",
+        "Electric Guitar 2",
+        "Latin Template",
+        "ab12.mid",
+        "Seq by Al",
+        "Seq and Kar - Al",
+        "Acoustic Grand Piano",
+    ],
 )
 def test_a_track_s_name_is_no_title(title):
     fields = fields_of(Kind.MIDI, "nocturne_op9", title=title)
@@ -143,6 +153,7 @@ def test_a_title_is_kept(title):
         ("Sequenced by Al Jones", "", ""),
         ("Kar - Bo Smith. May 2000.", "", ""),
         ("al@example.com", "", ""),
+        ("Cliff Richard. Seq - Al", "Cliff Richard", ""),
         ("by Zed Quillfeather", "", ""),
         ("by Elton John", "Elton John", ""),
         ("Queen (midi by Al)", "Queen", ""),

@@ -12,31 +12,36 @@ _LONGEST = 500  # characters; a longer text is taken as it is
 _PLACEHOLDER = re.compile(
     r"[\W\d_]*(?:(?:audio ?)?track|piste|pista|spur|title|titel|titre|titulo|(?:un|no ?)(?:titled?"
     r"|named?)(?: score| song)?|unknown(?: title)?|sans titre|ohne titel|unbenannt\w*(?: partitur)?"
-    r"|new (?:song|score)|music21 fragment|(?:work|movement) title)[\W\d_]*"
+    r"|nameless|new (?:song|score)|music21 fragment|(?:work|movement) title)[\W\d_]*"
 )
 # A sequence's name is often that of its first track.
 _SEQUENCER_WORDS = frozenset(
-    """a b acoustic acou authoring by ch channel chords click clean conduct conductor control
-    controller controllers copy count data default demo dist effects elec electric end file fx
-    general gm gs hat hh hi hihat in info init instrument intro kick lead left lh main map marker
-    markers master melodie melody merged meta metronome midi mix muted new nylon pad parameters part
-    recorded reset rh rhythm right roll samengevoegd seq sequence set setup solo staff steel sys
-    sysex system template tempo text title track trk unregistered up user words xg""".split()  # noqa: SIM905
+    """a acou acoustic authoring b by ch channel chords clean click conduct conductor
+    control controller controllers copy count data default demo dist effects elec electric
+    end file fx general gm grand gs hat hh hi hihat in info init instrument intro kick lead
+    left lh main map marker markers master melodie melody merged meta metronome midi mix
+    muted new nylon pad parameters part primo recorded reset rh rhythm right roll
+    samengevoegd secondo seq sequence set setup solo staff steel sys sysex system template
+    tempo text title track trk unregistered up user words xg""".split()  # noqa: SIM905
 )
 _NO_MIDI_TITLE = re.compile(
-    r"\.(?:midi?|kar|wrk|mus)\b|\btemplate\b|\w[;!<>^$%|]+\w|[a-z]:\\|^\W*[a-g]?#?\W*$|^\d{3,}[a-z]$"
-    r"|^[^aeiouy\d.\x80-\uffff]+$|^\S*[b-df-hj-np-tv-xz]{6}\S*$"
+    r"\.(?:midi?|kar|wrk|mus)\b|\btemplate\b|\w[;!<>^$%|]+\w|[a-z]:\\|^\W*[a-g]?#?\W*$"
+    r"|^\d{3,}[a-z]$|^[a-z]\d+$|^[^aeiouy\d.\x80-\uffff]+$|^\S*[b-df-hj-np-tv-xz]{6}\S*$"
 )
 _SEQUENCER = re.compile(
     r"\b(?:seq|sequenc\w*|sequenz\w*|secuenci\w*|midi\w*|kar|karaok\w*|synchroni[sz]\w*|syncro\w*"
-    r"|transcri\w*|tabbed|tab by|typeset|engraved|encoded|edited|entered|lyrics? added|copyright"
-    r"|all rights|prod|e-?mail|from the (?:album|movie|film)|featured in|music21|musescore|sibelius"
-    r" \d|cakewalk pro|noteworthy)\b|\w@\w|www\.|https?:|©|\(c\)"
+    r"|transcri\w*|tabbed|tab by|typeset|engraved|encoded|edited|entered|lyrics? (?:added|sync)"
+    r"|copyright|all rights|prod|e-?mail|from the (?:album|movie|film)|featured in|music21"
+    r"|musescore|sibelius \d|cakewalk pro|noteworthy)\b|\w@\w|www\.|https?:|©|\(c\)"
     r"|\b\d\d? ?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* (?:19|20)\d\d"
+)
+_CREDIT = re.compile(
+    r"(?:seq|sequenc\w+|kar|midi|lyrics?|arrange\w+|played|edited|w&m)\b.{0,20}?(?:\bby\b|[:-])"
+    r"|by unreg|copyright|\(c\)"
 )
 _ASIDE = re.compile(r"\s*[(\[][^()\[\]]*(?:[)\]]|$)")
 _NO_NAME = re.compile(
-    r"[\W_]*(?:by|from|composer|arranger|composer / arranger|compositeur|komponist)?\W*"
+    r"[\W_]*(?:by|from|author|composer|arranger|composer / arranger|compositeur|komponist)?\W*"
 )
 _MUSIC_BY = re.compile(
     r"(?i)(?:^\W*(?:composed |written |performed )?by\b|^composer ?:|\b(?:music|musik|musique|tune)"
@@ -61,9 +66,7 @@ def find_title(piece: Piece) -> str:
 
 
 def _is_track_name(text: str) -> bool:
-    if _NO_MIDI_TITLE.search(text) or (
-        re.match(r"(?:\w+ ){1,3}by\b", text) and _SEQUENCER.search(text)
-    ):
+    if _NO_MIDI_TITLE.search(text) or _CREDIT.match(text):
         return True
     words = re.findall(r"[^\W\d_]+", text)
     medium = thesaurus("medium")
@@ -113,4 +116,5 @@ def _name(credit: str) -> str:
     if by := _MUSIC_BY.search(name):
         name = name[by.end() :].removesuffix(")" * name.startswith("("))
     name = _OTHER_ROLE.split(name, maxsplit=1)[0].strip()
+    name = re.split(r"(?i)\.\s+(?:seq|kar)\b", name, maxsplit=1)[0]
     return "" if _SEQUENCER.search(fold(name)) or _NO_NAME.fullmatch(fold(name)) else name

@@ -11,7 +11,7 @@ _AS_A_FORM = re.compile(
     r"\s*(?:$|[\d.,:;()\[/#\"“-]|(?:no|nr|op|opus|bwv|kv?|hob|[ivx]+|and fugue)\b"
     r"|(?:in|en) (?:[a-h]|[a-h]?[ie]?s|[a-g]b|ut|do|re|mi|fa|sol|la|si)\b(?! \w{6,}))"
 )
-_OF_SOMETHING = re.compile(r"\s+(?:for|fur|pour|per|para|from|aus|on|of|de|du|des|a|\w+ \d)\b")
+_OF_SOMETHING = re.compile(r"\s+(?:for|fur|pour|per|para|from|aus|on \w+|of|de|du|des|a|\w+ \d)\b")
 _NUMBER_OR_KEY = re.compile(r"\b(?:no|nr|op|in|bwv|kv?)\b|^\W*\d{1,3}\b")
 _PARTS_OF_THE_MASS = {"credo", "sanctus", "agnus"}
 # Titles of notated music seldom use these as everyday words.
