@@ -9,7 +9,7 @@ import os
 import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -22,6 +22,12 @@ from genredesk.ui.review.screen import PAGES
 TURNS = 20
 PAUSE = 0.5  # seconds between keys, in which the window's background work goes on
 
+Timing = tuple[float, float]  # seconds on the clock, and of processor time on the window's thread
+
+
+def _cells(times: Sequence[float]) -> list[str]:
+    return [f"{1000 * of(times):,.0f} ms" for of in (statistics.median, max)]
+
 
 def main(scratch: str, count: str = "100000") -> None:
     folder = Path(scratch)
@@ -30,22 +36,22 @@ def main(scratch: str, count: str = "100000") -> None:
     bench = Bench(copy_of_library(folder, int(count)))
     window, review = bench.window, bench.window.review
 
-    def press(key: Qt.Key, is_done: Callable[[], object] = lambda: True) -> float:
+    def press(key: Qt.Key, is_done: Callable[[], object] = lambda: True) -> Timing:
         until = time.perf_counter() + PAUSE
         bench.wait(lambda: time.perf_counter() > until)
-        started = time.perf_counter()
-        QTest.keyClick(review.focusWidget(), key)
-        window.repaint()
+        return timed(lambda: QTest.keyClick(review.focusWidget(), key), is_done)
+
+    def timed(act: Callable[[], object], is_done: Callable[[], object]) -> Timing:
+        started, used = time.perf_counter(), time.thread_time()
+        act()
         bench.wait(is_done)
-        return time.perf_counter() - started
+        window.repaint()
+        return time.perf_counter() - started, time.thread_time() - used
 
     def is_saved() -> bool:
         return not review.queue.is_saving
 
-    started = time.perf_counter()
-    window.start_review()
-    bench.wait(lambda: review.piece)
-    seconds = {"the first card": [time.perf_counter() - started]}
+    seconds = {"the first card": [timed(window.start_review, lambda: review.piece)]}
     seconds["the next card"] = [press(Qt.Key.Key_Right) for _ in range(TURNS)]
     seconds["a decision on an artist, saved, and the next card"] = [
         press(Qt.Key.Key_1, is_saved) for _ in range(TURNS)
@@ -55,10 +61,10 @@ def main(scratch: str, count: str = "100000") -> None:
     window.close()
     results.record(
         "review",
-        [f"with {int(count):,} pieces", "median", "worst"],
+        [f"with {int(count):,} pieces", "median", "worst", "the window’s thread, median", "worst"],
         [
-            [what, *(f"{1000 * of(times):,.0f} ms" for of in (statistics.median, max))]
-            for what, times in seconds.items()
+            [what, *(cell for times in zip(*timings, strict=True) for cell in _cells(times))]
+            for what, timings in seconds.items()
         ],
     )
 
