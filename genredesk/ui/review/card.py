@@ -87,7 +87,9 @@ class CardView(QWidget):
 
     @property
     def left(self) -> list[Group]:
-        return [*self._dealt[self._place :], *self._queue.waiting(self.passed)]
+        decided = self._queue.decided
+        dealt = [group for group in self._dealt[self._place :] if group.ids[0] not in decided]
+        return [*dealt, *self._queue.waiting(self.passed)]
 
     def start(self) -> None:
         self._dealt, self._place, self.passed = [], 0, set()

@@ -16,6 +16,7 @@ from genredesk.wording import counted
 
 KEYS = f"On a card:  {card.KEYS}\nOn a page:  {page.KEYS}"
 CARDS, PAGES = range(2)
+MANY_CARDS = 30
 
 
 class Review(QFrame):
@@ -112,9 +113,12 @@ class Review(QFrame):
             self._views.setCurrentWidget(view)
             view.setFocus()
         self.setFocusProxy(view)
-        self._keys.setText("" if view is self._end else page.KEYS if is_paging else card.KEYS)
         left = self.queue.waiting(self.queue.decided) if is_paging else self.cards.left
         pieces, settled = sum(len(group.ids) for group in left), len(self.queue.decided)
+        keys = page.KEYS if is_paging else card.KEYS
+        if not is_paging and len(left) >= MANY_CARDS and len(left[0].ids) < 3:
+            keys = f"Many small cards are left. A page at a time is quicker (Ctrl+Shift+R).\n{keys}"
+        self._keys.setText("" if view is self._end else keys)
         cards = f" on {counted(len(left), 'card')}" if len(left) < pieces else ""
         self.to_go.setText(f"{counted(pieces, 'piece')}{cards} to go" if left else "")
         self._leave.setVisible(view is not self._end or not self.queue.is_ready)
