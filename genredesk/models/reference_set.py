@@ -113,8 +113,10 @@ class ReferenceSet:
         points = standardised(measured, self.centre, self.spread) @ self.axes
         return Embeddings(probabilities.astype(np.float32), _in_bytes(points))
 
-    def coordinates(self, embeddings: Embeddings) -> Floats:
+    def coordinates(self, embeddings: Embeddings, points_only: bool = False) -> Floats:
         """Coordinates in which distance says how differently two pieces measure and are classed."""
+        if points_only:
+            return embeddings.points * np.float32(STEP)
         logs = np.log(embeddings.probabilities + NEGLIGIBLE) - self._mean_log
         parts = embeddings.points * np.float32(STEP * np.sqrt(1 - _PROBABILITY_SHARE))
         return np.hstack([parts, logs * self._log_scale], dtype=np.float32)

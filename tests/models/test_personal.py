@@ -85,6 +85,17 @@ def test_a_map_carries_embeddings_to_another_model(reference):
     assert (found.probabilities.argmax(axis=1) == probabilities.argmax(axis=1)).all()
 
 
+def test_by_points_alone_a_genre_is_found_though_its_examples_probabilities_are_wrong(reference):
+    examples = reference.embed("score", *draw(["forro"] * 30, 1))
+    wrong = examples._replace(probabilities=np.eye(4, dtype=np.float32)[[0] * 30])
+    labelled = Labelled(wrong, [("forro",)] * 30, [*map(str, range(30))])
+    found = [
+        recall(reference, learn(reference, labelled, STATE, way).layer, "forro")
+        for way in (False, True)
+    ]
+    assert found[0] < 0.7 < found[1]
+
+
 def test_a_library_of_one_genre_does_not_crowd_out_the_others(reference):
     layer = taught(reference, ["rock"] * 200).layer
     assert min(recall(reference, layer, kind) for kind in KNOWN) > 0.9

@@ -105,8 +105,8 @@ class Layer:
     def probabilities(self, reference: ReferenceSet, embeddings: Embeddings) -> Floats:
         """(pieces, classes)."""
         if self._support is None:
-            self._support = support(reference, self.decided.embeddings)
-        rows = reference.coordinates(embeddings)
+            self._support = support(reference, self.decided)
+        rows = reference.coordinates(embeddings, self.decided.points_only)
         local = [
             similarity(rows[start : start + _BATCH], self._support) @ self.coefficients
             for start in range(0, len(rows), _BATCH)
@@ -117,7 +117,7 @@ class Layer:
         self, reference: ReferenceSet, asked: Embeddings, groups: Sequence[str]
     ) -> Floats:
         """What it would say of each piece, had it learned from none of that piece's group."""
-        embeddings, targets, own_groups, weights = self.decided
+        embeddings, targets, own_groups, weights, points_only = self.decided
         rows = {key: row for row, key in enumerate(zip(embeddings.pack(), own_groups, strict=True))}
         keys = list(zip(asked.pack(), groups, strict=True))
         new = np.array([place for place, key in enumerate(keys) if key not in rows], np.intp)
@@ -127,6 +127,7 @@ class Layer:
             np.pad(targets, ((0, len(new)), (0, 0))),
             [*own_groups, *(groups[place] for place in new)],
             np.append(weights, np.full(len(new), _NO_WEIGHT)),
+            points_only,
         )
         local = regress(reference, together).held_out[len(reference.labels) :]
         return self.stacker.probabilities(asked.probabilities, local[[rows[key] for key in keys]])

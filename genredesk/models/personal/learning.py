@@ -42,9 +42,13 @@ class Learned(NamedTuple):
     held_out: Floats  # (pieces, classes): each one's probabilities, had its group not been decided
 
 
-def learn(reference: ReferenceSet, labelled: Labelled, state: GenreState) -> Learned:
+def learn(
+    reference: ReferenceSet, labelled: Labelled, state: GenreState, points_only: bool = False
+) -> Learned:
     classes, targets = _targets(reference.classes, labelled, state)
-    decided = Decided(labelled.embeddings, targets, labelled.groups, np.ones(len(targets)))
+    decided = Decided(
+        labelled.embeddings, targets, labelled.groups, np.ones(len(targets)), points_only
+    )
     coefficients, mean, local = regress(reference, decided)
     count, known = len(reference.labels), len(reference.classes)
     density = np.array(max(np.median(local[count:, : len(classes)].sum(axis=1)), 0.05))

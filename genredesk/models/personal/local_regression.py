@@ -25,6 +25,7 @@ class Decided(NamedTuple):
     targets: Floats  # (pieces, classes); a row sums to 1
     groups: Sequence[str]
     weights: Floats
+    points_only: bool = False  # distances leave out the probabilities
 
 
 class Regression(NamedTuple):
@@ -43,13 +44,14 @@ def similarity(coordinates: Floats, others: Floats) -> Floats:
     return exponential_kernel(squared_distances(coordinates, others))
 
 
-def support(reference: ReferenceSet, embeddings: Embeddings) -> Floats:
+def support(reference: ReferenceSet, decided: Decided) -> Floats:
     """The coordinates of a regression's rows."""
-    return np.vstack([*map(reference.coordinates, (reference.embeddings, embeddings))])
+    both = reference.embeddings, decided.embeddings
+    return np.vstack([reference.coordinates(one, decided.points_only) for one in both])
 
 
 def regress(reference: ReferenceSet, decided: Decided) -> Regression:
-    rows, count = support(reference, decided.embeddings), len(reference.labels)
+    rows, count = support(reference, decided), len(reference.labels)
     targets = np.hstack([decided.targets, decided.embeddings.probabilities], dtype=np.float32)
     targets = np.pad(targets, ((count, 0), (0, 0)))
     groups = [*map(str, reference.groups), *(f"/{group}" for group in decided.groups)]

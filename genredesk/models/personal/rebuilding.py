@@ -25,6 +25,7 @@ class _Row(NamedTuple):
     labels: tuple[str, ...]
     group: str
     title: str
+    is_mapped: bool
 
 
 def has_features(examples: Sequence[Examples]) -> bool:
@@ -38,24 +39,27 @@ def rebuild(
     """The layers and their titles, by medium: none, if no example can be embedded."""
     rows: dict[str, list[_Row]] = defaultdict(list)
     for some in examples:
-        for place, medium, packed in _embedded(some, bundled):
+        for place, medium, packed, is_mapped in _embedded(some, bundled):
             labels = [
                 now for one in some.labels[place] if (now := state.current(one)) in state.taxonomy
             ]
             if labels:
                 narrowest = tuple(state.taxonomy.narrowest(labels))
-                rows[medium].append(_Row(packed, narrowest, some.groups[place], some.titles[place]))
+                rows[medium].append(
+                    _Row(packed, narrowest, some.groups[place], some.titles[place], is_mapped)
+                )
     layers, titles = {}, {}
     for medium, found in rows.items():
-        embedded, all_labels, groups, names = zip(*found[:MOST_EXAMPLES], strict=True)
+        embedded, all_labels, groups, names, mapped = zip(*found[:MOST_EXAMPLES], strict=True)
         labelled = Labelled(Embeddings.unpack(embedded), all_labels, groups)
-        layers[medium] = learn(bundled.reference_set(medium), labelled, state).layer
+        # A map gives points closely, but cannot know what the new model has newly learned.
+        layers[medium] = learn(bundled.reference_set(medium), labelled, state, any(mapped)).layer
         titles[medium] = list(names)
     return layers, titles
 
 
-def _embedded(examples: Examples, bundled: Classifier) -> Iterator[tuple[int, str, bytes]]:
-    """Each example's place, a medium and its embedding in it.
+def _embedded(examples: Examples, bundled: Classifier) -> Iterator[tuple[int, str, bytes, bool]]:
+    """Each example's place, a medium, its embedding in it, and whether a map gave that.
 
     An example that the encoder heard is given for both models of sound, since the library that
     it goes to may have either.
@@ -73,7 +77,7 @@ def _embedded(examples: Examples, bundled: Classifier) -> Iterator[tuple[int, st
             if embedding := prediction.embedding:
                 if not np.isfinite(prediction.confidence):
                     raise ValueError("features out of range")
-                yield place, embedding.medium, embedding.packed
+                yield place, embedding.medium, embedding.packed, False
     old = examples.embeddings.take(outdated)
     if examples.embedded_by == bundled.base_version:
         mapped = {examples.medium: old}
@@ -82,4 +86,4 @@ def _embedded(examples: Examples, bundled: Classifier) -> Iterator[tuple[int, st
         mapped = {name: one.apply(old, bundled.reference_set(name)) for name, one in maps.items()}
     for name, embeddings in mapped.items():
         for place, packed in zip(outdated.tolist(), embeddings.pack(), strict=True):
-            yield place, name, packed
+            yield place, name, packed, embeddings is not old

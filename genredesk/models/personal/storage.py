@@ -53,6 +53,7 @@ def to_bytes(model: PersonalModel) -> bytes:
                 "classes": layer.classes,
                 "groups": layer.decided.groups,
                 "titles": model.titles[medium],
+                "points_only": layer.decided.points_only,
             }
             for medium, layer in model.layers.items()
         },
@@ -93,7 +94,8 @@ def read_layers(
             )
             _require(all(slug in taxonomy for slug in classes), "an unknown genre")
             _require(len(groups) == len(titles[medium]) > 0, "examples are missing")
-            layers[medium] = _layer(arrays, medium, classes, groups, reference_set(medium))
+            layer = layers[medium] = _layer(arrays, medium, classes, groups, reference_set(medium))
+            layer.decided = layer.decided._replace(points_only=bool(lists["points_only"]))
         return layers, titles
 
 
