@@ -1,18 +1,26 @@
 """Manifests: CSV files that list labelled pieces, for training and evaluation."""
 
-import csv
-import io
 import re
 from pathlib import Path
 from typing import NamedTuple
 
 from genredesk.errors import GenreDeskError
+from genredesk.library.exchange.table import TableLayout, read_table
 from genredesk.paths import display_path
 from genredesk.taxonomy.spellings import slug_named
 from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
 from genredesk.text import decode_text
 
 _LABEL_COLUMNS = ("style", "subgenre", "domain")  # the first that is filled gives the label
+_LAYOUT = TableLayout(
+    {
+        name: (name,)
+        for name in ("path", "piece", "group", "source", "title", "weight", *_LABEL_COLUMNS)
+    },
+    [{"path"}, set(_LABEL_COLUMNS)],
+    (),
+    "the columns path, domain and subgenre",
+)
 
 
 class Entry(NamedTuple):
@@ -31,15 +39,15 @@ def read_manifest(manifest: Path, taxonomy: Taxonomy | None = None) -> list[Entr
     taxonomy = taxonomy or bundled_taxonomy()
     name = display_path(manifest)
     try:
-        rows = list(csv.DictReader(io.StringIO(decode_text(manifest.read_bytes())), restval=""))
-    except (OSError, csv.Error, GenreDeskError) as error:
+        rows = list(read_table(decode_text(manifest.read_bytes()), _LAYOUT))
+    except (OSError, GenreDeskError) as error:
         raise GenreDeskError(f"{name}: {error}") from error
-    if not rows or "path" not in rows[0] or rows[0].keys().isdisjoint(_LABEL_COLUMNS):
-        raise GenreDeskError(f"{name}: needs rows under the columns path, domain and subgenre")
     entries = []
-    for line, row in enumerate(rows, 2):
+    for line, row, fault in rows:
+        if fault:
+            raise GenreDeskError(f"{name}, row {line}: {fault}")
         written = next(filter(None, map(row.get, _LABEL_COLUMNS)), None)
-        if not (row["path"] and written):
+        if not (row.get("path") and written):
             continue
         label = slug_named(written, taxonomy)
         if label is None:
@@ -64,4 +72,6 @@ def read_manifest(manifest: Path, taxonomy: Taxonomy | None = None) -> list[Entr
                 float(weight),
             )
         )
+    if not entries:
+        raise GenreDeskError(f"{name}: no row has a path and a label")
     return entries

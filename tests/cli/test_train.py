@@ -99,3 +99,9 @@ def test_features_are_cached_until_the_file_or_their_version_changes(tmp_path, m
         assert cache.get(entry) is None
     (tmp_path / "a.mid").write_bytes(as_midi(band(CHORDS["bop"] * 5)))
     assert cache.get(entry) is None
+
+
+def test_a_manifest_may_be_saved_as_a_spreadsheet_saves_it(tmp_path):
+    (tmp_path / "m.csv").write_text("My corpus\n\nPath;Subgenre;Style;Weight\na.mid;Rock;Punk;.5\n")
+    [entry] = read_manifest(tmp_path / "m.csv")
+    assert (entry.path.name, entry.label, entry.weight) == ("a.mid", "punk", 0.5)

@@ -24,6 +24,7 @@ from genredesk.models.score.profile import (
 from genredesk.piece import Part, Piece
 
 _MOST_REASONS = 3  # for the genre, besides a progression
+_LEAST_MERIT = 0.8  # two ordinary chords that occur twice fall short of it
 _LEAST_PART = 0.03  # of the notes, for an instrument to be named
 _FAIRLY_TYPICAL = 0.25, 1.3  # the share and the ratio that will do where little is more telling
 _GUITARS = set(range(24, 32))  # General MIDI
@@ -111,7 +112,8 @@ def _progression(profile: GenreProfile, answer: str, features: Features) -> Reas
         counts = np.bincount(places[known.take(places, mode="clip") == codes])
         for place in np.flatnonzero((counts > 1) & (typical[: len(counts)] > 0)).tolist():
             merit = float(typical[place]) * min(log(counts[place]), 2) * length
-            candidates.append((merit, length, place, codes))
+            if merit >= _LEAST_MERIT:
+                candidates.append((merit, length, place, codes))
     if not candidates:
         return None
     _, length, place, codes = max(candidates, key=lambda candidate: candidate[0])

@@ -49,7 +49,14 @@ def _metre(grid: NoteGrid) -> list[bool]:
 
 
 _PULSE_TRAITS: list[Trait[NoteGrid]] = [
-    Trait([*each("{} time", _METRES), Phrase("an unusual metre")], _metre),
+    Trait(
+        [
+            Phrase("4/4 time", least=UNSPOKEN),
+            *each("{} time", _METRES[1:]),
+            Phrase("an unusual metre"),
+        ],
+        _metre,
+    ),
     Trait(
         unspoken(each("a tempo near {}", _TEMPOS.tolist())),
         lambda g: np.exp(-((np.log2(g.tempo / _TEMPOS) / 0.2) ** 2)),
