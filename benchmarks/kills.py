@@ -71,7 +71,7 @@ class Collection:
 
     def write(self):
         with open_library(self.library) as library:
-            options = write.Options(write.Mode.REPLACE)
+            options = write.Options(write.WriteMode.REPLACE)
             return write.write(library, write.plan(library, browse.find(library), options))
 
     def undo(self):

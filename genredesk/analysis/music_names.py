@@ -52,7 +52,7 @@ CHORD_FAMILIES = {
 FAMILY_OF_QUALITY = np.array(
     [[q in family for family in CHORD_FAMILIES.values()].index(True) for q in QUALITIES]
 )
-TRIADS = ("maj", "min", "dim")
+# 0 is major, 1 minor and 2 diminished.
 TRIAD_OF_QUALITY = np.array(
     [(3 in quality.intervals) + (6 in quality.intervals) for quality in QUALITIES.values()]
 )

@@ -12,7 +12,7 @@ from uuid import UUID
 from mutagen import MutagenError
 
 from genredesk.audiotags import ffmpeg_tags, layout, quicktime
-from genredesk.audiotags.layout import Container, Part, Source
+from genredesk.audiotags.layout import ByteRange, ByteSource, Container
 from genredesk.errors import UnreadableError
 
 # By name, so that a folder of MP3s loads one of mutagen's formats and not twenty.
@@ -81,7 +81,7 @@ class Recording(NamedTuple):
     cue_sheet: str = ""  # a FLAC file's cue sheet block, as text
 
 
-def load_recording(source: Source, *, genre_only: bool = False) -> Recording:
+def load_recording(source: ByteSource, *, genre_only: bool = False) -> Recording:
     """With `genre_only`, ID3 frames that do not bear on the genre are left undecoded."""
     if not source.size:
         raise UnreadableError("the file is empty")
@@ -98,7 +98,7 @@ def load_recording(source: Source, *, genre_only: bool = False) -> Recording:
         raise UnreadableError(f"a damaged recording: {error or type(error).__name__}") from error
 
 
-def _load(source: Source, container: Container, frames: tuple[str, ...]) -> Recording:
+def _load(source: ByteSource, container: Container, frames: tuple[str, ...]) -> Recording:
     if container in ffmpeg_tags.DEMUXERS:
         info, fields = ffmpeg_tags.load(source, container)
         return Recording(container, info, {container.name: fields})
@@ -146,7 +146,7 @@ def _cue_sheet(audio: Any) -> str:
     return "".join(f"TRACK 1 AUDIO\nINDEX 1 {n // 4500}:{n // 75 % 60}:{n % 75}\n" for n in frames)
 
 
-def _id3_tags(source: Source, container: Container) -> list[Part]:
+def _id3_tags(source: ByteSource, container: Container) -> list[ByteRange]:
     if container not in layout.CHUNK_STYLES:
         return layout.leading_id3_tags(source)
     chunks = (
@@ -156,14 +156,14 @@ def _id3_tags(source: Source, container: Container) -> list[Part]:
     return [*filter(None, tags), *layout.leading_id3_tags(source)]
 
 
-def _is_protected(source: Source, container: Container, info: Any) -> bool:
+def _is_protected(source: ByteSource, container: Container, info: Any) -> bool:
     if container is Container.ASF:
         header = source.read(0, min(source.number(16, 8, "little"), _LONGEST_ASF_HEADER))
         return any(guid in header for guid in _ASF_ENCRYPTION)
     return container is Container.MP4 and info.codec in ("drms", "enca", "aavd")
 
 
-def _loader(source: Source, container: Container) -> str:
+def _loader(source: ByteSource, container: Container) -> str:
     if container is not Container.OGG:
         return _LOADERS[container]
     page = next(layout.ogg_pages(source), None)
@@ -213,7 +213,7 @@ def _fields(kind: str, tags: Any) -> Fields:
     return fields
 
 
-def _info(source: Source) -> Fields:
+def _info(source: ByteSource) -> Fields:
     fields: Fields = {}
     for info in layout.info_lists(source, layout.form_chunks(source, Container.WAVE)):
         for field in layout.info_fields(source, info):
@@ -222,7 +222,7 @@ def _info(source: Source) -> Fields:
     return fields
 
 
-def _aiff_text(source: Source) -> Fields:
+def _aiff_text(source: ByteSource) -> Fields:
     return {
         key: [source.read(part.body, part.end).partition(b"\0")[0]]
         for part in layout.form_chunks(source, Container.AIFF)
@@ -230,7 +230,7 @@ def _aiff_text(source: Source) -> Fields:
     }
 
 
-_SECOND_BLOCKS: dict[Container, tuple[str, Callable[[Source], Fields]]] = {
+_SECOND_BLOCKS: dict[Container, tuple[str, Callable[[ByteSource], Fields]]] = {
     Container.WAVE: ("INFO", _info),
     Container.AIFF: ("AIFF", _aiff_text),
     Container.MP4: ("QuickTime", quicktime.read_fields),

@@ -3,7 +3,7 @@
 import errno
 from typing import NamedTuple
 
-from genredesk.audiotags.layout import Container, Source
+from genredesk.audiotags.layout import ByteSource, Container
 from genredesk.errors import UnreadableError
 
 DEMUXERS = {
@@ -33,7 +33,7 @@ class StreamInfo(NamedTuple):
 class _Reader:
     """A damaged size makes FFmpeg seek to nowhere. PyAV would print what a file then raises."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ByteSource) -> None:
         self._file = source.file
         self.read, self.tell = source.file.read, source.file.tell
 
@@ -44,7 +44,7 @@ class _Reader:
             return -errno.EINVAL
 
 
-def load(source: Source, container: Container) -> tuple[StreamInfo, dict[str, list[str]]]:
+def load(source: ByteSource, container: Container) -> tuple[StreamInfo, dict[str, list[str]]]:
     import av
 
     source.file.seek(0)

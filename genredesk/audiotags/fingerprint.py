@@ -5,7 +5,7 @@ import os
 from itertools import dropwhile, islice
 
 from genredesk.audiotags import layout
-from genredesk.audiotags.layout import Container, Source
+from genredesk.audiotags.layout import ByteSource, Container
 
 _SAMPLE = 8192
 _OGG_PAGES = 6
@@ -14,11 +14,11 @@ _OGG_PAGES = 6
 def sound_hash(path: str | os.PathLike[str]) -> str:
     """32 hex digits, from the sound's length and samples of its bytes: cheap at any size."""
     with open(path, "rb") as file:  # noqa: PTH123 (a new Path for every file is slow)
-        return hash_sound(Source(file))
+        return hash_sound(ByteSource(file))
 
 
 @layout.once
-def hash_sound(source: Source) -> str:
+def hash_sound(source: ByteSource) -> str:
     container = layout.container_of(source)
     if container is Container.OGG:
         # A longer comment renumbers every page, so only what the pages carry counts.
@@ -40,7 +40,7 @@ def hash_sound(source: Source) -> str:
     return digest.hexdigest()
 
 
-def _sound_span(source: Source, container: Container) -> tuple[int, int]:
+def _sound_span(source: ByteSource, container: Container) -> tuple[int, int]:
     start, end = layout.after_id3(source), layout.trailer_of(source).start
     parts = []
     if container in layout.CHUNK_STYLES:

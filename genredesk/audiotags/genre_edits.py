@@ -15,7 +15,7 @@ from genredesk.audiotags.formats.mp4 import mp4_blocks
 from genredesk.audiotags.formats.mp4_offsets import moved_offsets
 from genredesk.audiotags.formats.riff import chunk_blocks
 from genredesk.audiotags.formats.vorbis import FlacComments, OggComments
-from genredesk.audiotags.layout import Container, Source
+from genredesk.audiotags.layout import ByteSource, Container
 from genredesk.audiotags.read import (
     chief_genres,
     genre_places,
@@ -27,7 +27,7 @@ from genredesk.audiotags.tag_block import Edit, Size, TagBlock, UnwritableError,
 
 DEFAULT_SEPARATOR = ";"
 
-_OWN_BLOCKS: dict[Container, Callable[[Source], TagBlock]] = {
+_OWN_BLOCKS: dict[Container, Callable[[ByteSource], TagBlock]] = {
     Container.FLAC: FlacComments,
     Container.OGG: OggComments,
     Container.ASF: Attributes,
@@ -67,7 +67,7 @@ class Snapshot(NamedTuple):
 
 
 class TaggedFile:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ByteSource) -> None:
         self.source = source
         self.recording = load_recording(source, genre_only=True)
         self._blocks: dict[str, TagBlock] = {}
@@ -164,7 +164,7 @@ def _with_fields(block: TagBlock, genre: Placed) -> list[bytes] | None:
     return fields
 
 
-def _blocks(source: Source, recording: Recording) -> list[TagBlock]:
+def _blocks(source: ByteSource, recording: Recording) -> list[TagBlock]:
     """Every block that holds a genre or should, the format's own first."""
     container = recording.container
     if container in DEMUXERS:
@@ -199,7 +199,7 @@ def _blocks(source: Source, recording: Recording) -> list[TagBlock]:
     return [*blocks, id3v1] if id3v1 else blocks
 
 
-def _check_takes_id3(source: Source, recording: Recording) -> None:
+def _check_takes_id3(source: ByteSource, recording: Recording) -> None:
     container, info = recording.container, recording.info
     if container in (Container.AAC, Container.AC3):
         raise UnwritableError(f"raw {container.name} takes no tags")

@@ -67,7 +67,7 @@ _MAGIC = {
 _FORMS = {b"RIFFWAVE": Container.WAVE, b"FORMAIFF": Container.AIFF, b"FORMAIFC": Container.AIFF}
 
 
-class Source:
+class ByteSource:
     """An open file, read by offset."""
 
     def __init__(self, file: BinaryIO) -> None:
@@ -88,11 +88,11 @@ class Source:
         return int.from_bytes(self.read(start, start + width), order)
 
 
-def once(find: Callable[[Source], Found]) -> Callable[[Source], Found]:
+def once(find: Callable[[ByteSource], Found]) -> Callable[[ByteSource], Found]:
     """Looks in a source only once: reading, editing and checking all ask the same things."""
 
     @wraps(find)
-    def remembered(source: Source) -> Found:
+    def remembered(source: ByteSource) -> Found:
         if find not in source.found:
             source.found[find] = find(source)
         return source.found[find]
@@ -100,7 +100,7 @@ def once(find: Callable[[Source], Found]) -> Callable[[Source], Found]:
     return remembered
 
 
-class Part(NamedTuple):
+class ByteRange(NamedTuple):
     """A chunk, block, atom or object. In a file cut short, `end` may lie past the file's."""
 
     name: bytes
@@ -114,8 +114,8 @@ class Trailer(NamedTuple):
 
     start: int
     id3v1: int | None
-    ape: Part | None  # its body is the items and the footer
-    id3v2: Part | None
+    ape: ByteRange | None  # its body is the items and the footer
+    id3v2: ByteRange | None
 
 
 class ChunkStyle(NamedTuple):
@@ -131,7 +131,7 @@ CHUNK_STYLES = {
 
 
 @once
-def container_of(source: Source) -> Container:
+def container_of(source: ByteSource) -> Container:
     """By content, never by name. MPEG audio has no signature, so it is what remains."""
     start = after_id3(source)
     head = source.read(start, start + 16)
@@ -151,18 +151,18 @@ def syncsafe(field: bytes) -> int:
     return number
 
 
-def id3_tag(source: Source, start: int) -> Part | None:
+def id3_tag(source: ByteSource, start: int) -> ByteRange | None:
     header = source.read(start, start + 10)
     if len(header) < 10 or header[:3] != b"ID3":
         return None
     footer = 10 if header[3] == 4 and header[5] & 0x10 else 0
-    return Part(b"ID3", start, start + 10, start + 10 + syncsafe(header[6:]) + footer)
+    return ByteRange(b"ID3", start, start + 10, start + 10 + syncsafe(header[6:]) + footer)
 
 
 @once
-def leading_id3_tags(source: Source) -> list[Part]:
+def leading_id3_tags(source: ByteSource) -> list[ByteRange]:
     """Some programs put a new tag in front of the old one, and some put one on a FLAC file."""
-    tags: list[Part] = []
+    tags: list[ByteRange] = []
     while tag := id3_tag(source, tags[-1].end if tags else 0):
         tags.append(tag)
         if len(tags) > MAX_PARTS:
@@ -170,13 +170,13 @@ def leading_id3_tags(source: Source) -> list[Part]:
     return tags
 
 
-def after_id3(source: Source) -> int:
+def after_id3(source: ByteSource) -> int:
     tags = leading_id3_tags(source)
     return tags[-1].end if tags else 0
 
 
 @once
-def trailer_of(source: Source) -> Trailer:
+def trailer_of(source: ByteSource) -> Trailer:
     """Peels ID3v1, APE, Lyrics3 and appended ID3v2 tags off the end, in whatever order."""
     end, id3v1, ape, id3v2 = source.size, None, None, None
     for _ in range(8):
@@ -186,7 +186,7 @@ def trailer_of(source: Source) -> Trailer:
         if footer.startswith(b"APETAGEX") and APE_FOOTER_SIZE <= size <= end:
             body = end - size
             headed = source.read(body - APE_FOOTER_SIZE, body).startswith(b"APETAGEX")
-            found = Part(b"APE", body - APE_FOOTER_SIZE * headed, body, end)
+            found = ByteRange(b"APE", body - APE_FOOTER_SIZE * headed, body, end)
             ape, end = ape or found, found.start
         elif tail.endswith(b"LYRICS200") and tail[-15:-9].isdigit():
             end = max(end - 15 - int(tail[-15:-9]), 0)
@@ -200,7 +200,7 @@ def trailer_of(source: Source) -> Trailer:
     return Trailer(end, id3v1, ape, id3v2)
 
 
-def chunks(source: Source, start: int, end: int, style: ChunkStyle) -> Iterator[Part]:
+def chunks(source: ByteSource, start: int, end: int, style: ChunkStyle) -> Iterator[ByteRange]:
     """RIFF and IFF chunks, up to the first thing that is not one. An `end` leaves out padding."""
     for _ in range(MAX_PARTS):
         body = start + 4 + style.width
@@ -208,19 +208,19 @@ def chunks(source: Source, start: int, end: int, style: ChunkStyle) -> Iterator[
         if body > end or not all(32 <= byte < 127 for byte in name):
             return
         size = source.number(start + 4, style.width, style.order)
-        yield Part(name, start, body, body + size)
+        yield ByteRange(name, start, body, body + size)
         start = body + size + size % 2
     raise _too_many_parts()
 
 
-def form_chunks(source: Source, container: Container) -> list[Part]:
+def form_chunks(source: ByteSource, container: Container) -> list[ByteRange]:
     """The top-level chunks of a WAV, AIFF or DSDIFF file, whatever its header says of its size."""
     style = CHUNK_STYLES[container]
     first = after_id3(source) + 8 + style.width
     return list(chunks(source, first, trailer_of(source).start, style))
 
 
-def info_lists(source: Source, parts: list[Part]) -> list[Part]:
+def info_lists(source: ByteSource, parts: list[ByteRange]) -> list[ByteRange]:
     return [
         part
         for part in parts
@@ -228,18 +228,18 @@ def info_lists(source: Source, parts: list[Part]) -> list[Part]:
     ]
 
 
-def info_fields(source: Source, info: Part) -> list[Part]:
+def info_fields(source: ByteSource, info: ByteRange) -> list[ByteRange]:
     end = min(info.end, source.size)
     return list(chunks(source, info.body + 4, end, CHUNK_STYLES[Container.WAVE]))
 
 
-def atoms(source: Source, start: int, end: int) -> list[Part]:
+def atoms(source: ByteSource, start: int, end: int) -> list[ByteRange]:
     if (start, end) not in source.found:
         source.found[start, end] = list(_atoms(source, start, end))
     return source.found[start, end]
 
 
-def _atoms(source: Source, start: int, end: int) -> Iterator[Part]:
+def _atoms(source: ByteSource, start: int, end: int) -> Iterator[ByteRange]:
     last = min(end, source.size) - 8
     for _ in range(MAX_PARTS):
         if start > last:
@@ -251,19 +251,19 @@ def _atoms(source: Source, start: int, end: int) -> Iterator[Part]:
         size = size or end - start
         if start + size < body:
             return
-        yield Part(header[4:], start, body, start + size)
+        yield ByteRange(header[4:], start, body, start + size)
         start += size
     raise _too_many_parts()
 
 
 @once
-def flac_blocks(source: Source) -> list[Part]:
+def flac_blocks(source: ByteSource) -> list[ByteRange]:
     """The metadata blocks, each named by its type's byte."""
-    blocks: list[Part] = []
+    blocks: list[ByteRange] = []
     start = after_id3(source) + 4
     while len(header := source.read(start, start + 4)) == 4:
         end = start + 4 + int.from_bytes(header[1:], "big")
-        blocks.append(Part(bytes([header[0] & 0x7F]), start, start + 4, end))
+        blocks.append(ByteRange(bytes([header[0] & 0x7F]), start, start + 4, end))
         if len(blocks) > MAX_PARTS:
             raise _too_many_parts()
         if header[0] & 0x80:
@@ -272,13 +272,13 @@ def flac_blocks(source: Source) -> list[Part]:
     raise UnreadableError("the file ends inside its FLAC header")
 
 
-def ogg_pages(source: Source) -> Iterator[Part]:
+def ogg_pages(source: ByteSource) -> Iterator[ByteRange]:
     """Each page is named by its granule position."""
     start = after_id3(source)
     while len(header := source.read(start, start + 27)) == 27 and header.startswith(b"OggS"):
         body = start + 27 + header[26]
         end = body + sum(source.read(start + 27, body))
-        yield Part(header[6:14], start, body, end)
+        yield ByteRange(header[6:14], start, body, end)
         start = end
 
 

@@ -6,7 +6,7 @@ table. Older files put text straight into `moov/udta`.
 
 from typing import NamedTuple
 
-from genredesk.audiotags.layout import Part, Source, atoms, once
+from genredesk.audiotags.layout import ByteRange, ByteSource, atoms, once
 
 _LONGEST_TEXT = 1 << 20  # bytes
 _UTF8 = (1).to_bytes(4)
@@ -14,32 +14,32 @@ _MAC_LANGUAGES = 0x400  # a language code below this means a Macintosh code page
 
 
 class KeyedList(NamedTuple):
-    parents: list[Part]  # from `moov` to `meta`
-    table: Part
-    keys: list[Part]
-    list: Part
+    parents: list[ByteRange]  # from `moov` to `meta`
+    table: ByteRange
+    keys: list[ByteRange]
+    list: ByteRange
 
 
-def child(source: Source, parent: Part, name: bytes) -> Part | None:
+def child(source: ByteSource, parent: ByteRange, name: bytes) -> ByteRange | None:
     return next((atom for atom in children(source, parent) if atom.name == name), None)
 
 
-def children(source: Source, parent: Part) -> list[Part]:
+def children(source: ByteSource, parent: ByteRange) -> list[ByteRange]:
     return atoms(source, first_child(source, parent), parent.end)
 
 
-def first_child(source: Source, parent: Part) -> int:
+def first_child(source: ByteSource, parent: ByteRange) -> int:
     """`meta` begins with a version in MP4, and has none in QuickTime."""
     versioned = parent.name == b"meta" and source.read(parent.body + 4, parent.body + 8) != b"hdlr"
     return parent.body + 4 * versioned
 
 
-def movie(source: Source) -> Part | None:
-    return child(source, Part(b"", 0, 0, source.size), b"moov")
+def movie(source: ByteSource) -> ByteRange | None:
+    return child(source, ByteRange(b"", 0, 0, source.size), b"moov")
 
 
 @once
-def user_data(source: Source) -> list[Part]:
+def user_data(source: ByteSource) -> list[ByteRange]:
     """`moov` and its `udta`, or neither."""
     moov = movie(source)
     udta = moov and child(source, moov, b"udta")
@@ -47,7 +47,7 @@ def user_data(source: Source) -> list[Part]:
 
 
 @once
-def keyed_lists(source: Source) -> list[KeyedList]:
+def keyed_lists(source: ByteSource) -> list[KeyedList]:
     found = []
     moov = movie(source)
     for parents in filter(None, [moov and [moov], user_data(source)]):
@@ -59,12 +59,12 @@ def keyed_lists(source: Source) -> list[KeyedList]:
     return found
 
 
-def key_name(source: Source, key: Part) -> str:
+def key_name(source: ByteSource, key: ByteRange) -> str:
     name = source.read(key.body, min(key.end, key.body + 200)).decode("utf-8", "replace")
     return name.lower().removeprefix("com.apple.quicktime.")
 
 
-def read_fields(source: Source) -> dict[str, list[str]]:
+def read_fields(source: ByteSource) -> dict[str, list[str]]:
     fields: dict[str, list[str]] = {}
     for keyed in keyed_lists(source):
         for item in children(source, keyed.list):
@@ -79,7 +79,7 @@ def read_fields(source: Source) -> dict[str, list[str]]:
     return fields
 
 
-def _values(source: Source, item: Part) -> list[str]:
+def _values(source: ByteSource, item: ByteRange) -> list[str]:
     return [
         source.read(data.body + 8, min(data.end, data.body + _LONGEST_TEXT)).decode(
             errors="replace"
@@ -89,7 +89,7 @@ def _values(source: Source, item: Part) -> list[str]:
     ]
 
 
-def _plain_text(source: Source, atom: Part) -> str:
+def _plain_text(source: ByteSource, atom: ByteRange) -> str:
     length, language = (source.number(atom.body + at, 2, "big") for at in (0, 2))
     text = source.read(atom.body + 4, min(atom.body + 4 + length, atom.end))
     if text.startswith(b"\xfe\xff"):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from genredesk.audiotags.blocks import Fields, Recording, load_recording
 from genredesk.audiotags.code_pages import code_page_of, decode_tag
-from genredesk.audiotags.layout import Source
+from genredesk.audiotags.layout import ByteSource
 from genredesk.errors import UnreadableError
 from genredesk.taxonomy.spellings import is_junk
 
@@ -55,7 +55,7 @@ class Tags(NamedTuple):
 def read_tags(path: str | os.PathLike[str]) -> Tags:
     try:
         with open(path, "rb") as file:  # noqa: PTH123 (a new Path for every file is slow)
-            return tags_of(load_recording(Source(file)))
+            return tags_of(load_recording(ByteSource(file)))
     except OSError as error:
         raise UnreadableError(error.strerror or str(error)) from error
 

@@ -14,7 +14,7 @@ from genredesk.audiotags.blocks import Recording
 from genredesk.audiotags.fingerprint import hash_sound
 from genredesk.audiotags.formats.id3 import chapter_offsets
 from genredesk.audiotags.genre_edits import Snapshot, TaggedFile
-from genredesk.audiotags.layout import Source
+from genredesk.audiotags.layout import ByteSource
 from genredesk.audiotags.read import GENRE_KEYS
 from genredesk.audiotags.tag_block import Edit, UnwritableError
 from genredesk.errors import UnreadableError
@@ -152,10 +152,10 @@ def _tagged(file: BinaryIO, music_hash: bytes | None) -> TaggedFile:
     return tagged
 
 
-def _source(file: BinaryIO) -> Source:
+def _source(file: BinaryIO) -> ByteSource:
     """A small file is read in one go: each system call is a turn lost to another thread."""
-    source = Source(file)
-    return Source(io.BytesIO(source.read(0, _BLOCK))) if source.size <= _BLOCK else source
+    source = ByteSource(file)
+    return ByteSource(io.BytesIO(source.read(0, _BLOCK))) if source.size <= _BLOCK else source
 
 
 def _identity(seen: os.stat_result) -> tuple[int, ...]:
@@ -163,7 +163,7 @@ def _identity(seen: os.stat_result) -> tuple[int, ...]:
     return seen.st_ino, seen.st_size, seen.st_mtime_ns, seen.st_mode
 
 
-def _write(source: Source, edits: list[Edit], out: BinaryIO) -> None:
+def _write(source: ByteSource, edits: list[Edit], out: BinaryIO) -> None:
     """Reads back all that it writes."""
     sent = 0
     for block in _edited(source, edits):
@@ -185,7 +185,7 @@ def _let_go(file: BinaryIO, start: int, length: int) -> None:
         os.posix_fadvise(file.fileno(), start, length, os.POSIX_FADV_DONTNEED)
 
 
-def _edited(source: Source, edits: list[Edit]) -> Iterator[bytes]:
+def _edited(source: ByteSource, edits: list[Edit]) -> Iterator[bytes]:
     """The new file in blocks. Every byte outside the edits is carried over."""
     at, pending = 0, b""
     for edit in [*edits, Edit(source.size, source.size, b"")]:

@@ -13,7 +13,7 @@ from genredesk.paths import display_path
 from genredesk.wording import counted
 
 if TYPE_CHECKING:
-    from genredesk.jobs.write.job import Entry, Plan
+    from genredesk.jobs.write.job import Plan, PlannedWrite
 
 
 @click.command("write")
@@ -53,7 +53,7 @@ def write_command(
     from genredesk.library.search import browse
 
     options = write.Options(
-        write.Mode(mode), keep_dates, separator, split_links, joined, with_domain
+        write.WriteMode(mode), keep_dates, separator, split_links, joined, with_domain
     )
     preview = dry_run or (not yes and has_person())
     with opened(path, create=False) as library:
@@ -88,7 +88,7 @@ class _Table:
     def __init__(self) -> None:
         self._widths: list[int] = []
 
-    def show(self, entries: list["Entry"]) -> None:
+    def show(self, entries: list["PlannedWrite"]) -> None:
         from rich.cells import cell_len
 
         lines = [
@@ -105,7 +105,7 @@ class _Table:
         sys.stdout.flush()
 
 
-def _show_json(entries: list["Entry"], is_done: bool = False) -> None:
+def _show_json(entries: list["PlannedWrite"], is_done: bool = False) -> None:
     for entry in entries:
         output.say_json(
             {"path": display_path(entry.path), "old": entry.old, "new": entry.new}

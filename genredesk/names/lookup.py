@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from genredesk.names import table
 from genredesk.names.spelling import LONGEST_NAME, name_words, sound_key, spelling_key
-from genredesk.names.table import WELL_KNOWN, Entry, Standing
+from genredesk.names.table import WELL_KNOWN, NameEntry, Standing
 
 _CACHED = 1 << 16
 _GUESTS = re.compile(r"(?i)\s(?:feat|ft|featuring|with|vs|versus|pres|presents|meets)\b|\s?[(\[]")
@@ -39,7 +39,7 @@ _PLAIN_WORDS = frozenset(
 
 
 class Match(NamedTuple):
-    entry: Entry
+    entry: NameEntry
     spelled: str  # the part of the text that was found
     is_whole: bool = True  # false where it is one of several names, of which some are unknown
 
@@ -125,6 +125,6 @@ def _plainly(text: str) -> tuple[Match, ...]:
     )
 
 
-def _entry(text: str) -> Entry | None:
+def _entry(text: str) -> NameEntry | None:
     key = spelling_key(text)
     return (table.find(key) or table.find("~" + sound_key(name_words(text)))) if key else None

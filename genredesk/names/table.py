@@ -1,7 +1,7 @@
 """The bundled table of performers and composers, which tools/context/build_names.py makes.
 
 It is gzipped text, a line for each key, sorted, with fields between tabs. A key is a
-`spelling_key`, or "~" and a `sound_key`. Its line holds either the fields of an `Entry`, or the
+`spelling_key`, or "~" and a `sound_key`. Its line holds either the fields of an `NameEntry`, or the
 key of the entry that it is another spelling of. Lines that begin with "#" give the credits.
 """
 
@@ -36,7 +36,7 @@ class Standing(StrEnum):
 WELL_KNOWN = {Standing.CONFIRMED, Standing.KNOWN, Standing.MIXED, Standing.TWO, Standing.MASTER}
 
 
-class Entry(NamedTuple):
+class NameEntry(NamedTuple):
     key: str
     name: str  # as shown: a famous composer's surname; else empty, for the spelling at hand
     standing: Standing
@@ -47,13 +47,13 @@ class Entry(NamedTuple):
     died: int | None
 
 
-def encode_entry(entry: Entry) -> str:
+def encode_entry(entry: NameEntry) -> str:
     shares = (" ".join(f"{slug}:{share:.2g}" for slug, share in one) for one in entry[3:6])
     dates = (str(year or "") for year in (entry.born, entry.died))
     return "\t".join([entry.key, entry.name, entry.standing, *shares, *dates])
 
 
-def find(key: str) -> Entry | None:
+def find(key: str) -> NameEntry | None:
     """The entry that has this key, or of which it is another spelling."""
     fields = _fields(key)
     if len(fields) == 2:
@@ -63,10 +63,10 @@ def find(key: str) -> Entry | None:
     key, name, standing, *shares, born, died = fields
     nodes, also, periods = map(_shares, shares)
     dates = (int(year) if year else None for year in (born, died))
-    return Entry(key, name, Standing(standing), nodes, also, periods, *dates)
+    return NameEntry(key, name, Standing(standing), nodes, also, periods, *dates)
 
 
-def entries() -> Iterator[Entry]:
+def entries() -> Iterator[NameEntry]:
     keys = (line.partition(b"\t")[0].decode() for line in _lines() if line.count(b"\t") > 1)
     return filter(None, map(find, keys))
 

@@ -14,7 +14,7 @@ from genredesk.taxonomy.tree import Node, Rank, Taxonomy, rank_under
 ROOT = ""  # as a parent in a house list
 
 
-class Listing(StrEnum):
+class ListedAs(StrEnum):
     """What a node is in a house list."""
 
     HEADING = "heading"  # too broad to be accepted as a tag
@@ -158,9 +158,9 @@ def _placed(
     def placed(node: Node, parent: Node | None) -> Node:
         listing = listings.get(node.slug)
         if listing:
-            node = node._replace(too_broad=listing == Listing.HEADING)
+            node = node._replace(too_broad=listing == ListedAs.HEADING)
         if parent and parent.rank == Rank.GENRE and listing:
-            return node._replace(rank=Rank.STYLE if listing == Listing.STYLE else Rank.GENRE)
+            return node._replace(rank=Rank.STYLE if listing == ListedAs.STYLE else Rank.GENRE)
         is_unmoved = parent and node.slug in base and node.parent == parent.slug
         if parent and is_unmoved and parent.rank == base.nodes[parent.slug].rank:
             return node
@@ -234,8 +234,8 @@ def _without(
 
     def new_parent(slug: str) -> str | None:
         for one in ancestors(slug):
-            if (heir := successors.get(one) if one in gone else one) and heir != slug:
-                return heir
+            if (target := successors.get(one) if one in gone else one) and target != slug:
+                return target
         return None
 
     def placed(node: Node, parent: Node | None) -> Node:

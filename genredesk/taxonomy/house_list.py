@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from genredesk.errors import GenreDeskError
 from genredesk.folding import folded_words, name_key
-from genredesk.taxonomy.genre_state import ROOT, GenreEdit, GenreState, Listing
+from genredesk.taxonomy.genre_state import ROOT, GenreEdit, GenreState, ListedAs
 from genredesk.taxonomy.spellings import slug_named
 from genredesk.taxonomy.tree import DEEPEST, Rank
 from genredesk.taxonomy.vocabularies import Term
@@ -57,13 +57,13 @@ def adopt(
         )
         for key, term in terms.items()
     ]
-    heirs = {slug: slugs[key] for key in terms for slug in meant[key]}
+    targets = {slug: slugs[key] for key in terms for slug in meant[key]}
     for slug, node in state.all.nodes.items():
-        now = slug if slug in heirs else state.current(slug)
+        now = slug if slug in targets else state.current(slug)
         upward = state.all.lineage(now) if slug in state.base else (slug,)
-        heir = next((heirs[one] for one in upward if one in heirs), slug)
-        if heir != slug and slug in state.taggable:
-            edits.append(GenreEdit(slug, node.name, None, home, heir, True))
+        target = next((targets[one] for one in upward if one in targets), slug)
+        if target != slug and slug in state.taggable:
+            edits.append(GenreEdit(slug, node.name, None, home, target, True))
     to_teach = [
         t.name for key, t in terms.items() if state.base.nodes.keys().isdisjoint(covered[key])
     ]
@@ -150,10 +150,10 @@ def _listing(meant: list[str], covered: list[str], has_children: bool, state: Ge
     """A term has the rank of the broadest node that it covers, however deep it stands."""
     known = state.all
     if has_children and any(known.nodes[slug].too_broad for slug in meant):
-        return Listing.HEADING
+        return ListedAs.HEADING
     if has_children and covered and not meant:
         shared = set(known.lineage(covered[0])).intersection(*map(known.lineage, covered))
         if all(known.nodes[slug].too_broad for slug in shared):
-            return Listing.HEADING
+            return ListedAs.HEADING
     is_genre = any(known.nodes[slug].rank != Rank.STYLE for slug in covered if slug in state.base)
-    return Listing.GENRE if is_genre else Listing.STYLE
+    return ListedAs.GENRE if is_genre else ListedAs.STYLE

@@ -30,14 +30,14 @@ ALWAYS_SHOWN = (SmartList.ALL, SmartList.REVIEW, SmartList.DECIDED)  # the rest,
 INDENT = 14
 
 
-class Entry(NamedTuple):
+class SidebarEntry(NamedTuple):
     scope: Scope
     pieces: int | None  # None for a heading
-    children: Sequence["Entry"] = ()
+    children: Sequence["SidebarEntry"] = ()
 
 
 class _Item(QTreeWidgetItem):
-    entry: Entry
+    entry: SidebarEntry
 
 
 class Sidebar(QTreeWidget):
@@ -83,11 +83,11 @@ class Sidebar(QTreeWidget):
         counts = self._session.counts
         assert counts is not None
         entries = [
-            Entry(Scope(smart_list.label, smart_list), counts.lists[smart_list])
+            SidebarEntry(Scope(smart_list.label, smart_list), counts.lists[smart_list])
             for smart_list in SmartList
         ]
-        entries += [Entry(Scope("Genres"), None), *_genres(counts)]
-        entries += [Entry(Scope("Folders"), None), *_folders(counts, None)]
+        entries += [SidebarEntry(Scope("Genres"), None), *_genres(counts)]
+        entries += [SidebarEntry(Scope("Folders"), None), *_folders(counts, None)]
         current = self.currentItem()
         self.blockSignals(True)
         self._fill(self.invisibleRootItem(), entries)
@@ -100,7 +100,7 @@ class Sidebar(QTreeWidget):
             self.show_list(SmartList.ALL)
         self.viewport().update()
 
-    def _fill(self, parent: QTreeWidgetItem, entries: Sequence[Entry]) -> None:
+    def _fill(self, parent: QTreeWidgetItem, entries: Sequence[SidebarEntry]) -> None:
         """Items are kept where they can be, and with them what is open and what is chosen."""
         wanted = {_identity(entry) for entry in entries}
         items = {}
@@ -127,11 +127,11 @@ class Sidebar(QTreeWidget):
             self._fill(item, entry.children)
 
 
-def _identity(entry: Entry) -> object:
+def _identity(entry: SidebarEntry) -> object:
     return entry.scope.genre or entry.scope.folder or entry.scope.title
 
 
-def _new_item(entry: Entry) -> _Item:
+def _new_item(entry: SidebarEntry) -> _Item:
     item = _Item()
     item.entry = entry
     if entry.pieces is None:
@@ -142,23 +142,25 @@ def _new_item(entry: Entry) -> _Item:
     return item
 
 
-def _genres(counts: Counts) -> list[Entry]:
-    def entry(slug: str) -> Entry:
+def _genres(counts: Counts) -> list[SidebarEntry]:
+    def entry(slug: str) -> SidebarEntry:
         within = filter(counts.genres.get, counts.taxonomy.children(slug))
         scope = Scope(counts.taxonomy.name(slug), genre=slug)
-        return Entry(scope, counts.genres.get(slug, 0), [entry(child) for child in within])
+        return SidebarEntry(scope, counts.genres.get(slug, 0), [entry(child) for child in within])
 
     return [entry(domain) for domain in counts.taxonomy.domains if counts.genres.get(domain)]
 
 
-def _folders(counts: Counts, within: Path | None) -> list[Entry]:
+def _folders(counts: Counts, within: Path | None) -> list[SidebarEntry]:
     folders = counts.folders.get(within, {})
     entries = [
-        Entry(Scope(display_path(path.name or path), folder=path), count, _folders(counts, path))
+        SidebarEntry(
+            Scope(display_path(path.name or path), folder=path), count, _folders(counts, path)
+        )
         for path, count in islice(folders.items(), MOST_SUBFOLDERS)
     ]
     if more := len(folders) - len(entries):
-        entries.append(Entry(Scope(f"{more:,} more: search path:name"), None))
+        entries.append(SidebarEntry(Scope(f"{more:,} more: search path:name"), None))
     return entries
 
 

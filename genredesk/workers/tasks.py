@@ -112,7 +112,7 @@ class Read:
         from genredesk.features.storage import pack
 
         files = []
-        judged: list[tuple[PieceReading, Features]] = []
+        to_predict: list[tuple[PieceReading, Features]] = []
         for source, found in extracted(sources, heartbeat, sound=self.sound):
             if isinstance(found, UnreadableError):
                 # Trouble with the disk or with permissions may pass with the file unchanged.
@@ -128,12 +128,12 @@ class Read:
                     reading.analysis = _signature(piece)
                     if not piece.error:
                         reading.fingerprint = _fingerprint(piece)
-                        judged.append((reading, features))
+                        to_predict.append((reading, features))
         heartbeat(WHOLE_BATCH)
-        if judged:
+        if to_predict:
             classifier = self.model.load()
-            predictions = classifier.predict([features for _, features in judged])
-            for (reading, features), prediction in zip(judged, predictions, strict=True):
+            predictions = classifier.predict([features for _, features in to_predict])
+            for (reading, features), prediction in zip(to_predict, predictions, strict=True):
                 reading.packed, reading.prediction = pack(features), encode(prediction)
                 reading.model, reading.embedding = classifier.version, prediction.embedding
         return files
@@ -141,7 +141,7 @@ class Read:
 
 @dataclass(frozen=True)
 class Rescore:
-    """Pairs of an id and packed features to encoded predictions, and portraits."""
+    """Pairs of an id and packed features to encoded predictions, and embeddings."""
 
     model: ModelChoice
 

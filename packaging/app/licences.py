@@ -94,7 +94,7 @@ def _package(package: Distribution, folder: Path) -> str:
 
 
 def _system_libraries(sources: set[Path], folder: Path) -> Iterator[str]:
-    """Those copied from the Linux system that builds the app, which must be Debian's kin."""
+    """Those copied from the Linux system that builds the app, which must be based on Debian."""
     names = [path.name for path in sources if path.parent.match("lib/*-linux-gnu")]
     if not names:
         return

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from genredesk.jobs.write import job as write
-from genredesk.jobs.write.modes import Mode, Options, Status
+from genredesk.jobs.write.modes import Options, Status, WriteMode
 from genredesk.library.catalogue import availability
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
@@ -49,11 +49,11 @@ def decided(library, path, genres=("bop",), origin=Origin.SET, tag=None, **field
     return id
 
 
-def planned(library, mode=Mode.FILL, **options):
+def planned(library, mode=WriteMode.FILL, **options):
     return write.plan(library, browse.find(library), Options(mode, **options))
 
 
-def run(library, mode=Mode.FILL, **options):
+def run(library, mode=WriteMode.FILL, **options):
     return write.write(library, planned(library, mode, **options))
 
 
@@ -64,13 +64,13 @@ def unwritten(library):
 @pytest.mark.parametrize(
     ("mode", "old", "status", "new"),
     [
-        (Mode.FILL, [], Status.WRITE, ["Bop", "Hip-hop"]),
-        (Mode.FILL, ["Unknown"], Status.WRITE, ["Bop", "Hip-hop"]),
-        (Mode.FILL, ["My Picks"], Status.KEPT, ["My Picks"]),
-        (Mode.ADD, ["my PICKS", "Hip Hop"], Status.WRITE, ["my PICKS", "Hip Hop", "Bop"]),
-        (Mode.ADD, ["Rap", "bebop"], Status.SAME, ["Rap", "bebop"]),
-        (Mode.REPLACE, ["Rap", "bebop"], Status.WRITE, ["Bop", "Hip-hop"]),
-        (Mode.REPLACE, ["Bop", "Hip-hop"], Status.SAME, ["Bop", "Hip-hop"]),
+        (WriteMode.FILL, [], Status.WRITE, ["Bop", "Hip-hop"]),
+        (WriteMode.FILL, ["Unknown"], Status.WRITE, ["Bop", "Hip-hop"]),
+        (WriteMode.FILL, ["My Picks"], Status.KEPT, ["My Picks"]),
+        (WriteMode.ADD, ["my PICKS", "Hip Hop"], Status.WRITE, ["my PICKS", "Hip Hop", "Bop"]),
+        (WriteMode.ADD, ["Rap", "bebop"], Status.SAME, ["Rap", "bebop"]),
+        (WriteMode.REPLACE, ["Rap", "bebop"], Status.WRITE, ["Bop", "Hip-hop"]),
+        (WriteMode.REPLACE, ["Bop", "Hip-hop"], Status.SAME, ["Bop", "Hip-hop"]),
     ],
 )
 def test_modes_do_what_their_preview_says(library, music, mode, old, status, new):
@@ -89,7 +89,7 @@ def test_the_domain_can_go_first_and_the_genres_be_joined(library, music):
     decided(library, path := music / "a.flac", ["bop", "soul"])
     run(library, with_domain=True, joined=True, separator=" / ")
     assert (genres_in(path), unwritten(library)) == (["Jazz / Bop / Soul"], [])
-    [entry] = planned(library, Mode.REPLACE, with_domain=True, separator=" / ").entries
+    [entry] = planned(library, WriteMode.REPLACE, with_domain=True, separator=" / ").entries
     assert (entry.status, entry.blocks) == (Status.SAME, ["Vorbis"])
 
 
@@ -97,7 +97,7 @@ def test_scores_and_undecided_files_are_left_alone(library, music):
     (music / "a.abc").write_text("X:1")
     decided(library, music / "a.abc", kind="score")
     decided(library, music / "b.mp3", [], tag=["Rock"])
-    plan = planned(library, Mode.REPLACE)
+    plan = planned(library, WriteMode.REPLACE)
     assert (plan.entries, plan.scores) == ([], 1)
 
 
@@ -188,7 +188,7 @@ def test_previews_share_what_they_have_read_but_not_their_options(library, music
 
     assert statuses(split_links=False) == [Status.KEPT, Status.BLOCKED]
     (music / "a.mp3").unlink()
-    assert statuses(Mode.REPLACE, split_links=True) == [Status.WRITE, Status.WRITE]
+    assert statuses(WriteMode.REPLACE, split_links=True) == [Status.WRITE, Status.WRITE]
     assert statuses(split_links=False) == [Status.KEPT, Status.BLOCKED]
 
 
@@ -212,7 +212,7 @@ def test_a_long_name_that_is_not_utf8(library, music):
 def test_only_a_persons_genre_becomes_evidence(library, music):
     ours = decided(library, music / "a.mp3", origin=Origin.ACCEPTED, tag=["Soul"])
     theirs = decided(library, music / "b.mp3")
-    run(library, Mode.ADD)
+    run(library, WriteMode.ADD)
     for _ in range(2):
         assert gather(library, [ours])[ours].tags == ("soul",)
         assert gather(library, [theirs])[theirs].tags == ("bop",)
@@ -337,7 +337,7 @@ def test_opening_the_library_does_not_disturb_a_write_in_progress(library, music
 def test_other_music_that_took_the_name_is_not_written(library, music, preview):
     id = decided(library, path := music / "a.flac")
     other = recording(path, "Polka", pitch=300).read_bytes()
-    plan = write.plan(library, [id], Options(Mode.REPLACE), preview=preview)
+    plan = write.plan(library, [id], Options(WriteMode.REPLACE), preview=preview)
     [failure] = write.write(library, plan).failures
     assert "not that of the piece meant" in failure.cause
     assert (path.read_bytes(), stock.row(library, id).file_genres) == (other, ())
@@ -345,7 +345,7 @@ def test_other_music_that_took_the_name_is_not_written(library, music, preview):
 
 def test_undo_leaves_other_music_that_took_the_name(library, music):
     id = decided(library, path := music / "a.flac", tag=["Pop"])
-    run(library, Mode.REPLACE)
+    run(library, WriteMode.REPLACE)
     batch = history.next_undo(library)
     path.rename(music / "aside.flac")
     other = recording(path, "Bop", pitch=300).read_bytes()
@@ -410,7 +410,7 @@ def test_fill_keeps_a_genre_wherever_the_file_holds_it(library, music, data, hel
 def test_add_keeps_the_genres_of_every_tag(library, music):
     (path := music / "a.mp3").write_bytes(mp3_with(b"\0Rock", b"\0Polka"))
     decided(library, path)
-    assert run(library, Mode.ADD).entries[0].new == ["Rock", "Polka", "Bop"]
+    assert run(library, WriteMode.ADD).entries[0].new == ["Rock", "Polka", "Bop"]
 
 
 def test_a_preview_gives_its_first_entries_before_it_reads_the_rest(library, music, monkeypatch):

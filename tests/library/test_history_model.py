@@ -117,7 +117,7 @@ class LibraryMachine(RuleBasedStateMachine):
             }
         )
 
-    @rule(mode=st.sampled_from(write.Mode))
+    @rule(mode=st.sampled_from(write.WriteMode))
     def write(self, mode):
         plan = write.plan(self.library, self.ids, write.Options(mode))
         assert not write.write(self.library, plan).failures
@@ -125,9 +125,9 @@ class LibraryMachine(RuleBasedStateMachine):
         for place in range(SCORE):
             old = self.state["file", place]
             new = tuple(NAMES[slug] for slug in self.decided(place))
-            if mode == write.Mode.ADD:
+            if mode == write.WriteMode.ADD:
                 new = tuple(dict.fromkeys([*old, *new]))
-            if new and new != old and not (old and mode == write.Mode.FILL):
+            if new and new != old and not (old and mode == write.WriteMode.FILL):
                 was_ours = self.state.get(("ours", place))
                 is_accepted = self.state["decision", place][1] == "accepted"
                 vouched = "bop" in self.decided(place) and not is_accepted
@@ -181,7 +181,7 @@ class LibraryMachine(RuleBasedStateMachine):
         if is_scanned:
             self.scan()
             assert not browse.rows(self.library, folders.ids_at(self.library, path))[0].genres
-        options = write.Options(write.Mode.REPLACE)
+        options = write.Options(write.WriteMode.REPLACE)
         write.write(self.library, write.plan(self.library, [self.ids[place]], options))
         assert path.read_bytes() == other
         aside.replace(path)

@@ -91,12 +91,12 @@ def test_harmony_picks_the_domain_and_melody_the_genre():
     def piece(**views):
         return {view: np.full(8, word, dtype=np.int16) for view, word in views.items()}
 
-    lessons = {"bop": (1, 11), "bossa": (2, 12), "pop": (3, 13), "blues": (4, 12)}
+    examples = {"bop": (1, 11), "bossa": (2, 12), "pop": (3, 13), "blues": (4, 12)}
     trained = PaperScoreModel()
     trained.fit(
         [
             Example(piece(chords=chord, melody=melody), label, f"{label}{copy}")
-            for label, (chord, melody) in lessons.items()
+            for label, (chord, melody) in examples.items()
             for copy in range(4)
         ],
         bundled_taxonomy(),

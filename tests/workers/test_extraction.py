@@ -14,7 +14,7 @@ from tests.shelves import write_tunes
 
 @pytest.fixture
 def paths(tmp_path, monkeypatch):
-    """Files that take different ways through hearing, all read before any is heard."""
+    """Files that take different ways through analysis, all read before any is analysed."""
     monkeypatch.setattr(extraction, "_READING_SECONDS", 60)
     monkeypatch.setattr(extraction, "in_time", enumerate)
     jigs, standards = write_tunes(tmp_path, "jig", 2), write_tunes(tmp_path, "standard", 3)

@@ -15,7 +15,7 @@ from genredesk.names.spelling import name_words, sound_key, spelling_key
 from genredesk.names.table import (
     TABLE,
     WELL_KNOWN,
-    Entry,
+    NameEntry,
     Shares,
     Standing,
     encode_entry,
@@ -141,15 +141,15 @@ def _agreeing(shares: Mapping[str, float], slug: str) -> float:
     return sum(share for one, share in shares.items() if TAXONOMY.are_compatible(one, genre))
 
 
-def _catalogued(key: str, votes: Votes) -> Entry:
+def _catalogued(key: str, votes: Votes) -> NameEntry:
     shares = _pooled(votes)
     standing = Standing.LISTED
     if len(votes) > 1 and max(_agreeing(shares, slug) for slug in shares) > 0.85:
         standing = Standing.AGREED
-    return Entry(key, "", standing, _largest(shares), (), (), None, None)
+    return NameEntry(key, "", standing, _largest(shares), (), (), None, None)
 
 
-def _well_known(key: str, labels: list[str], votes: Votes) -> Entry:
+def _well_known(key: str, labels: list[str], votes: Votes) -> NameEntry:
     first, shares = labels[0], _pooled(votes)
     rivals = [one for one in labels[1:] if not _agreeing({one: 1}, first)]
     if rivals:
@@ -162,10 +162,10 @@ def _well_known(key: str, labels: list[str], votes: Votes) -> Entry:
     else:
         standing, shares = Standing.KNOWN, {}
     nodes = _largest(Counter(one for one in labels if one not in rivals))
-    return Entry(key, "", standing, nodes, _largest(shares), (), None, None)
+    return NameEntry(key, "", standing, nodes, _largest(shares), (), None, None)
 
 
-def _composer(key: str, person: Composer, other: Entry | None) -> Entry:
+def _composer(key: str, person: Composer, other: NameEntry | None) -> NameEntry:
     """`other` is what the name means as a performer's: the same person, or a namesake."""
     periods, dates = person.periods(), (person.born, person.died)
     is_long_dead = (person.died or (person.born or 0) + 100) < LONG_DEAD
@@ -180,7 +180,9 @@ def _composer(key: str, person: Composer, other: Entry | None) -> Entry:
             other.standing == Standing.TWO
             and _agreeing(dict(other.also), concert_music()) < AGREEMENT
         ):
-            return Entry(key, name, Standing.TWO, periods, other.also, periods, *dates)  # Gershwin
+            return NameEntry(
+                key, name, Standing.TWO, periods, other.also, periods, *dates
+            )  # Gershwin
         if other.nodes[0][0] in PERIODS:
             periods = periods if other.standing == Standing.TWO else other.nodes
         elif not is_long_dead:  # as a performer, Bernstein conducts every period
@@ -190,17 +192,17 @@ def _composer(key: str, person: Composer, other: Entry | None) -> Entry:
     elif is_long_dead and periods[0][0] != list(PERIODS)[-1] and not person.writes_songs:
         standing = Standing.EARLIER
     else:
-        return Entry(key, "", Standing.RECENT, ((concert_music(), 1.0),), (), periods, *dates)
-    return Entry(key, name, standing, periods, (), periods, *dates)
+        return NameEntry(key, "", Standing.RECENT, ((concert_music(), 1.0),), (), periods, *dates)
+    return NameEntry(key, name, standing, periods, (), periods, *dates)
 
 
-def _is_free(key: str, entries: Mapping[str, Entry]) -> bool:
+def _is_free(key: str, entries: Mapping[str, NameEntry]) -> bool:
     """Whether a spelling may stand for a composer: it is nobody else's name."""
     return key not in entries or TAXONOMY.domain_of(entries[key].nodes[0][0]) == concert_music()
 
 
 def _surnames(
-    composers: Mapping[str, Composer], entries: Mapping[str, Entry], others: Counter[str]
+    composers: Mapping[str, Composer], entries: Mapping[str, NameEntry], others: Counter[str]
 ) -> Iterator[tuple[str, str]]:
     """Bare surnames and other transliterations, for the famous alone, the most famous first."""
     for key, person in composers.items():

@@ -10,10 +10,10 @@ from genredesk.array_types import Floats, Integers
 
 
 class Examples(NamedTuple):
-    inputs: Floats  # lessons by options by inputs; with rotations, lessons by inputs
-    right: NDArray[np.bool_]  # lessons by answers: any of them will do
+    inputs: Floats  # examples by options by inputs; with rotations, examples by inputs
+    right: NDArray[np.bool_]  # examples by answers: any of them will do
     weights: Floats
-    offered: NDArray[np.bool_] | None = None  # lessons by answers, where some are only padding
+    offered: NDArray[np.bool_] | None = None  # examples by answers, where some are only padding
 
 
 def fit(
@@ -26,7 +26,7 @@ def fit(
     decay: float = 0.05,
     noise: float = 0.0,
 ) -> Network:
-    """Every option is scored by the same weights. Rotations make twelve options of each lesson."""
+    """Every option is scored by the same weights. Rotations make twelve options of each example."""
     random = np.random.default_rng(0)
     flat = examples.inputs.reshape(-1, examples.inputs.shape[-1])
     mean, spread = flat.mean(axis=0), flat.std(axis=0) + 0.05

@@ -1,4 +1,4 @@
-"""The labelled music that hearing learns from and is measured on, split in two halves by group."""
+"""The labelled music that analysis learns from and is measured on, split in two halves by group."""
 
 import csv
 import hashlib
@@ -52,7 +52,7 @@ def simplified(quality: str) -> str:
 class Half:
     """The half for tuning, or the half for measuring.
 
-    The MIDI manifest holds no truth about hearing, so both get all of it.
+    The MIDI manifest holds no keys, chords or melodies, so both get all of it.
     """
 
     def __init__(self, corpora: Path, *, tuning: bool) -> None:

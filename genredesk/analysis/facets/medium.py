@@ -28,7 +28,7 @@ _LONGEST_TRACK_NAME = 30  # a longer one is a title or a credit
 _FOR = re.compile(r"\b(?:for|fur|pour|per|para|voor)\b")
 
 
-class Player(NamedTuple):
+class PartMedium(NamedTuple):
     term: str  # empty where nothing tells
     is_named: bool
 
@@ -91,31 +91,31 @@ def patch_terms() -> dict[int | None, str]:
     return {patch: term for term, entry in entries.items() for patch in entry.get("patches", ())}
 
 
-def player_of(part: Part, kind: Kind) -> Player:
+def player_of(part: Part, kind: Kind) -> PartMedium:
     is_notated = kind != Kind.MIDI and part.clef != "TAB"
     name = part.name if is_notated or len(part.name) <= _LONGEST_TRACK_NAME else ""
     named, coded, patch = _named(name), _named(part.instrument), patch_terms().get(part.program, "")
     if part.is_drum:
         is_kit = "drum set" in (named, coded) or not is_notated
-        return Player("drum set" if is_kit else named or "percussion", True)
+        return PartMedium("drum set" if is_kit else named or "percussion", True)
     if named in _RANGES and not part.sung:
         # "Bass" and "Alto" are also instruments, and "Tenor" is short for a saxophone.
         if coded and not sings(coded) and part.program:
-            return Player(coded, True)
+            return PartMedium(coded, True)
         if named == "bass voice" and patch in ("double bass", "bass guitar", "synthesizer"):
-            return Player(patch, patch != "synthesizer")
+            return PartMedium(patch, patch != "synthesizer")
     elif named == VOICE and coded in _RANGES and part.name.lower().startswith("canto"):
         named = coded
     if patch and named in thesaurus("medium").broader(patch) and not sings(patch):
-        return Player(patch, True)  # a "Guitar" that its patch shows to be electric
+        return PartMedium(patch, True)  # a "Guitar" that its patch shows to be electric
     if named and not (part.sung and not is_notated):
-        return Player(named, True)
+        return PartMedium(named, True)
     if part.sung:
-        return Player(coded if sings(coded) else VOICE, sings(coded))
+        return PartMedium(coded if sings(coded) else VOICE, sings(coded))
     if coded and (coded != "piano" or _has_chords(part) or part.instrument.islower()):
-        return Player(coded, True)
+        return PartMedium(coded, True)
     # The piano's patch is what a file has when nobody chose one.
-    return Player(patch if part.program else "", False)
+    return PartMedium(patch if part.program else "", False)
 
 
 def _has_chords(part: Part) -> bool:
@@ -124,7 +124,7 @@ def _has_chords(part: Part) -> bool:
     return bool(overlaps.sum() > 0.1 * len(part))
 
 
-def _in_company(piece: Piece, players: list[Player]) -> list[str]:
+def _in_company(piece: Piece, players: list[PartMedium]) -> list[str]:
     """Each part's term, with the doubtful ones settled by the others."""
     parts, terms = piece.parts, [player.term for player in players]
     initials = [_INITIALS.get(part.name.strip(" .12I").lower(), "") for part in parts]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from genredesk.audiotags.layout import APE_FOOTER_SIZE, Source, Trailer
+from genredesk.audiotags.layout import APE_FOOTER_SIZE, ByteSource, Trailer
 from genredesk.audiotags.tag_block import Edit, TagBlock, damaged, little
 
 _HAS_HEADER, _IS_HEADER = 1 << 31, 1 << 29
@@ -11,7 +11,7 @@ _HAS_HEADER, _IS_HEADER = 1 << 31, 1 << 29
 class Ape(TagBlock):
     kind = "APE"
 
-    def __init__(self, source: Source, trailer: Trailer) -> None:
+    def __init__(self, source: ByteSource, trailer: Trailer) -> None:
         self._start = self._end = trailer.start
         self._header = _frame(_HAS_HEADER | _IS_HEADER)
         self._footer = _frame(_HAS_HEADER)

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Sequence
 from uuid import UUID
 
-from genredesk.audiotags.layout import Part, Source
+from genredesk.audiotags.layout import ByteRange, ByteSource
 from genredesk.audiotags.tag_block import Edit, Size, TagBlock, damaged, little
 
 _PROPERTIES = UUID("8cabdca1-a947-11cf-8ee4-00c00c205365").bytes_le
@@ -20,9 +20,9 @@ class Attributes(TagBlock):
 
     kind = "ASF"
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ByteSource) -> None:
         self._source = source
-        self._header = Part(b"", 0, 30, source.number(16, 8, "little"))
+        self._header = ByteRange(b"", 0, 30, source.number(16, 8, "little"))
         self._objects = self._inside(self._header.body, self._header.end)
         if extension := self._objects.get(_EXTENSION):
             self._objects |= self._inside(extension.body + 22, extension.end)
@@ -32,8 +32,8 @@ class Attributes(TagBlock):
             self.sizes += [file_size] * bool(source.number(*file_size))
         self.fields = [f for name in (_DESCRIPTION, _METADATA, _LIBRARY) for f in self._read(name)]
 
-    def _inside(self, start: int, end: int) -> dict[bytes, Part]:
-        objects: dict[bytes, Part] = {}
+    def _inside(self, start: int, end: int) -> dict[bytes, ByteRange]:
+        objects: dict[bytes, ByteRange] = {}
         while start + 24 <= end:
             name, size = (
                 self._source.read(start, start + 16),
@@ -41,7 +41,7 @@ class Attributes(TagBlock):
             )
             if size < 24 or start + size > min(end, self._source.size):
                 raise damaged("ASF header")
-            objects.setdefault(name, Part(name, start, start + 24, start + size))
+            objects.setdefault(name, ByteRange(name, start, start + 24, start + size))
             start += size
         return objects
 
@@ -92,10 +92,10 @@ class Attributes(TagBlock):
             edits += [edit, Edit(24, 28, little(count))]
         return edits
 
-    def _put(self, name: bytes, fields: list[bytes] | None, parent: Part) -> list[Edit]:
+    def _put(self, name: bytes, fields: list[bytes] | None, parent: ByteRange) -> list[Edit]:
         own = [field for field in fields or () if field.startswith(name)]
         if own == [field for field in self.fields or () if field.startswith(name)]:
             return []
         data = little(len(own), 2) + b"".join(field[16:] for field in own)
-        part = self._objects.get(name, Part(name, parent.end, parent.end, parent.end))
+        part = self._objects.get(name, ByteRange(name, parent.end, parent.end, parent.end))
         return [Edit(part.start, part.end, name + little(len(data) + 24, 8) + data)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from mutagen.id3 import TCON
 
-from genredesk.audiotags.layout import ID3V1_SIZE, Part, Source, id3_tag, syncsafe
+from genredesk.audiotags.layout import ID3V1_SIZE, ByteRange, ByteSource, id3_tag, syncsafe
 from genredesk.audiotags.tag_block import (
     Edit,
     Size,
@@ -30,7 +30,7 @@ class Id3v2(TagBlock):
 
     kind = "ID3"
 
-    def __init__(self, source: Source, start: int, tag: Part | None) -> None:
+    def __init__(self, source: ByteSource, start: int, tag: ByteRange | None) -> None:
         self.start, self.end = start, tag.end if tag else start
         self._major, self._revision, self._flags = 4, 0, 0
         self._padding = b""
@@ -39,7 +39,7 @@ class Id3v2(TagBlock):
             self._parse(source, tag)
         self.version = f"v2.{self._major}"
 
-    def _parse(self, source: Source, tag: Part) -> None:
+    def _parse(self, source: ByteSource, tag: ByteRange) -> None:
         header = source.read(tag.start, tag.body)
         self._major, self._revision, self._flags = header[3:6]
         if tag.end > source.size or self._major not in (2, 3, 4):
@@ -136,7 +136,7 @@ class DsfId3(Id3v2):
 
     _POINTER = 20
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ByteSource) -> None:
         start = source.number(self._POINTER, 8, "little")
         tag = id3_tag(source, start) if start else None
         if source.number(12, 8, "little") > source.size and not tag:
@@ -154,7 +154,7 @@ class Id3v1(TagBlock):
 
     kind = "ID3v1"
 
-    def __init__(self, source: Source, start: int) -> None:
+    def __init__(self, source: ByteSource, start: int) -> None:
         self._block = source.read(start, start + ID3V1_SIZE)
         self._at = start + ID3V1_SIZE - 1
         self.fields = [self._block[-1:]]

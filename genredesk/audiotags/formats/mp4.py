@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from genredesk.audiotags import quicktime
-from genredesk.audiotags.layout import Part, Source, atoms
+from genredesk.audiotags.layout import ByteRange, ByteSource, atoms
 from genredesk.audiotags.tag_block import Edit, Size, TagBlock, big, damaged
 
 _PATH = (b"moov", b"udta", b"meta", b"ilst")
@@ -23,9 +23,9 @@ _FREEFORM_GENRE = _atom(b"name", bytes(4) + b"genre")
 class ItemList(TagBlock):
     kind = "MP4"
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ByteSource) -> None:
         self._source = source
-        self._path: list[Part] = []  # as far as it exists
+        self._path: list[ByteRange] = []  # as far as it exists
         children = atoms(source, 0, source.size)
         for name in _PATH:
             if not (atom := next((atom for atom in children if atom.name == name), None)):
@@ -72,7 +72,7 @@ class ItemList(TagBlock):
         self.sizes = _sizes(self._source, parents)
         return [edit]
 
-    def _holds_only(self, parent: Part, child: Part) -> bool:
+    def _holds_only(self, parent: ByteRange, child: ByteRange) -> bool:
         before = self._source.read(parent.body, min(child.start, parent.body + len(_META) + 1))
         return parent.name != b"moov" and child.end == parent.end and before in (b"", _META)
 
@@ -82,8 +82,10 @@ class _QuickTimeBlock(TagBlock):
 
     kind = "QuickTime"
 
-    def __init__(self, source: Source, parents: list[Part], genres: list[Part]) -> None:
-        self._source, self._parents, self._genres = source, parents, genres
+    def __init__(
+        self, source: ByteSource, parents: list[ByteRange], genres: list[ByteRange]
+    ) -> None:
+        self._source, self._genres = source, genres
         inside = quicktime.children(source, parents[-1])
         self._end = inside[-1].end if inside else parents[-1].body
         if self._end > parents[-1].end or any(b.end > a.end for a, b in pairwise(parents)):
@@ -115,7 +117,7 @@ class UserData(_QuickTimeBlock):
 class KeyedItems(_QuickTimeBlock):
     version = " keys"
 
-    def __init__(self, source: Source, keyed: quicktime.KeyedList) -> None:
+    def __init__(self, source: ByteSource, keyed: quicktime.KeyedList) -> None:
         names = [quicktime.key_name(source, key) for key in keyed.keys]
         numbers = [big(place) for place, name in enumerate(names, 1) if name == "genre"]
         items = [item for item in quicktime.children(source, keyed.list) if item.name in numbers]
@@ -145,12 +147,12 @@ class KeyedItems(_QuickTimeBlock):
         counted = Edit(table.body + 4, table.body + 8, big(count))
         return [*edits, key, counted, self._resized(table, key.growth)]
 
-    def _resized(self, atom: Part, growth: int) -> Edit:
+    def _resized(self, atom: ByteRange, growth: int) -> Edit:
         width, at = (4, atom.start) if atom.body - atom.start == 8 else (8, atom.start + 8)
         return Edit(at, at + width, big(atom.end - atom.start + growth, width))
 
 
-def mp4_blocks(source: Source) -> list[TagBlock]:
+def mp4_blocks(source: ByteSource) -> list[TagBlock]:
     """The iTunes list gets the genre, unless a keyed list has taken its place."""
     items = ItemList(source)
     blocks: list[TagBlock] = [items]
@@ -170,7 +172,7 @@ def _text(text: str) -> bytes:
     return _atom(b"data", big(1) + big(0) + text.encode())
 
 
-def _sizes(source: Source, parents: Sequence[Part]) -> list[Size]:
+def _sizes(source: ByteSource, parents: Sequence[ByteRange]) -> list[Size]:
     return [
         Size(atom.start, 4, "big")
         if atom.body - atom.start == 8

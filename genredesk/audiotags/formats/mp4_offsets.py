@@ -3,14 +3,14 @@
 import struct
 from collections.abc import Iterator, Sequence
 
-from genredesk.audiotags.layout import Part, Source, atoms
+from genredesk.audiotags.layout import ByteRange, ByteSource, atoms
 from genredesk.audiotags.tag_block import Edit, UnwritableError, damaged
 
 _PARENTS = {b"moov", b"trak", b"mdia", b"minf", b"stbl", b"moof", b"traf", b"mfra"}
 _DEEPEST = 5
 
 
-def moved_offsets(source: Source, edits: Sequence[Edit]) -> Iterator[Edit]:
+def moved_offsets(source: ByteSource, edits: Sequence[Edit]) -> Iterator[Edit]:
     """What keeps the tables true once these edits are made."""
     for atom in _tables(source, 0, source.size, 0):
         table = bytearray(source.read(atom.body, atom.end))
@@ -27,7 +27,7 @@ def moved_offsets(source: Source, edits: Sequence[Edit]) -> Iterator[Edit]:
         yield Edit(atom.body, atom.body + len(table), bytes(table))
 
 
-def _tables(source: Source, start: int, end: int, depth: int) -> Iterator[Part]:
+def _tables(source: ByteSource, start: int, end: int, depth: int) -> Iterator[ByteRange]:
     for atom in atoms(source, start, end):
         if atom.name in _PARENTS and depth < _DEEPEST:
             yield from _tables(source, atom.body, min(atom.end, end), depth + 1)

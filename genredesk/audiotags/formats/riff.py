@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from genredesk.audiotags import layout
 from genredesk.audiotags.blocks import Recording
 from genredesk.audiotags.formats.id3 import Id3v2
-from genredesk.audiotags.layout import Container, Part, Source
+from genredesk.audiotags.layout import ByteRange, ByteSource, Container
 from genredesk.audiotags.tag_block import Edit, Size, TagBlock, damaged
 
 _INFO_OF_ID3 = {
@@ -20,7 +20,7 @@ _INFO_OF_ID3 = {
 }
 
 
-def chunk_blocks(source: Source, recording: Recording) -> list[TagBlock]:
+def chunk_blocks(source: ByteSource, recording: Recording) -> list[TagBlock]:
     form = _Form(source, recording.container)
     tags = [part for part in form.parts if part.name.lower() == b"id3 "]
     blocks: list[TagBlock] = [_Id3Chunk(form, tag) for tag in tags] or [_Id3Chunk(form, None)]
@@ -31,7 +31,7 @@ def chunk_blocks(source: Source, recording: Recording) -> list[TagBlock]:
 
 
 class _Form:
-    def __init__(self, source: Source, container: Container) -> None:
+    def __init__(self, source: ByteSource, container: Container) -> None:
         self.source, self.container = source, container
         self.style = layout.CHUNK_STYLES[container]
         self.parts = layout.form_chunks(source, container)
@@ -52,7 +52,7 @@ class _Form:
     def chunk(self, name: bytes, data: bytes) -> bytes:
         return name + len(data).to_bytes(*self.style) + data + bytes(len(data) % 2)
 
-    def edits(self, part: Part | None, name: bytes, data: bytes | None) -> list[Edit]:
+    def edits(self, part: ByteRange | None, name: bytes, data: bytes | None) -> list[Edit]:
         chunk = b"" if data is None else self.chunk(part.name if part else name, data)
         if not part:
             return [Edit(self._free, self._free, chunk)]
@@ -62,7 +62,7 @@ class _Form:
 
 
 class _Id3Chunk(Id3v2):
-    def __init__(self, form: _Form, part: Part | None) -> None:
+    def __init__(self, form: _Form, part: ByteRange | None) -> None:
         tag = layout.id3_tag(form.source, part.body) if part else None
         if part and (not tag or tag.end > part.end):
             raise damaged("ID3 chunk")
@@ -79,7 +79,7 @@ class _Id3Chunk(Id3v2):
 class _Info(TagBlock):
     kind = "INFO"
 
-    def __init__(self, form: _Form, part: Part | None, recording: Recording) -> None:
+    def __init__(self, form: _Form, part: ByteRange | None, recording: Recording) -> None:
         self._form, self._part, self.sizes = form, part, form.sizes
         self._rest = b""
         # FFmpeg stops reading the ID3 chunk once there is an INFO list, so none is added then.
@@ -110,5 +110,5 @@ class _Info(TagBlock):
         return self._form.edits(self._part, b"LIST", data)
 
 
-def _padded_end(part: Part) -> int:
+def _padded_end(part: ByteRange) -> int:
     return part.end + (part.end - part.body) % 2

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from genredesk.audiotags import layout
-from genredesk.audiotags.layout import Part, Source
+from genredesk.audiotags.layout import ByteRange, ByteSource
 from genredesk.audiotags.tag_block import Edit, TagBlock, big, damaged, little
 
 _FLAC_COMMENT, _FLAC_LAST = 4, 0x80
@@ -47,7 +47,7 @@ class _Comments(TagBlock):
 
 
 class FlacComments(_Comments):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ByteSource) -> None:
         blocks = layout.flac_blocks(source)
         place = next((n for n, b in enumerate(blocks) if b.name[0] == _FLAC_COMMENT), None)
         if place == 0 or blocks[-1].end > source.size:
@@ -71,9 +71,9 @@ class FlacComments(_Comments):
 
 
 class OggComments(_Comments):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ByteSource) -> None:
         self._source = source
-        self._pages: list[Part] = []
+        self._pages: list[ByteRange] = []
         self._segments: list[bytes] = []  # of those pages: the comment, then what shares the last
         pages = layout.ogg_pages(source)
         opening = next(pages)
@@ -97,7 +97,7 @@ class OggComments(_Comments):
         self._prefix = packet[:4] if self._is_flac else b"".join(signatures)
         self._parse(packet[len(self._prefix) :])
 
-    def _header(self, page: Part) -> bytes:
+    def _header(self, page: ByteRange) -> bytes:
         return self._source.read(page.start, page.start + 27)
 
     def edits(self, fields: list[bytes] | None) -> list[Edit]:

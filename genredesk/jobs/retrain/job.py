@@ -148,7 +148,7 @@ def _has_as_many_examples(library: Library, about: About) -> bool:
 
 
 def _personal_sets(
-    library: Library, labels: dict[int, training_labels.Label], bundled: str
+    library: Library, labels: dict[int, training_labels.TrainingLabel], bundled: str
 ) -> tuple[list[PersonalSet], int]:
     """A set for each medium, and how many of the labelled pieces could have been in one."""
     if not labels:
@@ -182,7 +182,7 @@ def _personal_sets(
     return sets, sum(map(len, media.values()))
 
 
-def _thinned(labels: dict[int, training_labels.Label]) -> list[int]:
+def _thinned(labels: dict[int, training_labels.TrainingLabel]) -> list[int]:
     """Past the limit, the commonest genres are thinned, and their tags before their decisions."""
     shuffled = np.random.default_rng(0).permutation(list(labels)).tolist()
     shuffled.sort(key=lambda id: not labels[id].is_decision)

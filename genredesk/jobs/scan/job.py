@@ -164,9 +164,9 @@ class Scan:
 
         writer = self._writer
         copies.group_copies(library, self._control.checkpoint)
-        heirs = handover.hand_over(library, writer.first_new, watch)
-        writer.added = max(writer.added - sum(id >= writer.first_new for id in set(heirs)), 0)
-        writer.moved += len(heirs)
+        successors = handover.hand_over(library, writer.first_new, watch)
+        writer.added = max(writer.added - sum(id >= writer.first_new for id in set(successors)), 0)
+        writer.moved += len(successors)
         self._report.doubtful = doubts.count(library)
 
     def _read_all(self, library: Library) -> None:
@@ -288,7 +288,7 @@ class Scan:
         for now in False, True:
             waiting, self._put_off = list(self._put_off.values()), {}
             for one in waiting:
-                if now and self._writer.is_worth_hearing(one.file):
+                if now and self._writer.is_worth_decoding(one.file):
                     self._hear(one)
                 else:
                     self._unstored.append(one)

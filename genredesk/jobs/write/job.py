@@ -12,8 +12,8 @@ from genredesk.audiotags.genre_changes import set_genres
 from genredesk.audiotags.genre_edits import TaggedFile
 from genredesk.audiotags.tag_block import UnwritableError
 from genredesk.errors import GenreDeskError
-from genredesk.jobs.write.modes import Mode as Mode
 from genredesk.jobs.write.modes import Options, Status, names_to_write, outcome_of
+from genredesk.jobs.write.modes import WriteMode as WriteMode
 from genredesk.library.catalogue import ingest
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
@@ -26,7 +26,7 @@ from genredesk.workers.progress import Cancelled, Control, Failure, OnProgress, 
 _PAGE = 250
 
 
-class Entry(NamedTuple):
+class PlannedWrite(NamedTuple):
     """A plan may have one for every piece, so entries share their lists, and none is changed."""
 
     id: int
@@ -55,19 +55,19 @@ class Seen(NamedTuple):
 
 class Plan(NamedTuple):
     options: Options
-    entries: list[Entry]  # one for each decided piece that is or may be a recording
+    entries: list[PlannedWrite]  # one for each decided piece that is or may be a recording
     scores: int  # decided pieces that are not recordings, whose files never change
 
-    def having(self, status: Status) -> list[Entry]:
+    def having(self, status: Status) -> list[PlannedWrite]:
         return [entry for entry in self.entries if entry.status == status]
 
 
 class Result(NamedTuple):
-    entries: list[Entry]  # the plan's, as they turned out; those still WRITE were written
+    entries: list[PlannedWrite]  # the plan's, as they turned out; those still WRITE were written
     cancelled: bool
 
     @property
-    def written(self) -> list[Entry]:
+    def written(self) -> list[PlannedWrite]:
         return [entry for entry in self.entries if entry.status == Status.WRITE]
 
     @property
@@ -84,7 +84,7 @@ def plan(
     *,
     preview: bool = True,
     seen: dict[int, Seen] | None = None,
-    on_entries: Callable[[list[Entry]], object] = lambda _: None,
+    on_entries: Callable[[list[PlannedWrite]], object] = lambda _: None,
 ) -> Plan:
     """Reads each file as it is now, and changes nothing. Raises Cancelled if it is.
 
@@ -97,16 +97,18 @@ def plan(
     state, reporter = library.genre_state, ProgressReporter(on_progress)
     decided_as = cache(partial(names_to_write, options=options, taxonomy=state.all))
 
-    def planned(file: Candidate) -> Entry:
+    def planned(file: Candidate) -> PlannedWrite:
         old, decided = _shared(*file.file_genres), decided_as(file.genres)
         cause = file.error or state.refusal(file.genres)
         status = Status.BLOCKED if cause else Status.WRITE
-        entry = Entry(file.id, file.place, status, old, old, cause, decided, file.is_suggestion)
+        entry = PlannedWrite(
+            file.id, file.place, status, old, old, cause, decided, file.is_suggestion
+        )
         if preview and not cause:
             return _previewed(entry, file.music_hash, options, state, {} if seen is None else seen)
         return entry
 
-    entries: list[Entry] = []
+    entries: list[PlannedWrite] = []
     for start in range(0, len(files), _PAGE):
         if control:
             control.checkpoint()
@@ -127,7 +129,7 @@ def write(
     reporter, waiting = ProgressReporter(on_progress), planned.having(Status.WRITE)
     if not planned.entries:
         return Result([], cancelled=False)
-    done: dict[int, Entry] = {}
+    done: dict[int, PlannedWrite] = {}
     text = f"Write genres to files ({options.mode})"
     with journal.sole_writer(library), history.batch(library, history.WRITE, text) as batch:
         _record_unwritten(library, planned)
@@ -152,12 +154,12 @@ def _shared(*texts: str) -> list[str]:
 
 
 def _previewed(
-    entry: Entry,
+    entry: PlannedWrite,
     music_hash: bytes | None,
     options: Options,
     state: GenreState,
     seen: dict[int, Seen],
-) -> Entry:
+) -> PlannedWrite:
     found, cause = seen.get(entry.id), None
     if found is None or found.split_links > options.split_links:
         try:
@@ -183,8 +185,8 @@ def _previewed(
 
 
 def _turned_out(
-    entry: Entry, outcome: journal.Outcome, options: Options, state: GenreState
-) -> Entry:
+    entry: PlannedWrite, outcome: journal.Outcome, options: Options, state: GenreState
+) -> PlannedWrite:
     if not (staged := outcome.staged):
         return entry._replace(status=Status.BLOCKED, new=entry.old, cause=str(outcome.error))
     old, new = _shared(*staged.before.genres), _shared(*staged.after.genres)
@@ -195,9 +197,9 @@ def _turned_out(
 
 
 def _tasks(
-    entries: list[Entry], options: Options, state: GenreState, control: Control | None
+    entries: list[PlannedWrite], options: Options, state: GenreState, control: Control | None
 ) -> Iterator[journal.Task]:
-    def change(entry: Entry, file: TaggedFile) -> safe_write.Change | None:
+    def change(entry: PlannedWrite, file: TaggedFile) -> safe_write.Change | None:
         status, new = outcome_of(
             file.snapshot.genres, file.snapshot.others, entry.decided, options, state
         )
@@ -216,7 +218,9 @@ def _tasks(
         )
 
 
-def _suggested(entry: Entry, old: Sequence[str], new: list[str], ours: list[str]) -> list[str]:
+def _suggested(
+    entry: PlannedWrite, old: Sequence[str], new: list[str], ours: list[str]
+) -> list[str]:
     """The file's genres that only GenreDesk vouches for, which must never count as evidence."""
     if entry.is_suggestion:
         return [text for text in new if text in ours or text not in old]

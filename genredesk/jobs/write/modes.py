@@ -13,14 +13,14 @@ from genredesk.taxonomy.tag_meaning import is_present_name
 from genredesk.taxonomy.tree import Taxonomy
 
 
-class Mode(StrEnum):
+class WriteMode(StrEnum):
     FILL = "fill"  # only files without a genre, or with a placeholder such as "Unknown"
     ADD = "add"
     REPLACE = "replace"
 
 
 class Options(NamedTuple):
-    mode: Mode = Mode.FILL
+    mode: WriteMode = WriteMode.FILL
     keep_dates: bool = False
     separator: str = DEFAULT_SEPARATOR  # where the format has no lists
     split_links: bool = False  # write to hard-linked files too, which parts them from their twins
@@ -53,8 +53,8 @@ def outcome_of(
     names = list(decided.values())
     if old in readings(names, options.separator):
         return Status.SAME, old
-    if options.mode == Mode.REPLACE or (
-        options.mode == Mode.FILL and all(map(is_placeholder, old))
+    if options.mode == WriteMode.REPLACE or (
+        options.mode == WriteMode.FILL and all(map(is_placeholder, old))
     ):
         return Status.WRITE, names
     # In capitals no tag is a slug, so "classical" names the domain, as it does in any file.
@@ -66,6 +66,6 @@ def outcome_of(
     missing = [name for slug, name in decided.items() if slug not in present]
     if not missing:
         return Status.SAME, old
-    if options.mode == Mode.FILL:
+    if options.mode == WriteMode.FILL:
         return Status.KEPT, old
     return Status.WRITE, split_genres([*old, *others, *missing])

@@ -22,7 +22,7 @@ from genredesk.library.db.values import (
 )
 from genredesk.library.identity import doubts, handover
 from genredesk.library.identity import music as fingerprints
-from genredesk.library.identity.matching import KnownPiece, Matcher, is_image_or_track
+from genredesk.library.identity.matching import KnownPiece, MusicMatcher, is_image_or_track
 from genredesk.library.identity.music import Music
 from genredesk.library.labels.tag_mapping import meaning
 from genredesk.library.predictions import store as predictions
@@ -43,7 +43,7 @@ class Writer:
         self.added = self.moved = self.updated = 0  # pieces
         self.first_new = 1 + (library.value("SELECT max(id) FROM pieces") or 0)
         self._library = library
-        self._matcher = Matcher(library)
+        self._matcher = MusicMatcher(library)
         self._state: object = None  # the genres by which tags were last understood
 
     def store(self, readings: Iterable[FileReading], *, now: bool = True) -> Stored:
@@ -68,7 +68,7 @@ class Writer:
             suggestions.show(library, stored)
         return result
 
-    def is_worth_hearing(self, file: FileReading) -> bool:
+    def is_worth_decoding(self, file: FileReading) -> bool:
         """Whether only its sound can tell if a changed recording keeps the decision it had."""
         folder, name = split_path(file.path)
         return not file.pieces[0].analysis and any(

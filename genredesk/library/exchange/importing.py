@@ -14,7 +14,7 @@ from genredesk.library.db.connection import Library
 from genredesk.library.db.values import split_slugs
 from genredesk.library.exchange.cells import decision_cells, is_degraded, split_list
 from genredesk.library.exchange.encodings import SavedText
-from genredesk.library.exchange.matching import Matcher
+from genredesk.library.exchange.matching import RowMatcher
 from genredesk.library.exchange.table import TableRow, read_table
 from genredesk.library.labels import decisions, genres
 from genredesk.library.labels.decisions import Decision, Origin
@@ -67,7 +67,7 @@ def import_csv(
         saved = SavedText.read(file, encoding, MOST_BYTES)
         with history.batch(library, "import", text):
             known = set(library.taxonomy.nodes)
-            matcher = Matcher(library, file.parent)
+            matcher = RowMatcher(library, file.parent)
             reader = _RowReader(library, matcher)
             for row in read_table(saved.text):
                 reader.take(row)
@@ -105,7 +105,7 @@ def _letters(edit: _Edit, slugs: set[str]) -> str:
 class _RowReader:
     """Turns rows into an edit for each piece, and keeps the cause of each row that it cannot."""
 
-    def __init__(self, library: Library, matcher: Matcher) -> None:
+    def __init__(self, library: Library, matcher: RowMatcher) -> None:
         self.problems: set[RowProblem] = set()
         self._matcher = matcher
         state = library.genre_state

@@ -41,7 +41,7 @@ class _Piece(NamedTuple):
     is_gone: bool  # from its file, where another may now have its number
 
 
-class Matcher:
+class RowMatcher:
     def __init__(self, library: Library, folder: Path) -> None:
         """A relative path starts from `folder`, the working folder, or any in the library."""
         self._folder = folder

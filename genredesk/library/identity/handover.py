@@ -143,7 +143,7 @@ def _seek(library: Library, id: int, first_new: int) -> int | None:
             doubts.note(library, doubtful[0].id, id)
         return None
     parts = set(lost.path.split(SEPARATOR))
-    heir = max(
+    successor = max(
         same,
         key=lambda one: (
             same[one],
@@ -155,11 +155,11 @@ def _seek(library: Library, id: int, first_new: int) -> int | None:
             one.id,
         ),
     )
-    if heir.contradicts(lost) and not doubts.is_answered(library, heir.id, id):
-        doubts.note(library, heir.id, id, is_conflict=True)
+    if successor.contradicts(lost) and not doubts.is_answered(library, successor.id, id):
+        doubts.note(library, successor.id, id, is_conflict=True)
         return None
-    _succeed(library, lost.id, heir.id)
-    return heir.id
+    _succeed(library, lost.id, successor.id)
+    return successor.id
 
 
 def share(library: Library, image: int, tracks: list[int]) -> None:
@@ -169,40 +169,41 @@ def share(library: Library, image: int, tracks: list[int]) -> None:
     _retire(library, image, tracks[0], None)
 
 
-def inherit(library: Library, source: int, heir: int) -> str | None:
-    """Merges one decision into another. Gives what the heir had before, if that has changed."""
-    giver, taker = _piece(library, source), _piece(library, heir)
-    own, other = _decision(library, heir), _decision(library, source)
-    own_journal, other_journal = _journal(library, heir), _journal(library, source)
+def inherit(library: Library, source: int, successor: int) -> str | None:
+    """Merges one decision into another. Gives what the successor had before, if it changed."""
+    giver, taker = _piece(library, source), _piece(library, successor)
+    own, other = _decision(library, successor), _decision(library, source)
+    own_journal, other_journal = _journal(library, successor), _journal(library, source)
     is_inherited = giver.authority > taker.authority or not (taker.genres or taker.words)
     merged = _merged(other, own) if is_inherited else _merged(own, other)
     # With its history, so that undoing the decision undoes it here too.
     journal = (other_journal or own_journal) if is_inherited else own_journal
     if (merged, journal) == (own, own_journal):
         return None
-    _set_decision(library, heir, merged, journal)
+    _set_decision(library, successor, merged, journal)
     return json.dumps([own, own_journal])
 
 
-def _succeed(library: Library, lost: int, heir: int) -> None:
-    _retire(library, lost, heir, inherit(library, lost, heir))
+def _succeed(library: Library, lost: int, successor: int) -> None:
+    _retire(library, lost, successor, inherit(library, lost, successor))
     library.execute(
-        "INSERT OR IGNORE INTO trusted SELECT ?, is_trusted FROM trusted WHERE id = ?", [heir, lost]
+        "INSERT OR IGNORE INTO trusted SELECT ?, is_trusted FROM trusted WHERE id = ?",
+        [successor, lost],
     )
-    _keep_corrections(library, lost, heir)
-    _keep_written(library, lost, heir)
+    _keep_corrections(library, lost, successor)
+    _keep_written(library, lost, successor)
 
 
-def _retire(library: Library, lost: int, heir: int, before: str | None) -> None:
-    library.execute("UPDATE handovers SET successor = ? WHERE successor = ?", [heir, lost])
+def _retire(library: Library, lost: int, successor: int, before: str | None) -> None:
+    library.execute("UPDATE handovers SET successor = ? WHERE successor = ?", [successor, lost])
     library.execute(
         "REPLACE INTO handovers VALUES (?, ?, (SELECT coalesce(max(id), 0) FROM batches), ?)",
-        [lost, heir, before],
+        [lost, successor, before],
     )
     library.execute(
         f"UPDATE pieces SET removed = {HIDDEN}, offline = {LEFT_ITS_FILE} WHERE id = ?", [lost]
     )
-    library.execute("INSERT OR IGNORE INTO changed VALUES (?), (?)", [lost, heir])
+    library.execute("INSERT OR IGNORE INTO changed VALUES (?), (?)", [lost, successor])
 
 
 def _piece(library: Library, id: int) -> _Piece:
@@ -243,18 +244,18 @@ def _set_decision(
     library.execute("INSERT OR IGNORE INTO changed VALUES (?)", [id])
 
 
-def _keep_corrections(library: Library, lost: int, heir: int) -> None:
+def _keep_corrections(library: Library, lost: int, successor: int) -> None:
     if theirs := library.value("SELECT corrected FROM corrections WHERE id = ?", [lost]):
-        own = library.value("SELECT corrected FROM corrections WHERE id = ?", [heir]) or "{}"
-        from_file = from_columns(library.db.table("pieces").get(heir))
+        own = library.value("SELECT corrected FROM corrections WHERE id = ?", [successor]) or "{}"
+        from_file = from_columns(library.db.table("pieces").get(successor))
         library.execute(
             "INSERT INTO corrections VALUES (?, ?2, ?) ON CONFLICT DO UPDATE SET corrected = ?2",
-            [heir, json.dumps(json.loads(theirs) | json.loads(own)), json.dumps(from_file)],
+            [successor, json.dumps(json.loads(theirs) | json.loads(own)), json.dumps(from_file)],
         )
-        corrections.show(library, [heir])
+        corrections.show(library, [successor])
 
 
-def _keep_written(library: Library, lost: int, heir: int) -> None:
+def _keep_written(library: Library, lost: int, successor: int) -> None:
     """What was written to the old file before it was copied can be undone in the copy.
 
     A suggestion that was written is no evidence there either.
@@ -263,14 +264,14 @@ def _keep_written(library: Library, lost: int, heir: int) -> None:
         "UPDATE OR IGNORE writes_journal SET id = ?1 WHERE id = ?2 AND (SELECT music_hash,"
         " file_genres FROM pieces WHERE id = ?1) = (SELECT music_hash, file_genres FROM pieces"
         " WHERE id = ?2)",
-        [heir, lost],
+        [successor, lost],
     )
     library.execute(
         "UPDATE pieces AS c SET (suggested_genres, tag_slugs, tag_domains, tag_unknown) ="
         " (p.suggested_genres, p.tag_slugs, p.tag_domains, p.tag_unknown) FROM pieces p"
         " WHERE c.id = ? AND p.id = ? AND c.file_genres = p.file_genres"
         " AND p.suggested_genres != '[]'",
-        [heir, lost],
+        [successor, lost],
     )
 
 

@@ -56,7 +56,7 @@ class Pairing(NamedTuple):
     left: list[KnownPiece]  # the rows whose music is no longer in the file
 
 
-class Matcher:
+class MusicMatcher:
     """Serves one scan. Identical music is paired first, wherever it is, and then edited music."""
 
     def __init__(self, library: Library) -> None:

@@ -13,7 +13,7 @@ from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.db.schema import JOURNALLED
 from genredesk.library.db.values import join_slugs, split_slugs
-from genredesk.taxonomy.genre_state import ROOT, GenreEdit, GenreState, Listing
+from genredesk.taxonomy.genre_state import ROOT, GenreEdit, GenreState, ListedAs
 from genredesk.taxonomy.house_list import new_slug
 from genredesk.taxonomy.tree import DEEPEST, Rank, Taxonomy
 
@@ -98,7 +98,7 @@ def add_all(library: Library, parents: Mapping[str, str | None]) -> dict[str, st
             if state.house_list:
                 under = under or _listed_above(state, slug)
                 is_genre = slug in state.base and slug not in state.base.styles
-                listing = Listing.GENRE if is_genre else Listing.STYLE
+                listing = ListedAs.GENRE if is_genre else ListedAs.STYLE
             edits[key] = GenreEdit(slug, name, under, largest, None, True, listing)
         slugs[given] = edits[key].slug
     what = f"the genre {name}" if len(edits) == 1 else f"{len(edits):,} genres"
@@ -129,7 +129,7 @@ def move(library: Library, genre: str, parent: str) -> None:
             raise GenreDeskError(f"{name(slug)} cannot be moved under itself")
     edit = _edits(library)[slug]._replace(parent=parent)
     if state.house_list and not edit.listing:
-        edit = edit._replace(listing=Listing.STYLE)
+        edit = edit._replace(listing=ListedAs.STYLE)
     with history.batch(library, "genre", f"Move {name(slug)} {place}"):
         store(library, [edit])
         checked_state(library)

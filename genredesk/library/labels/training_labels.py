@@ -28,7 +28,7 @@ _TRUSTED_TAGS = (
 )
 
 
-class Label(NamedTuple):
+class TrainingLabel(NamedTuple):
     genres: tuple[str, ...]
     is_decision: bool  # else it is a trusted tag
 
@@ -38,12 +38,12 @@ class Trusted(NamedTuple):
     new_genres: list[str]  # by name
 
 
-def labels(library: Library) -> dict[int, Label]:
+def labels(library: Library) -> dict[int, TrainingLabel]:
     """By piece id. A node is left out beside one under it, which says more."""
     taxonomy = library.taxonomy
     tagged = library.rows(f"SELECT id, tag_slugs FROM {_TRUSTED_TAGS}")
-    found = {id: Label(split_slugs(slugs), False) for id, slugs in tagged}
-    found |= {id: Label(slugs, True) for id, slugs in decisions.by_people(library).items()}
+    found = {id: TrainingLabel(split_slugs(slugs), False) for id, slugs in tagged}
+    found |= {id: TrainingLabel(slugs, True) for id, slugs in decisions.by_people(library).items()}
 
     def narrowest(slugs: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(taxonomy.narrowest(slug for slug in slugs if slug in taxonomy))

@@ -91,7 +91,7 @@ def packed_features(library: Library, ids: Ids) -> list[tuple[int, bytes]]:
 
 
 def portrayed(library: Library, ids: Ids, bundled: str) -> list[tuple[int, str, bytes, str]]:
-    """Id, medium, portrait and own prediction of those pieces that this bundled model drew."""
+    """Id, medium, embedding and own prediction of the pieces that this bundled model embedded."""
     return library.rows(
         "SELECT id, medium, packed, own FROM portraits t JOIN predictions USING (id)"
         f" WHERE id {IN_IDS} AND t.model = ?",
@@ -100,7 +100,7 @@ def portrayed(library: Library, ids: Ids, bundled: str) -> list[tuple[int, str, 
 
 
 def outdated(library: Library, model: str) -> NDArray[np.int64]:
-    """Pieces whose stored features this version of the model has yet to judge."""
+    """Pieces whose stored features this version of the model has yet to score."""
     return library.ids(
         "SELECT id FROM predictions JOIN pieces p USING (id)"
         f" WHERE (model < ?1 OR model > ?1) AND {CURRENT_FEATURES} ORDER BY id",

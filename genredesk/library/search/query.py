@@ -19,7 +19,7 @@ from genredesk.library.fields.types import in_range
 from genredesk.library.identity.doubts import IN_DOUBT
 from genredesk.library.search.lists import UNDECIDED, SmartList, list_condition
 from genredesk.library.search.styles import open_to, sure_style
-from genredesk.library.search.syntax import QueryError, Term, is_path, parse
+from genredesk.library.search.syntax import QueryError, QueryTerm, is_path, parse
 from genredesk.stored_paths import absolute, span, split_path
 from genredesk.taxonomy.spellings import slug_named
 from genredesk.taxonomy.tree import bundled_taxonomy
@@ -96,7 +96,7 @@ class Filter:
             return f"decisions p NOT INDEXED{joined} WHERE {where}"
         return f"pieces p{joined} WHERE {where}" + " AND NOT p.removed" * bool(joined)
 
-    def _condition(self, term: Term) -> str:
+    def _condition(self, term: QueryTerm) -> str:
         field, value = term.field.lower(), term.value
         if not field and not term.is_quoted and is_path(value):
             field = "folder"

@@ -18,20 +18,20 @@ class QueryError(GenreDeskError):
     """A term cannot be understood, or could mean two things."""
 
 
-class Term(NamedTuple):
+class QueryTerm(NamedTuple):
     field: str  # empty for plain words
     value: str
     is_excluded: bool = False
     is_quoted: bool = False
 
 
-def parse(query: str) -> list[Term]:
+def parse(query: str) -> list[QueryTerm]:
     terms = []
     for match in _TERM.finditer(query):
         excluded, field, quoted, bare = match.groups()
         value = bare if quoted is None else quoted.replace('""', '"')
         if match[0]:
-            terms.append(Term(field or "", value, bool(excluded), quoted is not None))
+            terms.append(QueryTerm(field or "", value, bool(excluded), quoted is not None))
         if len(terms) > MOST_TERMS:
             raise QueryError(f"A query may have {MOST_TERMS} terms at most")
     return terms
@@ -42,7 +42,7 @@ def term(field: str, value: str) -> str:
     return f"{field}:{_quoted(value)}"
 
 
-def join(terms: list[Term]) -> str:
+def join(terms: list[QueryTerm]) -> str:
     """The query that has these terms, with quotes only where they are needed."""
     texts = []
     for field, value, is_excluded, is_quoted in terms:

@@ -6,8 +6,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QGridLayout, QRadioButton
 
 from genredesk.jobs.write import job as write
-from genredesk.jobs.write.job import Entry, Plan, Result
-from genredesk.jobs.write.modes import Mode, Options, Status
+from genredesk.jobs.write.job import Plan, PlannedWrite, Result
+from genredesk.jobs.write.modes import Options, Status, WriteMode
 from genredesk.paths import display_path
 from genredesk.ui.dialogs.base import Dialog, tell
 from genredesk.ui.dialogs.history import FileJob
@@ -20,9 +20,9 @@ from genredesk.ui.window import MainWindow
 from genredesk.wording import counted, joined
 
 MODES = {
-    Mode.FILL: "&Fill empty tags only",
-    Mode.ADD: "&Add to the file’s genres",
-    Mode.REPLACE: "&Replace the file’s genres",
+    WriteMode.FILL: "&Fill empty tags only",
+    WriteMode.ADD: "&Add to the file’s genres",
+    WriteMode.REPLACE: "&Replace the file’s genres",
 }
 # In the order listed.
 OUTCOMES = {
@@ -43,11 +43,11 @@ class WriteDialog(Dialog):
         self._planning: Job | None = None
         self._plan: Plan | None = None
         self._seen: dict[int, write.Seen] = {}
-        self._found: list[Entry] = []  # so far; the planning thread adds to it
+        self._found: list[PlannedWrite] = []  # so far; the planning thread adds to it
         self._glimpse = QTimer(self, interval=GLIMPSE_EVERY)
         self._glimpse.timeout.connect(self._show_first)
         self.modes = {mode: QRadioButton(text) for mode, text in MODES.items()}
-        self.modes[Mode.FILL].setChecked(True)
+        self.modes[WriteMode.FILL].setChecked(True)
         group = QButtonGroup(self)
         for choice in self.modes.values():
             group.addButton(choice)
@@ -62,7 +62,7 @@ class WriteDialog(Dialog):
         self.separator.addItems(SEPARATORS)
         self.separator.setAccessibleName("Separator")
         widths = {"File": 0, "Now": 16, "After": 18, "Outcome": 26, "Tag blocks": 15}
-        self.files: Grid[Entry] = Grid("Preview", widths, _cells)
+        self.files: Grid[PlannedWrite] = Grid("Preview", widths, _cells)
         self.outcome, self._others = Label(role="verdict"), Label(role="muted")
         words = f"For {which}. Only the genre tag changes, and it can be undone."
         options = QGridLayout()
@@ -88,7 +88,7 @@ class WriteDialog(Dialog):
         self.separator.currentIndexChanged.connect(self._preview)
         self.accepted.connect(self._write)
         self.finished.connect(self._stop_planning)
-        self.modes[Mode.FILL].setFocus()
+        self.modes[WriteMode.FILL].setFocus()
         self._preview()
 
     def _stop_planning(self) -> None:
@@ -111,7 +111,7 @@ class WriteDialog(Dialog):
             joined=self.joined.isChecked(),
             with_domain=self.with_domain.isChecked(),
         )
-        found: list[Entry] = []
+        found: list[PlannedWrite] = []
         self._planning, self._found = job, found
         self.files.show_records([])
         self._others.clear()
@@ -146,7 +146,7 @@ class WriteDialog(Dialog):
         }
         words = joined(*(f"{label}: {count:,}" for label, count in others.items() if count))
         advice = "Only your own genres are written. Accept or review some suggestions first."
-        if counts[Status.KEPT] and self.modes[Mode.FILL].isChecked():
+        if counts[Status.KEPT] and self.modes[WriteMode.FILL].isChecked():
             words += "\nTo change the files that have another genre, choose Add or Replace above."
         self._others.setText(words if plan.entries or plan.scores else advice)
         self.default.setText(f"Write {files}" if counts[Status.WRITE] else "Write")
@@ -163,7 +163,7 @@ class WriteDialog(Dialog):
         )
 
 
-def _cells(entry: Entry) -> tuple[str, ...]:
+def _cells(entry: PlannedWrite) -> tuple[str, ...]:
     outcome = f"Cannot: {entry.cause}" if entry.cause else OUTCOMES[entry.status]
     after = join_names(entry.new) if entry.status == Status.WRITE else ""
     name = display_path(entry.path.relative_to(entry.path.parent.parent))

@@ -20,7 +20,7 @@ from genredesk.ui.review.tracks import TrackList
 from genredesk.ui.review.words import credits_line, settled_line
 from genredesk.ui.session import LibrarySession
 from genredesk.ui.table.columns import genre_names, known_genres
-from genredesk.ui.widgets.choice import Choice
+from genredesk.ui.widgets.choice import ChoiceButton
 from genredesk.ui.widgets.names_edit import NamesEdit, join_names
 from genredesk.ui.widgets.plain import STRETCH, Label, Line, button, column, row
 from genredesk.wording import counted
@@ -45,7 +45,9 @@ class CardView(QWidget):
         self._kind, self.name = Line(role="heading"), Line(role="hero")
         self._credits, self.evidence = Line(role="muted"), Label()
         self._doubt = Label(role="warning")
-        self.choices = [Choice(int(key), is_large=int(key) <= LARGE_CHOICES) for key in DIGITS]
+        self.choices = [
+            ChoiceButton(int(key), is_large=int(key) <= LARGE_CHOICES) for key in DIGITS
+        ]
         for place, choice in enumerate(self.choices):
             choice.clicked.connect(lambda _, place=place: self._pick(place))
         self.other = NamesEdit("Another genre", lambda: known_genres(session.library))

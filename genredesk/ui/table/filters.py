@@ -97,17 +97,17 @@ class Filters(QFrame):
         others = [t for t in terms if not (_is_of(t, name) and t.value == value)]
         if others == terms:
             others = [t for t in terms if _takes_several(name) or not _is_of(t, name)]
-            others.append(syntax.Term(name, value))
+            others.append(syntax.QueryTerm(name, value))
         self.chosen.emit(syntax.join(others))
 
 
-def _terms(query: str) -> list[syntax.Term]:
+def _terms(query: str) -> list[syntax.QueryTerm]:
     with suppress(syntax.QueryError):
         return syntax.parse(query)
     return []
 
 
-def _is_of(term: syntax.Term, name: str) -> bool:
+def _is_of(term: syntax.QueryTerm, name: str) -> bool:
     return term.field == name and not term.is_excluded
 
 

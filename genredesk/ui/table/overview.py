@@ -13,7 +13,7 @@ from genredesk.ui.widgets.plain import Label, column, row
 
 ROWS = 6
 # Label, search term, number of pieces, colour.
-Entry = tuple[str, str, int, str | None]
+_BarRow = tuple[str, str, int, str | None]
 
 
 class Overview(QFrame):
@@ -76,7 +76,7 @@ class Overview(QFrame):
             whole=counts.lists[SmartList.ALL],
         )
 
-    def _fill(self, chart: BarList, entries: Sequence[Entry], whole: int = 0) -> None:
+    def _fill(self, chart: BarList, entries: Sequence[_BarRow], whole: int = 0) -> None:
         whole = whole or max([1, *(count for _, _, count, _ in entries)])
         self._terms[chart] = [term for _, term, _, _ in entries]
         chart.show_bars(

@@ -9,7 +9,7 @@ from genredesk.ui.widgets.bars import RIGHT, paint_bar, paint_text
 from genredesk.wording import percent
 
 
-class Choice(QAbstractButton):
+class ChoiceButton(QAbstractButton):
     def __init__(self, number: int, *, is_large: bool) -> None:
         super().__init__()
         self._number, self._is_large = number, is_large
