@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from genredesk.library import undo
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
+from genredesk.library.exchange.house_list_file import use_ready_list
 from genredesk.library.labels import accept, decisions, genres, group_decisions
 from genredesk.library.labels.decisions import Decision
 from genredesk.library.search import browse, cards
@@ -180,3 +181,11 @@ def test_an_album_left_out_of_its_artists_group_inherits_nothing(library, by_que
     undo.undo(library)
     undo.undo(library)
     assert library.rows("SELECT genres FROM albums") == [("",)]
+
+
+def test_a_house_list_keeps_an_album_apart_from_its_artist(library):
+    add(library, "abcdeghijklm", artist="Zed Quill")
+    add(library, "wxyz", "metal", artist="Zed Quill", album="Loud")
+    tag(library, review_groups(library)[0].query, "soul")
+    use_ready_list(library, "discogs")
+    assert stock.titles(library, "list:inherited") == []

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from genredesk.library.catalogue.inheritance import NO_GENRES
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import join_slugs, split_slugs
@@ -88,7 +89,8 @@ def _some(names: Sequence[str], most: int = 8) -> str:
 
 
 def _decided_before_lists(library: Library, table: str) -> list[tuple[int, str]]:
-    decided = dict(library.rows(f"SELECT id, genres FROM {table} WHERE genres > ''"))
+    sql = f"SELECT id, genres FROM {table} WHERE genres NOT IN ('', '{NO_GENRES}')"
+    decided = dict(library.rows(sql))
     for id, old, new in library.rows(
         f"SELECT id, old_genres, new_genres FROM {table}_journal WHERE batch_id IN ({_EARLIER})"
         " ORDER BY batch_id DESC"
