@@ -19,7 +19,7 @@ from genredesk.library.db.connection import Library
 from genredesk.library.fields.registry import FACETS
 from genredesk.library.labels import accept, decisions
 from genredesk.library.predictions import suggestions
-from genredesk.library.search import browse, facets
+from genredesk.library.search import browse, facets, totals
 from genredesk.library.search.lists import SmartList
 from genredesk.library.undo import undo
 from genredesk.models.prediction import Prediction, Vote
@@ -138,7 +138,7 @@ def measure(path, count):
                 f"list {smart_list}",
                 lambda s=smart_list: browse.find(library, smart_list=s, sort="title"),
             )
-        for counts in browse.list_counts, browse.genre_counts, browse.folder_counts:
+        for counts in totals.list_counts, totals.genre_counts, totals.folder_counts:
             timed(counts.__name__, lambda counts=counts: counts(library))
         timed("accept preview", lambda: accept.preview(library, everything, 0.9), 1)
         for label, edit in {

@@ -12,12 +12,16 @@ def storable(text: str) -> str:
     return text.encode("utf-8", "replace").decode().replace("\0", " ")
 
 
+def without_accents(text: str) -> str:
+    """The letters stay decomposed, as NFKD leaves them."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", storable(text)))
+
+
 def fold(text: str) -> str:
     """Text as it is searched and sorted: composed, without case or accents."""
     if text.isascii():
         return text.lower().replace("\0", " ")
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", storable(text))).casefold()
-    return unicodedata.normalize("NFC", plain)
+    return unicodedata.normalize("NFC", without_accents(text).casefold())
 
 
 def folded_words(text: str) -> list[str]:

@@ -11,7 +11,7 @@ ACCEPT_CAUSES = {
     "unsure": "not sure enough",
     "too_broad": "sure only of a domain too broad for a tag",
     "disagreeing": "at odds with their own tag",
-    "unknown_tag": "tagged with a genre that GenreDesk was never taught",
+    "unknown_tag": "tagged with a genre that the library does not know",
 }
 
 

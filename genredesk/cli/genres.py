@@ -24,10 +24,10 @@ def genres_command(context: click.Context, as_json: bool) -> None:
     if context.invoked_subcommand:
         return
     from genredesk.library.labels import genres
-    from genredesk.library.search import browse
+    from genredesk.library.search import totals
 
     with opened(context.obj, create=False) as library:
-        state, counts = library.genre_state, browse.genre_counts(library)
+        state, counts = library.genre_state, totals.genre_counts(library)
         taxonomy, decided = state.taxonomy, genres.decided_counts(library)
     nodes = [node for slug, node in taxonomy.nodes.items() if slug in state.listed or decided[slug]]
     if state.house_list or state.is_locked:

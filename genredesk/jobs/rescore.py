@@ -67,7 +67,7 @@ def rescore(
 
 def _works(library: Library, model: ModelChoice, ids: Ids) -> Iterator[tuple[Work, Sequence[Any]]]:
     """Only a new bundled model needs the features; a change of personal model does not."""
-    if portrayed := store.portrayed(library, ids, model.load().base_version):
-        yield Recall(model), portrayed
-    if rest := set(ids).difference(piece[0] for piece in portrayed):
+    if embedded := store.embedded(library, ids, model.load().base_version):
+        yield Recall(model), embedded
+    if rest := set(ids).difference(piece[0] for piece in embedded):
         yield Rescore(model), store.packed_features(library, rest)

@@ -2,7 +2,7 @@
 
 from genredesk.library.db.connection import Library
 from genredesk.library.predictions import suggestions
-from genredesk.library.search.questions import doubtful_pieces
+from genredesk.library.search.review_order import doubtful_pieces
 from genredesk.models.personal.active_learning import doubt, question_order
 
 MOST_QUESTIONS = 5000  # the rest follow them, the least confident first

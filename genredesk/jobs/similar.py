@@ -17,7 +17,7 @@ MOST_CHOSEN = 50
 def more_like(library: Library, ids: Ids, count: int = COUNT) -> list[int]:
     """The chosen pieces, then the closest others. Scores meet scores, and recordings recordings."""
     bundled = ModelChoice().load()
-    drawn = store.portrayed(library, list(ids)[:MOST_CHOSEN], bundled.version)
+    drawn = store.embedded(library, list(ids)[:MOST_CHOSEN], bundled.version)
     if not drawn:
         raise GenreDeskError("There is nothing to compare: it has not been analysed")
     medium = drawn[0][1]

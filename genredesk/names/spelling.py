@@ -3,9 +3,10 @@
 import re
 import unicodedata
 
+from genredesk.folding import without_accents
+
 LONGEST_NAME = 300  # characters; the rest of a longer text is not read
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
 _UNACCENTED = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "$": "s"}
 )
@@ -51,8 +52,7 @@ def name_words(text: str) -> list[str]:
     """
     text = text[:LONGEST_NAME].casefold()
     if not text.isascii():
-        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
-        text = unicodedata.normalize("NFC", text.encode("utf-8", "replace").decode())
+        text = unicodedata.normalize("NFC", without_accents(text))
     text = _DATES.sub("", text).translate(_UNACCENTED).strip() or text
     if " and " not in text and (inverted := _SURNAME_FIRST.fullmatch(text)):
         text = f"{inverted[2]} {inverted[1]}"

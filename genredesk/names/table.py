@@ -1,7 +1,7 @@
 """The bundled table of performers and composers, which tools/context/build_names.py makes.
 
 It is gzipped text, a line for each key, sorted, with fields between tabs. A key is a
-`spelling_key`, or "~" and a `sound_key`. Its line holds either the fields of an `NameEntry`, or the
+`spelling_key`, or "~" and a `sound_key`. Its line holds either the fields of a `NameEntry`, or the
 key of the entry that it is another spelling of. Lines that begin with "#" give the credits.
 """
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from genredesk.errors import GenreDeskError
+from genredesk.folding import without_accents
 from genredesk.paths import RESOURCES, data_folder, display_path
 from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
 
@@ -65,8 +66,7 @@ def _unnumbered(text: str) -> str:
 
 def _words(text: str) -> list[str]:
     """Without case, accents, punctuation, or the little words that people put in or leave out."""
-    plain = unicodedata.normalize("NFKD", text[:_LONGEST_TAG].casefold())
-    letters = re.sub("[\u0300-\u036f]", "", plain)  # other scripts' marks are part of a letter
+    letters = without_accents(text[:_LONGEST_TAG].casefold())
     words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in letters).split()
     return [word for word in words if word not in _JOINERS] or words
 

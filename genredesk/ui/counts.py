@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import decisions
-from genredesk.library.search import browse
+from genredesk.library.search import browse, totals
 from genredesk.library.search.lists import SmartList
 from genredesk.taxonomy.tree import Taxonomy
 
@@ -24,10 +24,10 @@ class Counts(NamedTuple):
 def count(library: Library, opened_folders: Iterable[Path]) -> Counts:
     return Counts(
         library.taxonomy,
-        browse.list_counts(library),
-        browse.genre_counts(library),
-        {within: browse.folder_counts(library, within) for within in (None, *opened_folders)},
-        browse.confidence_histogram(library),
+        totals.list_counts(library),
+        totals.genre_counts(library),
+        {within: totals.folder_counts(library, within) for within in (None, *opened_folders)},
+        totals.confidence_histogram(library),
         sorted(decisions.free_tags(library)),
         len(browse.find(library, "kind:recording")) > 0,
     )

@@ -154,7 +154,7 @@ class Rescore:
 
 @dataclass(frozen=True)
 class Recall:
-    """Rows of `predictions.portrayed` to encoded predictions: far quicker than from features."""
+    """Rows of `predictions.embedded` to encoded predictions: far quicker than from features."""
 
     model: ModelChoice
 

@@ -8,7 +8,7 @@ from genredesk.library.catalogue import correcting
 from genredesk.library.catalogue.scan_results import encode
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import decisions
-from genredesk.library.search import browse, facets
+from genredesk.library.search import browse, facets, totals
 from genredesk.library.search.syntax import QueryError, term
 from genredesk.models.prediction import Prediction
 from tests.library import stock
@@ -143,4 +143,4 @@ def test_a_style_is_the_decided_one_else_a_sure_prediction_that_fits(tmp_path):
         assert (row(library, 1).style, row(library, 6).style) == ("punk", None)
         found = facets.counts(library, "style", browse.find(library))
         assert [(one.value, one.pieces) for one in found] == [("punk", 3), ("swing", 1)]
-        assert browse.genre_counts(library)["punk"] == 3
+        assert totals.genre_counts(library)["punk"] == 3

@@ -7,7 +7,7 @@ from genredesk.errors import GenreDeskError
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import accept, decisions, genres, training_labels
 from genredesk.library.labels.decisions import Decision, Origin
-from genredesk.library.search import browse
+from genredesk.library.search import browse, totals
 from genredesk.library.undo import undo
 from genredesk.taxonomy.genre_state import GenreState
 from tests import released
@@ -21,7 +21,7 @@ def test_a_piece_accepted_at_its_domain_keeps_its_best_guess(library):
     assert row(library, broad).genres == ("academic",)
     assert titles(library, "genre:baroque") == ["broad"]
     assert titles(library, "genre:romantic") == []
-    assert browse.genre_counts(library) == {"baroque": 1, "academic": 1, "jazz": 1}
+    assert totals.genre_counts(library) == {"baroque": 1, "academic": 1, "jazz": 1}
     assert titles(library, "list:broad") == ["broad", "overruled"]
     decisions.confirm(library, browse.find(library))
     assert titles(library, "decided:baroque") == ["broad"]

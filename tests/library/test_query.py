@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import decisions
 from genredesk.library.predictions import suggestions
-from genredesk.library.search import browse
+from genredesk.library.search import browse, totals
 from genredesk.library.search.browse import Sort
 from genredesk.library.search.lists import SmartList
 from genredesk.library.search.syntax import QueryError, term
@@ -132,11 +132,11 @@ def test_the_review_queue_follows_priority_and_then_doubt(shelved):
 
 
 def test_counts_agree_with_what_a_click_shows(shelved):
-    for smart_list, count in browse.list_counts(shelved).items():
+    for smart_list, count in totals.list_counts(shelved).items():
         assert count == len(browse.find(shelved, smart_list=smart_list))
-    counts = browse.genre_counts(shelved)
+    counts = totals.genre_counts(shelved)
     for slug in [*shelved.taxonomy.genres, *shelved.taxonomy.domains]:
         assert counts.get(slug, 0) == len(browse.find(shelved, genre=slug))
-    assert browse.list_counts(shelved)[SmartList.ALL] == 5
-    assert list(browse.folder_counts(shelved).values()) == [1, 4]
-    assert list(browse.folder_counts(shelved, Path("/music")).values()) == [2]
+    assert totals.list_counts(shelved)[SmartList.ALL] == 5
+    assert list(totals.folder_counts(shelved).values()) == [1, 4]
+    assert list(totals.folder_counts(shelved, Path("/music")).values()) == [2]

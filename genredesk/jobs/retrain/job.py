@@ -143,7 +143,7 @@ def rebuild_if_outdated(
 
 def _has_as_many_examples(library: Library, about: About) -> bool:
     """False where learning again would lose much of what the model has learned."""
-    rows = store.portrayed(library, training_labels.labels(library), about.bundled)
+    rows = store.embedded(library, training_labels.labels(library), about.bundled)
     return len(rows) >= 0.8 * about.examples
 
 
@@ -157,7 +157,7 @@ def _personal_sets(
             " or trust some tags. Suggestions accepted in bulk do not teach"
         )
     media: dict[str, dict[int, bytes]] = defaultdict(dict)
-    for id, medium, packed, _ in store.portrayed(library, labels, bundled):
+    for id, medium, packed, _ in store.embedded(library, labels, bundled):
         media[medium][id] = packed
     if not media:
         raise NothingToLearnError(
@@ -215,7 +215,7 @@ def _changes(library: Library, model: ModelChoice) -> SuggestionChanges:
     order = np.random.default_rng(0).permutation(len(runs))
     sample = np.concatenate([runs[place] for place in order])[:COUNTED_CHANGES]
     classifier, state, threshold = model.load(), library.genre_state, library.threshold
-    rows = store.portrayed(library, sample, classifier.base_version)
+    rows = store.embedded(library, sample, classifier.base_version)
     predictions = classifier.predict_from_embeddings(
         [(Embedding("", medium, packed), {}) for _, medium, packed, _ in rows]
     )

@@ -110,7 +110,7 @@ class _RowReader:
         self._matcher = matcher
         state = library.genre_state
         self._genres_in = cache(lambda cell: _genres(state, cell))
-        name = library.genre_state.all.name
+        name = state.all.name
         self._exported = {
             id: decision_cells(map(name, split_slugs(slugs)), json.loads(tags), note)
             for id, slugs, tags, note in library.rows(

@@ -9,6 +9,7 @@ from genredesk.library.identity import doubts
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.predictions import suggestions
 from genredesk.library.search.lists import contradicts_tag, disagrees
+from genredesk.wording import ACCEPT_CAUSES
 
 _ANSWER = "iif(s.confidence >= ?2, s.genre, s.domain)"
 _CONFIDENCE = "iif(s.confidence >= ?2, s.confidence, s.domain_confidence)"
@@ -50,12 +51,12 @@ def preview(
         [id_list(ids), least, styles],
     )
     accepted = {answer: count for verdict, answer, count, _ in groups if verdict == "accept"}
-    left = (
-        sum(count for verdict, _, count, _ in groups if verdict == cause)
-        for cause in ("unsure", "too_broad", "disagreeing", "unknown_tag")
-    )
+    left = {
+        cause: sum(count for verdict, _, count, _ in groups if verdict == cause)
+        for cause in ACCEPT_CAUSES
+    }
     wrong = sum(wrong for verdict, _, _, wrong in groups if verdict == "accept")
-    return Preview(sum(accepted.values()), wrong, accepted, *left)
+    return Preview(sum(accepted.values()), wrong, accepted, **left)
 
 
 def accept(

@@ -90,7 +90,7 @@ def packed_features(library: Library, ids: Ids) -> list[tuple[int, bytes]]:
     )
 
 
-def portrayed(library: Library, ids: Ids, bundled: str) -> list[tuple[int, str, bytes, str]]:
+def embedded(library: Library, ids: Ids, bundled: str) -> list[tuple[int, str, bytes, str]]:
     """Id, medium, embedding and own prediction of the pieces that this bundled model embedded."""
     return library.rows(
         "SELECT id, medium, packed, own FROM portraits t JOIN predictions USING (id)"

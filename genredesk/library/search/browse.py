@@ -1,8 +1,7 @@
-"""Reading the library: ordered ids for a query, rows for a page of them, and counts."""
+"""Reading the library: ordered ids for a query, and rows for a page of them."""
 
 import json
 import os
-from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -19,11 +18,11 @@ from genredesk.library.fields.registry import BY_WORD, FIELDS, from_columns
 from genredesk.library.identity.copies import HAS_COPIES
 from genredesk.library.labels.decisions import Origin
 from genredesk.library.predictions.store import decode
-from genredesk.library.search.lists import SmartList, list_condition
+from genredesk.library.search.lists import SmartList
 from genredesk.library.search.query import Filter
-from genredesk.library.search.styles import pieces_by_style, styles_of, sure_style
+from genredesk.library.search.styles import pieces_by_style
 from genredesk.models.prediction import Prediction
-from genredesk.stored_paths import absolute, span, to_path
+from genredesk.stored_paths import to_path
 
 
 class Sort(StrEnum):
@@ -58,10 +57,6 @@ SORTS = (*map(str, _ORDERS), str(Sort.STYLE), str(Sort.ADDED))
 
 _last_orders: WeakKeyDictionary[Library, tuple[Any, NDArray[np.int64]]] = WeakKeyDictionary()
 
-_LIVE = (
-    "pieces p CROSS JOIN suggestions s ON s.id = p.id CROSS JOIN decisions d ON d.id = p.id"
-    " WHERE NOT p.removed"
-)
 _ROW_COLUMNS = {
     column: f"{table}.{column}"
     for table, columns in {
@@ -182,82 +177,15 @@ def details(library: Library, id: int) -> Details:
     found = library.rows(
         "SELECT coalesce(shown, own), own FROM predictions WHERE id = ?", [int(id)]
     )
-    vocabulary = library.genre_state
-    return Details(*(decode(text, vocabulary) for text in (found[0] if found else (None, None))))
+    state = library.genre_state
+    return Details(*(decode(text, state) for text in (found[0] if found else (None, None))))
 
 
 def shown_predictions(library: Library, ids: Ids) -> dict[int, Prediction]:
     """By id, for those of the pieces that have been analysed."""
-    vocabulary = library.genre_state
+    state = library.genre_state
     sql = f"SELECT id, coalesce(shown, own) FROM predictions WHERE id {IN_IDS}"
-    return {id: decode(text, vocabulary) for id, text in library.rows(sql, [id_list(ids)])}
-
-
-def list_counts(library: Library) -> dict[SmartList, int]:
-    threshold, taxonomy = library.threshold, library.taxonomy
-    counts = (
-        f"count(*) FILTER (WHERE {list_condition(smart_list, threshold, taxonomy)})"
-        for smart_list in SmartList
-    )
-    return dict(
-        zip(SmartList, library.rows(f"SELECT {', '.join(counts)} FROM {_LIVE}")[0], strict=True)
-    )
-
-
-def genre_counts(library: Library) -> dict[str, int]:
-    """Pieces by node, as `genre:` finds them. A node counts those under it too."""
-    taxonomy = library.taxonomy
-    # Counted by SQLite: Python would be quicker, but would hold up the window meanwhile.
-    found = library.rows(
-        f"SELECT d.genres, s.genre, {sure_style(library.threshold)}, count(*)"
-        " FROM suggestions s CROSS JOIN decisions d ON d.id = s.id"
-        " WHERE s.id NOT IN (SELECT id FROM pieces WHERE removed) GROUP BY 1, 2, 3"
-    )
-    counts: Counter[str] = Counter()
-    for genres, guess, style, count in found:
-        slugs = {slug for slug in split_slugs(genres) if slug in taxonomy}
-        slugs.update(styles_of(split_slugs(genres), style, taxonomy))
-        if guess in taxonomy and genres in ("", f",{taxonomy.domain_of(guess)},"):
-            slugs.add(guess)
-        counts.update(
-            dict.fromkeys({one for slug in slugs for one in taxonomy.lineage(slug)}, count)
-        )
-    return dict(counts)
-
-
-def folder_counts(library: Library, within: Path | None = None) -> dict[Path, int]:
-    """Pieces in and below each added folder, or each folder directly `within` another.
-
-    The folder of a file that was added on its own counts as added.
-    """
-    low, high = span(absolute(within)) if within else (b"", b"\xff")
-    found = library.rows(
-        "SELECT path, is_root, (SELECT count(*) FROM pieces WHERE folder_id = f.id"
-        " AND id NOT IN (SELECT id FROM pieces WHERE removed))"
-        " FROM folders f WHERE path >= ? AND path < ? ORDER BY path",
-        [low, high],
-    )
-    counts: dict[bytes, int] = {}
-    top = None
-    for path, is_root, count in found:
-        if path == low or not (count or is_root):
-            continue
-        if top is None or not path.startswith(top):
-            top = path[: path.index(low[-1:], len(low)) + 1] if within else path
-        counts[top] = counts.get(top, 0) + count
-    return {to_path(path): count for path, count in counts.items()}
-
-
-def confidence_histogram(library: Library, bins: int = 10) -> list[int]:
-    """How many undecided pieces have a best guess in each equal step of confidence."""
-    counts = dict(
-        library.rows(
-            f"SELECT min(CAST(confidence * ?1 AS INTEGER), ?1 - 1), count(*) FROM {_LIVE}"
-            " AND +s.genre > '' AND +d.genres = '' GROUP BY 1",
-            [bins],
-        )
-    )
-    return [counts.get(step, 0) for step in range(bins)]
+    return {id: decode(text, state) for id, text in library.rows(sql, [id_list(ids)])}
 
 
 def _texts(encoded: str) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ from genredesk.library.db.values import fold, join_slugs
 from genredesk.library.fields.registry import BY_WORD, FIELDS, SEARCHED, Field
 from genredesk.library.fields.types import in_range
 from genredesk.library.identity.doubts import IN_DOUBT
+from genredesk.library.labels.decisions import Origin
 from genredesk.library.search.lists import UNDECIDED, SmartList, list_condition
 from genredesk.library.search.styles import open_to, sure_style
 from genredesk.library.search.syntax import QueryError, QueryTerm, is_path, parse
@@ -25,7 +26,6 @@ from genredesk.taxonomy.spellings import slug_named
 from genredesk.taxonomy.tree import bundled_taxonomy
 
 _OF_GENRES = ("genre", "style", "domain", "decided", "suggestion")
-_ORIGINS = ("set", "confirmed", "accepted", "imported")
 
 
 def parse_group(text: str) -> tuple[DecisionScope, int]:
@@ -68,7 +68,7 @@ class Filter:
             "filegenre": self._file_genre,
             "confidence": lambda value: self._range("+s.confidence", value),
             "origin": lambda value: _one_of(
-                "origin", value, {o: f"d.origin = '{o}'" for o in _ORIGINS}
+                "origin", value, {str(o): f"d.origin = '{o}'" for o in Origin}
             ),
             "list": self._list,
             "is": self._list,

@@ -1,4 +1,4 @@
-"""Bringing files in, keeping up with the disk, and import and export."""
+"""Bringing files in, and keeping up with the disk."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

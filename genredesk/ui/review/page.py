@@ -16,6 +16,7 @@ from genredesk.library.search import browse
 from genredesk.library.search.browse import Row
 from genredesk.library.search.cards import answer, offered_genres
 from genredesk.library.search.groups import Group
+from genredesk.ui.review.card import SPLITTING_KEYS
 from genredesk.ui.review.covers import Covers
 from genredesk.ui.review.queue import ReviewQueue
 from genredesk.ui.review.tile import Tile
@@ -146,7 +147,7 @@ class PageView(QWidget):
             self._turn()
         elif key in _STEPS:
             self._move_to(self._current + _STEPS[key])
-        elif key in (Qt.Key.Key_Minus, Qt.Key.Key_Delete):
+        elif key in SPLITTING_KEYS:
             self.tiles[self._current].toggle()
         elif event.text().isalpha() and 0 <= place < len(self.groups):
             self.tiles[place].toggle()
