@@ -106,7 +106,7 @@ class _Reading:
         if piece.kind == Kind.RECORDING and self.for_training:
             from genredesk.training.recording_examples import recording_variants
 
-            return recording_variants(entry.path, True)
+            return recording_variants(entry.path)
         if piece.kind == Kind.LYRICS or not self.for_training:
             return [extract(piece)]
         # A score's lyrics are left out: the lyrics model learns from a corpus of its own.

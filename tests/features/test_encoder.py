@@ -9,13 +9,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from genredesk.cli.main import cli
 from genredesk.errors import GenreDeskError
-from genredesk.features.sound.encoder import Encoder, load_encoder
+from genredesk.features.sound.encoder import ENCODER_SIZES, Encoder, load_encoder
 from genredesk.features.sound.encoder_install import (
     encoder_installed,
     encoder_path,
     install_encoder,
 )
-from genredesk.features.sound.extract import ENCODER_SIZES, sound_features
+from genredesk.features.sound.extract import sound_features
 from genredesk.piece import Sound
 from tests.sounds import band
 

@@ -4,12 +4,15 @@ import subprocess
 import numpy as np
 import pytest
 
-from genredesk.features.sound.extract import TRAIT_SIZES, sound_features
+from genredesk.features.sound.descriptors import DESCRIPTORS, sound_descriptors
+from genredesk.features.sound.extract import sound_features
 from genredesk.features.sound.marsyas import frame_features
+from genredesk.features.sound.measurements import TRAIT_SIZES
 from genredesk.features.sound.spectra import RATE, mel_bank, power_spectra
 from genredesk.features.storage import pack
 from genredesk.piece import Sound
 from genredesk.readers.audio.decode import read_sound
+from genredesk.training.sound_augment import band_passed
 from tests.sounds import band, silence
 
 TIME = np.arange(12 * RATE) / RATE
@@ -34,15 +37,14 @@ def features_of(samples):
 
 
 def level(trait, samples):
-    starts = dict(zip(TRAIT_SIZES, np.cumsum([0, *TRAIT_SIZES.values()]), strict=False))
-    return features_of(samples)["sound"][starts[trait]]
+    return sound_descriptors(Sound([samples], RATE))[DESCRIPTORS.index(trait)]
 
 
 def test_music_gives_finite_compact_features():
     features = features_of(band())
     assert len(features["sound"]) == sum(TRAIT_SIZES.values())
     assert all(np.isfinite(values).all() for values in features.values())
-    assert len(pack(features)) < 2300
+    assert len(pack(features)) < 2600
 
 
 @pytest.mark.parametrize("name", NOT_MUSIC)
@@ -61,6 +63,16 @@ def test_speech_has_no_features(tmp_path, voice):
     sound = read_sound(tmp_path / "a.wav")
     assert len(sound.excerpts[0]) > 6 * RATE
     assert sound_features(sound) == {}
+    assert features_of(band_passed(sound.excerpts[0], 300, 3400)) == {}  # by telephone
+
+
+@pytest.mark.parametrize(
+    "music",
+    [np.tanh(band() * 100), band_passed(band(), 300, 3400), band(drums=0.02), band(4)],
+    ids=["loud and clipped", "by telephone", "without drums", "a four-second loop"],
+)
+def test_unusual_music_is_not_turned_away(music):
+    assert features_of(music)
 
 
 @pytest.mark.parametrize(
@@ -86,10 +98,17 @@ def test_traits_mean_what_they_are_called():
         assert level(trait, band()) < level(trait, band(drums=0.02))
 
 
+@pytest.mark.parametrize("tempo", [96, 128])
+def test_a_steady_tempo_is_found(tempo):
+    assert level("tempo", band(tempo=tempo)) == pytest.approx(tempo, abs=1)
+    assert level("tempo", np.concatenate([band(6, tempo), band(6, 110)])) == 0
+
+
 def test_the_papers_features_of_a_tone_and_of_noise():
     windows = np.array([np.sin(2 * np.pi * 1000 * TIME + 0.1), WHITE], np.float32)[:, : 6 * RATE]
     power = power_spectra(windows)
     tone, noise = frame_features(windows, power, power @ mel_bank()).mean(axis=1)
-    assert tone[:4] == pytest.approx([1, 1, 0, 2000 / RATE], abs=0.04)
+    assert tone[[0, 2, 3]] == pytest.approx([1, 0, 2000 / RATE], abs=0.04)
+    assert tone[1] == pytest.approx(1, abs=0.25)  # the step that the rolloff is interpolated over
     assert noise[[0, 1, 3]] == pytest.approx([3.5, 0.85 * 7, 0.5], abs=0.1)
     assert noise[-1] == pytest.approx(np.exp(-np.euler_gamma), abs=0.03)

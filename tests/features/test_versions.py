@@ -41,7 +41,7 @@ def sound_outputs():
 def encoder_outputs():
     with (
         mock.patch.object(sound, "encoder_installed", lambda: True),
-        mock.patch(f"{Encoder.__module__}.load_encoder", lambda _: Encoder(small_weights())),
+        mock.patch.object(sound, "load_encoder", lambda _: Encoder(small_weights())),
     ):
         return {"encoder": extract(RECORDING)["encoder"]}
 

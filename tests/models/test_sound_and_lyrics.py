@@ -1,18 +1,24 @@
 import json
+from collections import Counter
 
 import numpy as np
 import pytest
 
 from genredesk.errors import GenreDeskError
+from genredesk.features.extract import extract
 from genredesk.features.lyrics import lyrics_features
-from genredesk.features.sound.extract import ENCODER_SIZES, TRAIT_SIZES
+from genredesk.features.sound.descriptors import DESCRIPTORS
+from genredesk.features.sound.extract import LAYOUTS
 from genredesk.models.active import ModelChoice
 from genredesk.models.baselines.lyrics import PaperLyricsModel
 from genredesk.models.baselines.sound import entropy_cuts
 from genredesk.models.classifier import Classifier
 from genredesk.models.examples import Example
 from genredesk.models.fusion import fuse
+from genredesk.models.hierarchy import Hierarchy
 from genredesk.models.prediction import Prediction
+from genredesk.models.sound.confidence import SuggestionCurve
+from genredesk.models.sound.reasons import reasons
 from genredesk.piece import Kind, Piece, Sound
 from genredesk.taxonomy.tree import bundled_taxonomy
 from genredesk.training.lyrics_examples import lyrics_examples
@@ -23,8 +29,8 @@ from tests import verses
 from tests.sounds import band, save
 
 SIZES = {
-    "sound": sum(TRAIT_SIZES.values()),
-    "encoder": sum(ENCODER_SIZES.values()),
+    **{name: sum(parts.values()) for name, parts in LAYOUTS.items()},
+    "descriptors": len(DESCRIPTORS),
     "sound_paper": 20,
 }
 LABELS = ("jazz", "metal", "reggae")
@@ -33,7 +39,7 @@ LABELS = ("jazz", "metal", "reggae")
 def clip(label, seed, names=SIZES):
     genre, own = np.random.default_rng(LABELS.index(label)), np.random.default_rng(seed + 10)
     drawn = {n: 2 * genre.normal(size=size) + own.normal(size=size) for n, size in SIZES.items()}
-    return {name: drawn[name].astype(np.float16) for name in names}
+    return {name: drawn[name].astype(np.float16) for name in names} | {"sound_windows": np.ones(1)}
 
 
 def opinion(**probabilities):
@@ -59,7 +65,7 @@ def test_trained_judges_know_new_clips_and_come_out_the_same_each_time(tmp_path,
         for name in "ab"
     )
     assert once == again
-    for names in (SIZES, ("sound", "sound_paper")):
+    for names in (SIZES, ("sound", "embedding", "sound_paper")):
         new = [clip(label, 999, names) for label in LABELS]
         predictions = Classifier(tmp_path / "a", method).predict(new)
         assert tuple(prediction.genre for prediction in predictions) == LABELS
@@ -122,11 +128,48 @@ def test_fusion_sharpens_agreement_and_leaves_the_untaught_alone():
     assert fused.probabilities["bop"] == pytest.approx(2 * fused.probabilities["bossa"])
 
 
-def test_codec_copies_differ_from_their_recording_but_repeat_exactly(tmp_path):
+def test_a_damaged_copy_differs_from_its_recording_but_repeats_exactly(tmp_path, monkeypatch):
+    monkeypatch.setattr("genredesk.training.recording_examples._COPIED", 1)
     path = save(tmp_path / "a.flac", band())
-    once, again = ([v["sound"].tobytes() for v in recording_variants(path, True)] for _ in "ab")
+    once, again = ([v["sound"].tobytes() for v in recording_variants(path)] for _ in "ab")
     assert once == again
-    assert len(set(once)) == 4
+    assert len(set(once)) == 2
+
+
+def test_the_suggestion_curve_keeps_the_answer_and_reaches_its_precision():
+    random = np.random.default_rng(0)
+    hierarchy = Hierarchy(["jazz", "bop", "rock", "punk", "metal"], bundled_taxonomy())
+    true = random.dirichlet(np.full(5, 0.15), 6000)
+    truth = random.multinomial(1, true)
+    timid, windows = true**0.7 / (true**0.7).sum(axis=1, keepdims=True), np.full(len(true), 5)
+    curve = SuggestionCurve.fit(hierarchy, timid[:3000], truth[:3000], windows[:3000])
+    before, after, right = (
+        table[3000:] @ curve.membership for table in (timid, curve(timid, windows), truth)
+    )
+    assert after.shape[1] == 3  # jazz, rock and metal
+    np.testing.assert_allclose(after.sum(axis=1), 1, atol=1e-5)
+    assert (after.argmax(axis=1) == before.argmax(axis=1)).all()
+    assert (after >= 0.9).sum() > 1.5 * (before >= 0.9).sum()
+    assert right[after >= 0.9].mean() == pytest.approx(0.925, abs=0.02)
+
+
+def test_reasons_for_a_recording_are_true_of_it_and_typical_of_the_genre():
+    model, piece = ModelChoice().load(), Piece(Kind.RECORDING, sound=Sound([band()], 16_000))
+    features = extract(piece)
+    dance, concert = (
+        {r.text: r.weight for r in reasons(model.ensemble("sound"), features, genre, piece)}
+        for genre in ("electronic", "academic")
+    )
+    assert dance["A strong, steady beat"] > 0
+    assert concert.get("A strong, steady beat", -1) < 0
+    assert "A loose or free pulse" not in concert
+
+
+def test_a_genre_of_few_readable_songs_is_not_taught(tmp_path):
+    texts = [("latin", verses.SPANISH)] * 2 + [("latin", verses.METAL), ("metal", verses.METAL)]
+    songs = [{"domain": "popular", "subgenre": g, "words": Counter(t.split())} for g, t in texts]
+    (tmp_path / "songs.jsonl").write_text("\n".join(map(json.dumps, songs)))
+    assert [e.label for e in lyrics_examples(tmp_path / "songs.jsonl") if e.features] == ["metal"]
 
 
 @pytest.mark.parametrize("line", ["{", "[]", json.dumps({"words": {}, "domain": "polka"})])

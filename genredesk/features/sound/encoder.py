@@ -14,9 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genredesk.errors import GenreDeskError
-from genredesk.features.sound.spectra import MEL_BANDS, Floats
+from genredesk.features.sound.spectra import MEL_BANDS, USED_BANDS, Floats
 from genredesk.paths import display_path
 
+ENCODER_SIZES = {"pooled": 424, "hidden": 200}  # its pooled channels, and its last hidden layer
 PATCH_FRAMES = 187
 _TAPS = 7  # frames that a timbral or mid-end filter spans
 _POSITIONS = 6  # frequency positions of a timbral filter that share a matrix product
@@ -170,6 +171,14 @@ class Encoder:
         return pooled.reshape(-1, len(patches)).T, hidden * scale + shift
 
 
+def encode(bands: Floats, encoder: Encoder) -> Floats:
+    """From levels (windows, frames, USED_BANDS) to a row a patch, as ENCODER_SIZES lays it out."""
+    patches = bands.reshape(-1, PATCH_FRAMES, USED_BANDS)
+    # The encoder expects bands up to 8 kHz; the last that is heard stands in for them.
+    above = patches[..., -1:] * np.linspace(1, 0.85, MEL_BANDS - USED_BANDS, dtype=np.float32)
+    return np.hstack(encoder(np.concatenate([patches, above], axis=2)))
+
+
 def _with_dead(live: Floats, alive: NDArray[np.bool_], constants: Floats) -> Floats:
     full = np.empty((len(alive), *live.shape[1:]), np.float32)
     full[:] = constants[:, None, None]
@@ -180,7 +189,7 @@ def _with_dead(live: Floats, alive: NDArray[np.bool_], constants: Floats) -> Flo
 @lru_cache(maxsize=1)
 def load_encoder(path: Path) -> Encoder:
     try:
-        with np.load(path) as weights:
+        with path.open("rb") as file, np.load(file) as weights:
             return Encoder(weights)
     except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile) as error:
         raise GenreDeskError(

@@ -11,6 +11,10 @@ _BINS = len(frequencies())
 _APART = FRAME // HOP  # MARSYAS's frames do not overlap
 _TEXTURE = 31  # frames in a second
 _ROLLOFF = 0.85
+_KILOHERTZ = frequencies() / 1000
+# The rolloff is interpolated between these bins, which is far quicker than a running sum.
+_ROLLOFF_EDGES = np.arange(0, _BINS + 1, 8, dtype=np.float32)
+_BELOW = (np.arange(_BINS)[:, None] < _ROLLOFF_EDGES).astype(np.float32)
 _MFCCS = 13
 _FLATNESS_EDGES = np.geomspace(8, _BINS, 11).round().astype(int)  # from 250 Hz, in half octaves
 _FLATNESS_BANDS = np.diff(np.arange(_BINS)[:, None] < _FLATNESS_EDGES) / np.diff(_FLATNESS_EDGES)
@@ -22,18 +26,20 @@ def frame_features(windows: Floats, power: Floats, mel: Floats) -> Floats:
     From samples and their power and mel spectra to (windows, frames, measurements).
     """
     power = power[:, ::_APART] + np.float32(1e-6)
-    kilohertz = frequencies() / 1000
-    magnitudes = np.sqrt(power)
-    shares = magnitudes / magnitudes.sum(axis=2, keepdims=True)
-    rolloff = kilohertz[(shares.cumsum(axis=2) >= _ROLLOFF).argmax(axis=2)]
-    change = np.diff(shares, axis=1, prepend=shares[:, :1])
-    signs = np.signbit(windows[:, : power.shape[1] * FRAME]).reshape(*power.shape[:2], FRAME)
-    crossings = np.diff(signs).sum(axis=2, dtype=np.int16) / FRAME
+    shares = np.sqrt(power)
+    shares /= shares.sum(axis=2, keepdims=True)
+    below = shares @ _BELOW
+    parts = (_ROLLOFF - below[..., :-1]) / (np.diff(below) + np.float32(1e-9))
+    rolloff = parts.clip(0, 1) @ np.diff(_ROLLOFF_EDGES) * _KILOHERTZ[1]
+    change = shares[:, 1:] - shares[:, :-1]
+    flux = np.pad(np.sqrt(np.vecdot(change, change)), ((0, 0), (1, 0)))
+    signs = np.signbit(windows[:, : power.shape[1] * FRAME + 1])
+    flips = np.packbits(signs[:, 1:] != signs[:, :-1], axis=1).view(np.uint64)
+    crossings = np.bitwise_count(flips).reshape(*power.shape[:2], -1).sum(axis=2) / FRAME
     mfccs = np.log10(mel[:, ::_APART] + np.float32(1e-6)) @ cosines(USED_BANDS, _MFCCS)
     bands = _FLATNESS_BANDS.astype(np.float32)
     flatness = np.exp(np.log(power) @ bands) / (power @ bands)
-    flux = np.sqrt(np.vecdot(change, change))
-    return np.dstack([shares @ kilohertz, rolloff, flux, crossings, mfccs, flatness]).astype("f4")
+    return np.dstack([shares @ _KILOHERTZ, rolloff, flux, crossings, mfccs, flatness]).astype("f4")
 
 
 def paper_features(windows: Floats, power: Floats, mel: Floats) -> Floats:

@@ -4,69 +4,45 @@ from itertools import pairwise
 
 import numpy as np
 
-from genredesk.features.sound.spectra import (
-    Floats,
-    Traits,
-    columns,
-    frequencies,
-    power_spectra,
-    triangles,
-)
+from genredesk.features.sound.spectra import Floats, frequencies, power_spectra, triangles
 
 _FRAME, _HOP = 2048, 1024
-_OCTAVES = list(pairwise((4, 16, 32, 64, 128, 256, 512, len(frequencies(_FRAME)) - 2)))
+_OCTAVE_EDGES = (16, 32, 64, 128, 256, 512)  # bins, from 125 Hz to 4 kHz
 _PITCHES = 69 + 12 * np.log2(np.maximum(frequencies(_FRAME), 1) / 440)
 _SEMITONES = triangles(np.arange(39.0, 101), _PITCHES)  # five octaves
-_LAGS = (1, 2, 4, 12)  # in frames of 64 ms
 _FLOOR = 0.01
-_TRIADS = np.array([(1, 2), (1, 3), (1, 4), (2, 2), (2, 3), (3, 3), (2, 4)]).T
 
 
-def pitch_traits(windows: Floats) -> Traits:
-    """Four traits, each (windows, measurements), from 16 kHz samples (windows, WINDOW)."""
-    power = power_spectra(windows, _FRAME, _HOP)
-    power += _FLOOR
+def pitch_descriptors(windows: Floats) -> dict[str, Floats]:
+    """Four measurements, each (windows,), from 16 kHz samples (windows, WINDOW)."""
+    power = power_spectra(windows, _FRAME, _HOP) + _FLOOR
     bels = np.log10(power)
     return {
-        "tone": _spectral_contrast(power, bels),
+        "tone": _peakiness(power, bels),
         "sustain": _spectral_persistence(bels),
         "tuning": _tuning_concentration(power),
-        "harmony": _chroma_invariants(np.sqrt(power @ _SEMITONES)),
+        "harmony": _harmonic_change(np.sqrt(power @ _SEMITONES)),
     }
 
 
-def _spectral_contrast(power: Floats, bels: Floats) -> Floats:
-    """How far partials stand out of the noise in each octave, in bels: flatness and crest.
-
-    A form of octave-based spectral contrast (Jiang and others, 2002).
-    """
-    peakiness, crests = [], []
-    for low, high in _OCTAVES:
-        level = bels[..., low:high].mean(axis=2)
-        peakiness.append(np.log10(power[..., low:high].mean(axis=2)) - level)
-        crests.append(bels[..., low:high].max(axis=2) - level)
-    both = np.stack(peakiness + crests, axis=1)
-    return columns(both[:, 2:6].mean(axis=(1, 2)), both.mean(axis=2), both.std(axis=2))
+def _peakiness(power: Floats, bels: Floats) -> Floats:
+    """How far partials stand out of the noise, in bels: the inverse of flatness, by octave."""
+    octaves = [
+        np.log10(power[..., low:high].mean(axis=2)) - bels[..., low:high].mean(axis=2)
+        for low, high in pairwise(_OCTAVE_EDGES[1:])
+    ]
+    return np.mean(octaves, axis=(0, 2))
 
 
-def _spectral_persistence(bels: Floats) -> Floats:
-    """Cosine similarity of each octave's fine spectrum across 64 to 768 ms, from -1 to 1.
-
-    It is high for keys and strings, whose partials stay put, and low for speech.
-    """
+def _spectral_persistence(bels: Floats, lag: int = 4) -> Floats:
+    """Cosine similarity of each octave's fine spectrum across a quarter of a second."""
     slopes = bels[..., 2:] - bels[..., :-2]
-    means, spreads = [], []
-    for low, high in _OCTAVES:
+    cosines = []
+    for low, high in pairwise(_OCTAVE_EDGES[:-1]):
         octave = slopes[..., low:high]
-        norms = np.sqrt(np.vecdot(octave, octave)) + 1e-4
-        cosines = [
-            np.vecdot(octave[:, lag:], octave[:, :-lag]) / (norms[:, lag:] * norms[:, :-lag])
-            for lag in _LAGS
-        ]
-        means.append(np.stack([cosine.mean(axis=1) for cosine in cosines], axis=1))
-        spreads.append(cosines[0].std(axis=1))
-    held = np.stack(means, axis=1)
-    return columns(held[:, 1:5, 2].mean(axis=1), held, *spreads)
+        unit = octave / (np.linalg.norm(octave, axis=2, keepdims=True) + 1e-4)
+        cosines.append(np.vecdot(unit[:, lag:], unit[:, :-lag]))
+    return np.mean(cosines, axis=(0, 2))
 
 
 def _tuning_concentration(power: Floats) -> Floats:
@@ -78,37 +54,17 @@ def _tuning_concentration(power: Floats) -> Floats:
     peaks = (np.sqrt(inner) * ((inner > power[..., :512]) & (inner > power[..., 2:514]))).sum(1)
     phasors = peaks * np.exp(2j * np.pi * _PITCHES[1:513])
     starts = [30, 64, 128, 256]
-    in_tune = np.abs(np.add.reduceat(phasors, starts, 1)) / (
-        np.add.reduceat(peaks, starts, 1) + 1e-6
-    )
-    return columns(in_tune.mean(axis=1), in_tune)
+    totals = np.add.reduceat(peaks, starts, 1) + 1e-6
+    return (np.abs(np.add.reduceat(phasors, starts, 1)) / totals).mean(axis=1)
 
 
-def _chroma_invariants(semitones: Floats) -> Floats:
-    """Magnitudes, autocorrelations and bispectrum of chroma's Fourier transform (Amiot, 2016).
-
-    All are alike in every key. Led by how much the harmony changes within about a second.
-    """
+def _harmonic_change(semitones: Floats) -> Floats:
+    """How far the autocorrelation of chroma's Fourier coefficients falls from 0.2 to 1.3 s."""
     chroma = semitones.reshape(*semitones.shape[:2], -1, 12).sum(axis=2)
-    coefficients = np.fft.rfft(chroma / chroma.sum(axis=2, keepdims=True)).transpose(0, 2, 1)
-    first, second = _TRIADS
-    # These tell major from minor, which magnitudes cannot.
-    triads = (
-        coefficients[:, first] * coefficients[:, second] * coefficients[:, first + second].conj()
-    ).mean(2)
-    coefficients = coefficients[:, 1:]
-    magnitudes = np.abs(coefficients)
-    energy = np.square(magnitudes).mean(axis=2) + 1e-9
-    autocorrelations = [
-        (coefficients[..., lag:] * coefficients[..., :-lag].conj()).real.mean(axis=2) / energy
-        for lag in (1, 3, 8, 20, 45)
-    ]
-    return columns(
-        autocorrelations[1].mean(axis=1) - autocorrelations[3].mean(axis=1),
-        magnitudes.mean(axis=2),
-        magnitudes.std(axis=2),
-        np.abs(coefficients.mean(axis=2)),
-        *autocorrelations,
-        np.cbrt(triads.real),
-        np.cbrt(triads.imag),
+    coefficients = np.fft.rfft(chroma / chroma.sum(axis=2, keepdims=True))[..., 1:]
+    energy = np.square(np.abs(coefficients)).mean(axis=1) + 1e-9
+    soon, later = (
+        (coefficients[:, lag:] * coefficients[:, :-lag].conj()).real.mean(axis=1) / energy
+        for lag in (3, 20)
     )
+    return (soon - later).mean(axis=1)

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genredesk.features.sound.spectra import (
+    FRAME_RATE,
     USED_BANDS,
     WINDOW_FRAMES,
     Floats,
@@ -42,16 +43,10 @@ def rhythm_traits(mel: Floats) -> Traits:
     less quarters. "pattern" is its scale transform (Holzapfel and Stylianou, 2011), led by the
     bass's highest peak at lags from 0.8 to 3 seconds.
     """
-    bands = levels(mel)
-    onsets = (np.maximum(bands[:, 2:] - bands[:, :-2], 0) @ _REGISTERS).transpose(0, 2, 1)
-    onsets = np.concatenate([onsets, onsets.sum(axis=1, keepdims=True)], axis=1)
-    onsets -= onsets.mean(axis=2, keepdims=True)
-    spectra = np.fft.rfft(onsets / (np.linalg.norm(onsets, axis=2, keepdims=True) + 1e-3), _PADDED)
-    overlap = 1 - _LAGS / onsets.shape[2]
-    autocorrelation = np.fft.irfft(np.square(np.abs(spectra)))[..., _LAGS] / overlap
+    spectra, autocorrelation = _onsets(mel)
     cross_correlation = np.fft.irfft(spectra[:, _BASS] * spectra[:, _TREBLE].conj())[:, _LAGS]
 
-    beat = _BEAT_LAGS[(autocorrelation[:, _ALL] @ _COMBS).argmax(axis=1)]
+    beat = _beat_lags(autocorrelation)
     curves = np.concatenate(
         [autocorrelation[:, [_BASS, _MIDDLE, _TREBLE]], cross_correlation[:, None]], axis=1
     )
@@ -73,3 +68,24 @@ def rhythm_traits(mel: Floats) -> Traits:
             np.sqrt(scales[..., ::2] + scales[..., 1::2]),
         ),
     }
+
+
+def tempos(mel: Floats) -> Floats:
+    """Each window's beats a minute, from 82 to 188."""
+    return 60 * FRAME_RATE / _beat_lags(_onsets(mel)[1])
+
+
+def _onsets(mel: Floats) -> tuple[NDArray[np.complexfloating], Floats]:
+    """The spectra and autocorrelations of onset strength, (windows, registers, ...)."""
+    bands = levels(mel)
+    onsets = (np.maximum(bands[:, 2:] - bands[:, :-2], 0) @ _REGISTERS).transpose(0, 2, 1)
+    onsets = np.concatenate([onsets, onsets.sum(axis=1, keepdims=True)], axis=1)
+    onsets -= onsets.mean(axis=2, keepdims=True)
+    spectra = np.fft.rfft(onsets / (np.linalg.norm(onsets, axis=2, keepdims=True) + 1e-3), _PADDED)
+    overlap = 1 - _LAGS / onsets.shape[2]
+    autocorrelation = np.fft.irfft(np.square(np.abs(spectra)))[..., _LAGS] / overlap
+    return spectra, autocorrelation
+
+
+def _beat_lags(autocorrelation: Floats) -> Floats:
+    return _BEAT_LAGS[(autocorrelation[:, _ALL] @ _COMBS).argmax(axis=1)]

@@ -31,8 +31,8 @@ def timbre_traits(mel: Floats) -> Traits:
     Mermelstein, 1980), led by the spectral tilt. The others are described below.
     """
     # Time comes last from here on, where numpy reduces fastest.
-    mel = mel.transpose(0, 2, 1)
-    cepstra = cosines(USED_BANDS, USED_BANDS).T @ levels(mel)
+    cepstra = cosines(USED_BANDS, USED_BANDS).T @ levels(mel).mT
+    mel = mel.mT
     means = cepstra.mean(axis=2)
     cepstra -= means[..., None]
     wide = _WIDE.T @ mel

@@ -43,7 +43,7 @@ class KernelMember:
         scale = _separation(points, training) ** self.focus
         typical = np.sqrt(2 * (points.var(axis=0) * scale**2).sum())
         self._scale = (scale * self.gamma / (typical or 1)).astype(np.float32)
-        chosen = _sample(training, self.centres)
+        chosen = sampled_centres(training, self.centres)
         self._stored = np.rint(points[chosen] * _STEPS).astype(np.int8)
         self._unpack_support()
         points *= self._scale
@@ -107,7 +107,7 @@ class KernelMember:
         return exponential_kernel(squared_distances(points, self._support, self._norms))
 
 
-def _sample(training: TrainingSet, count: int) -> Indices:
+def sampled_centres(training: TrainingSet, count: int) -> Indices:
     """Examples drawn by weight and without replacement; derived ones only if the rest run out."""
     keys = np.random.default_rng(0).exponential(size=len(training.weights))
     derived = np.array([example.derived for example in training.examples])

@@ -1,1 +1,1 @@
-"""The judges of recordings."""
+"""The models of recordings."""
