@@ -8,20 +8,20 @@ import warnings
 from pathlib import Path
 
 
-def with_mido(path):
+def with_mido(path: Path) -> None:
     import mido
 
     mido.MidiFile(path)
 
 
-def with_music21(path):
+def with_music21(path: Path) -> None:
     import music21
 
     # Without this, a second run would time music21's cache of parsed files.
     music21.converter.parse(path, forceSource=True)
 
 
-def with_librosa(path):
+def with_librosa(path: Path) -> None:
     """The features of Gellner and others, from one spectrogram."""
     import librosa
     import numpy as np

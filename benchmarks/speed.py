@@ -1,8 +1,8 @@
-"""Times GenreDesk beside its peers, on the same files in the same run, and prints the ratios.
+"""Times GenreDesk beside its peers, on the same files in the same run, and records the ratios.
 
 python -m benchmarks.speed CORPORA SCRATCH ENCODER_WHEEL [WORK...]
 
-Whole commands are timed, start-up included, with default settings.
+Whole commands are timed, start-up included. For the ratio both sides are pinned to one core.
 """
 
 import csv
@@ -12,91 +12,128 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks import write_speed
+from benchmarks import results, write_speed
 from benchmarks.timing import TOOLS, compile_source, timed
 from tests.tagged import retag
 
 CLIPS = 300
-LONG_FILES = 100
 LISTED_FILES = 10_000
+LIBRARY_SIZE = 20_000
+WHOLE_TRACK_BYTES = 2_000_000
 GENREDESK = TOOLS / "genredesk"
-CODECS = {"mp3": ["-b:a", "192k"], "flac": ["-sample_fmt", "s16"]}
+HEADINGS = ("work", "peer", "its time", "GenreDesk", "times faster", "on every core")
+CD_QUALITY = ("-ar", "44100", "-ac", "2", "-b:a", "192k")
+LOW_RATE = ("-ar", "22050", "-ac", "1", "-b:a", "32k")
 
 
-def seconds(*command):
+def seconds(*command: str | Path) -> float:
     return timed(*command)[0]
 
 
-def listed(corpus):
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Commands started within inherit it."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def listed(corpus: Path) -> list[Path]:
     with (corpus / "manifest.csv").open(encoding="utf-8") as file:
         return [corpus / row["path"] for row in csv.DictReader(file)]
 
 
-def gathered(folder, paths):
+def gathered(folder: Path, paths: Sequence[Path]) -> Path:
     folder.mkdir()
     for number, path in enumerate(paths):
         shutil.copyfile(path, folder / f"{number}{path.suffix}")
     return folder
 
 
-def recordings(corpora, folder, length, extensions, count):
-    """CD-quality stereo. Ten recordings are encoded, and copied to make up the count."""
-    clips = [path for path in listed(corpora / "audio") if "gtzan" in path.parts][::64]
-    masters = []
-    for number, clip in enumerate(clips):
-        extension = extensions[number % len(extensions)]
-        masters.append(folder.with_name(f"{folder.name}-{number}.{extension}"))
-        options = ["-t", str(length), "-ar", "44100", "-ac", "2", *CODECS[extension]]
-        command = ["ffmpeg", "-v", "error", "-stream_loop", "-1", "-i", clip, *options, masters[-1]]
-        subprocess.run(command, check=True)
-    return gathered(folder, [masters[number % len(masters)] for number in range(count)])
+def whole_tracks(corpora: Path) -> list[Path]:
+    return [p for p in listed(corpora / "recordings") if p.stat().st_size > WHOLE_TRACK_BYTES]
 
 
-def show(work, peer, theirs, ours, alone):
-    print(
-        f"{work}: {peer} {theirs:.1f} s; GenreDesk {ours:.2f} s, {theirs / ours:.1f}x;"
-        f" with --jobs 1 {alone:.2f} s, {theirs / alone:.1f}x",
-        flush=True,
-    )
+def half_minutes(corpora: Path, folder: Path, options: Sequence[str]) -> Path:
+    """Ten tracks are encoded, and copied to make up the count."""
+    tracks, masters = whole_tracks(corpora), []
+    for number, track in enumerate(tracks[:: len(tracks) // 10][:10]):
+        masters.append(folder.with_name(f"{folder.name}-{number}.mp3"))
+        cut = ["-ss", "15", "-i", track, "-t", "30", "-vn", "-map_metadata", "-1"]
+        subprocess.run(["ffmpeg", "-v", "error", *cut, *options, masters[-1]], check=True)
+    return gathered(folder, [masters[number % len(masters)] for number in range(CLIPS)])
 
 
-def race(work, peer, folder, theirs=None):
+def show(work: str, peer: str, theirs: float, alone: float, together: float) -> None:
+    """Replaces the row of this work, so that works can be timed one at a time."""
+    row = [
+        work,
+        peer,
+        f"{theirs:.1f} s",
+        f"{alone:.2f} s",
+        f"{theirs / alone:.1f}",
+        f"{together:.2f} s",
+    ]
+    headings, *rows = results.load()["peers"]
+    by_work = {one[0]: one for one in rows if tuple(headings) == HEADINGS} | {work: row}
+    results.record("peers", HEADINGS, by_work.values())
+
+
+def race(work: str, peer: str, folder: Path, theirs: float | None = None) -> float:
     """A shared machine's speed drifts, so our short runs are taken on both sides of the peer's."""
-    before = [seconds(GENREDESK, "classify", folder) for _ in range(2)]
-    theirs = theirs or seconds(sys.executable, "-m", "benchmarks.peers", peer, folder)
-    after = [seconds(GENREDESK, "classify", folder) for _ in range(2)]
-    ours, alone = (
-        statistics.median(before + after),
-        seconds(GENREDESK, "classify", "--jobs", "1", folder),
-    )
-    show(f"classify {len(list(folder.iterdir())):,} {work}", peer, theirs, ours, alone)
+    with one_core():
+        alone = [seconds(GENREDESK, "classify", "--jobs", "1", folder) for _ in range(2)]
+        theirs = theirs or seconds(sys.executable, "-m", "benchmarks.peers", peer, folder)
+        alone.append(seconds(GENREDESK, "classify", "--jobs", "1", folder))
+    work = f"`classify` {len(list(folder.iterdir())):,} {work}"
+    show(work, peer, theirs, statistics.median(alone), seconds(GENREDESK, "classify", folder))
     return theirs
 
 
-def midi(corpora, scratch, _):
+def midi(corpora: Path, scratch: Path, _: Path) -> None:
     race("MIDI files", "mido", gathered(scratch / "midi", listed(corpora / "midi")))
 
 
-def scores(corpora, scratch, _):
+def scores(corpora: Path, scratch: Path, _: Path) -> None:
     musicxml = [path for path in listed(corpora / "sheets") if path.suffix in (".musicxml", ".mxl")]
     race("MusicXML files", "music21", gathered(scratch / "musicxml", musicxml[::2]))
 
 
-def sound(corpora, scratch, encoder):
-    clips = recordings(corpora, scratch / "clips", 30, ["mp3"], CLIPS)
+def sound(corpora: Path, scratch: Path, encoder: Path) -> None:
+    """Both sides hear all of each file. Of a longer one GenreDesk would hear no more."""
+    clips = half_minutes(corpora, scratch / "clips", CD_QUALITY)
     # librosa compiles on its first run ever, which its users pay only once.
     warm_up = gathered(scratch / "one", [clips / "0.mp3"])
     seconds(sys.executable, "-m", "benchmarks.peers", "librosa", warm_up)
-    race("30-second MP3s", "librosa", clips)
-    long = recordings(corpora, scratch / "long", 240, ["mp3", "flac"], LONG_FILES)
-    theirs = race("four-minute MP3s and FLACs", "librosa", long)
+    theirs = race("MP3s of 30 seconds, 192 kbit/s", "librosa", clips)
+    race(
+        "MP3s of 30 seconds, 32 kbit/s", "librosa", half_minutes(corpora, scratch / "low", LOW_RATE)
+    )
     seconds(GENREDESK, "encoder", "add", encoder)
-    race("four-minute files, with the encoder", "librosa", long, theirs)
+    race("MP3s of 30 seconds, 192 kbit/s, with the encoder", "librosa", clips, theirs)
 
 
-def listing(corpora, scratch, _):
+def hearing(corpora: Path, scratch: Path, _: Path) -> None:
+    """A scan of whole tracks on every core, and that rate over a large library."""
+    tracks = whole_tracks(corpora)
+    music = gathered(scratch / "music", tracks)
+    taken = seconds(GENREDESK, "--library", scratch / "heard.db", "scan", music)
+    row = [
+        f"{len(tracks):,}",
+        f"{taken:.1f} s",
+        f"{taken / len(tracks) * LIBRARY_SIZE / 60:.1f} min",
+    ]
+    results.record("hearing", ["whole tracks", "`scan`", f"{LIBRARY_SIZE:,} at that rate"], [row])
+
+
+def listing(corpora: Path, scratch: Path, _: Path) -> None:
     music = scratch / "music"
     for number in range(LISTED_FILES):
         name = f"full.{('mp3', 'flac', 'm4a', 'ogg')[number % 4]}"
@@ -107,28 +144,37 @@ def listing(corpora, scratch, _):
     os.environ["BEETSDIR"] = str(scratch)
     (scratch / "config.yaml").write_text(f"directory: {music}")  # else `update` asks a question
 
-    def scans(*options):
-        for name, jobs in (("all", []), ("one", ["--jobs", "1"])):
-            library = scratch / f"{name}.db"
-            yield seconds(GENREDESK, "--library", library, "scan", *options, *jobs, music)
+    def scans(*options: str) -> tuple[float, float]:
+        with one_core():
+            one = "--library", scratch / "one.db", "scan", "--jobs", "1"
+            alone = seconds(GENREDESK, *one, *options, music)
+        return alone, seconds(GENREDESK, "--library", scratch / "all.db", "scan", *options, music)
 
-    theirs = seconds(TOOLS / "beet", "import", "-A", "-C", "-W", music)
-    show(f"list {LISTED_FILES:,} recordings", "beet import", theirs, *scans("--tags-only"))
-    list(scans())
-    show("rescan them", "beet update", seconds(TOOLS / "beet", "update", "-M"), *scans())
+    def beet(*arguments: str | Path) -> float:
+        with one_core():
+            return seconds(TOOLS / "beet", *arguments)
+
+    work, theirs = (
+        f"`scan --tags-only` {LISTED_FILES:,} recordings",
+        beet("import", "-A", "-C", "-W", music),
+    )
+    show(work, "`beet import -A -C -W`", theirs, *scans("--tags-only"))
+    scans()
+    show("rescan them, unchanged", "`beet update`", beet("update", "-M"), *scans())
 
 
-def start_up(corpora, *_):
+def start_up(corpora: Path, *_: Path) -> None:
     for arguments in (["--help"], ["classify", listed(corpora / "midi")[-1]]):
         median = statistics.median(seconds(GENREDESK, *arguments) for _ in range(9))
         print(f"genredesk {arguments[0]}: {median:.2f} s", flush=True)
 
 
-WORKS = {
+WORKS: dict[str, Callable[[Path, Path, Path], None]] = {
     "start-up": start_up,
     "midi": midi,
     "scores": scores,
     "sound": sound,
+    "hearing": hearing,
     "listing": listing,
     "writing": lambda corpora, scratch, _: write_speed.main(corpora, scratch),
 }
