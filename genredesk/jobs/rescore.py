@@ -1,6 +1,7 @@
 """Brings predictions up to date with the library's model, from stored features alone."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from genredesk.library.active_model import active_model
@@ -13,7 +14,7 @@ from genredesk.workers.pool import Pool, Work, WorkerFailure
 from genredesk.workers.progress import OnProgress, ProgressReporter
 from genredesk.workers.tasks import Recall, Rescore
 
-STAGE = "Rescoring"
+STAGE, WEIGHING = "Rescoring", "Weighing"
 CHUNK = 500
 WORTH_WORKERS = 3000
 
@@ -56,12 +57,12 @@ def rescore(
             if len(fresh) >= CHUNK or not pool.unfinished:
                 with library.transaction():
                     store.renew(library, version, fresh)
-                    suggestions.show(library, [id for id, _, _ in fresh])
+                    suggestions.unsettle(library, [id for id, _, _ in fresh])
                 library.give_way()
                 done += len(fresh)
                 fresh = []
                 reporter.report(STAGE, done, len(ids))
-    suggestions.settle(library, checkpoint)
+    suggestions.settle(library, checkpoint, partial(reporter.report, WEIGHING))
     return done
 
 

@@ -4,7 +4,7 @@ import json
 import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,19 +62,30 @@ def gather(
     artists = _tallies(library, "artist_id", {one.artist_id for one in members})
     pools = _Pools(library, members, contents or {})
     found = {}
+
+    @cache
+    def counts(like: _Member) -> list[tuple[Counts, Counts, Counts]]:
+        return [
+            _others(albums.get(like.album_id), like),
+            _others(artists.get(like.artist_id), like),
+        ]
+
     for one, row in zip(members, rows, strict=True):
         *texts, name, folder, error, has_content = row[size:]
         if error:
             found[one.id] = Evidence()
             continue
         album, artist = pools.of(one)
+        album_counts, artist_counts = counts(
+            one._replace(id=0)
+        )  # most tracks of an album are alike
         found[one.id] = Evidence(
             Labels._make([*texts, _file_name(name), _folder_names(folder)]),
             one.kind not in _NOT_SCORES,
             bool(has_content),
             split_slugs(one.tags),
-            Related(*_others(albums.get(one.album_id), one), *album),
-            Related(*_others(artists.get(one.artist_id), one), *artist),
+            Related(*album_counts, *album),
+            Related(*artist_counts, *artist),
             split_slugs(one.inherited),
         )
     return found
@@ -172,7 +183,7 @@ class _Pools:
         # While a new model rescores the library, only the pieces of one model are comparable.
         slugs = self._pieces[ids[0]][2]
         rows = [values for _, _, own, values in map(self._pieces.__getitem__, ids) if own is slugs]
-        mean = (sum(rows[1:], rows[0]) / len(rows)).round(4)
+        mean = (np.array(rows).sum(axis=0) / len(rows)).round(4)
         return len(rows), tuple(zip(slugs, mean.tolist(), strict=True))
 
 

@@ -67,6 +67,14 @@ def show(library: Library, ids: Ids) -> None:
         _weigh(library, ids, own)
 
 
+def unsettle(library: Library, ids: Ids) -> None:
+    """Leaves new predictions for `settle`, which weighs each once where all the library changes."""
+    listed = id_list(ids)
+    library.execute(f"UPDATE suggestions SET evidence_hash = NULL WHERE id {IN_IDS}", [listed])
+    for table in "changed", "unsettled":
+        library.execute(f"INSERT OR IGNORE INTO {table} SELECT value FROM json_each(?)", [listed])
+
+
 def is_settled(library: Library) -> bool:
     return not library.value(
         "SELECT EXISTS (SELECT 1 FROM changed) OR EXISTS (SELECT 1 FROM unsettled)"
