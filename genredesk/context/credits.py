@@ -36,10 +36,7 @@ def credited(labels: Labels) -> list[Credited]:
             named = [one for one in named if one.gives_period]
         composers = named or composers
     if any(one.gives_period and _is_clear(one.match) for one in composers):
-        # A pianist who also composed says no more than that this is concert music.
-        keys = {one.match.entry.key for one in composers}
-        players = [one for one in performers if _is_concert(one) and one.entry.key not in keys]
-        return composers + [Credited(one, _domain(one)) for one in players]
+        return composers
     playing = [Credited(one, one.entry.nodes) for one in performers]
     return playing + [one for one in composers if one.match not in performers]
 
@@ -68,9 +65,5 @@ def _is_clear(match: Match) -> bool:
     return match.entry.standing in WELL_KNOWN or match.entry.standing == Standing.EARLIER
 
 
-def _domain(match: Match) -> Shares:
-    return ((bundled_taxonomy().domain_of(match.entry.nodes[0][0]), 1.0),)
-
-
 def _is_concert(match: Match) -> bool:
-    return _domain(match)[0][0] == concert_music()
+    return bundled_taxonomy().domain_of(match.entry.nodes[0][0]) == concert_music()

@@ -32,13 +32,13 @@ class Evidence(NamedTuple):
 
     labels: Labels = Labels()
     is_score: bool = False
-    has_content: bool = False  # a model has judged it
     tags: tuple[str, ...] = ()
     # Content is pooled once: `artist` has the artist's tracks on this album if there are
     # several, and else those from anywhere; `album` has the tracks of other artists.
     album: Related = Related()
     artist: Related = Related()
     inherited: tuple[str, ...] = ()  # the person's decision on its whole album or artist
+    answers: tuple[str, ...] = ()  # those that its content was judged among; `Batch` sets them
 
 
 class Claim(NamedTuple):

@@ -49,6 +49,9 @@ class Batch:
     ) -> None:
         self.weights = weights
         self.medium = "score" if evidence[0].is_score else "recording"
+        evidence = [
+            one._replace(answers=tuple(c)) for one, c in zip(evidence, contents, strict=True)
+        ]
         self.claims = {s: [list(s.claims(one, genres)) for one in evidence] for s in SOURCES}
         for row, content in enumerate(contents):
             # Bundled tables know nothing of a genre that the person has taught.

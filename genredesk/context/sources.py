@@ -42,26 +42,31 @@ def _chain(
     if genre != family:
         claims.append(Claim(genre, share, (*features, f"{source} genre")))
     if node != genre:
-        claims.append(Claim(node, share, (*features, f"{source} style")))
+        within = (f"{source} style in {genre}",) if source in _TABLE_SOURCES else ()
+        claims.append(Claim(node, share, (*features, f"{source} style", *within)))
     return tuple(claims)
 
 
 def _name_claims(evidence: Evidence, genres: Genres) -> Iterator[Claim]:
     names = credited(evidence.labels)
     for name in names:
-        # A composer and the players are one witness; so are a song's several writers.
-        alike = sum(one.gives_period == name.gives_period for one in names)
-        yield from _claims_of(name, 1 / alike, evidence.has_content, genres)
+        # Several names are one witness.
+        yield from _claims_of(name, 1 / len(names), evidence.answers, genres)
 
 
 @lru_cache(maxsize=8192)
-def _claims_of(name: Credited, part: float, has_content: bool, genres: Genres) -> tuple[Claim, ...]:
+def _claims_of(
+    name: Credited, part: float, answers: tuple[str, ...], genres: Genres
+) -> tuple[Claim, ...]:
     entry, claims = name.match.entry, list[Claim]()
     features = [f"name {entry.standing}"]
     if entry.standing in (Standing.CONFIRMED, Standing.KNOWN, Standing.MIXED):
         features.append("name of one genre")
     if entry.standing in WELL_KNOWN:
-        features += [WELL_KNOWN_NAME] + ["name before analysis"] * (not has_content)
+        taught = {family_of(slug, genres.taxonomy) for slug in answers}
+        node = genres.current(name.nodes[0][0])
+        is_checked = node in genres.taxonomy and family_of(node, genres.taxonomy) in taught
+        features += [WELL_KNOWN_NAME] + ["name that content cannot check"] * (not is_checked)
     features += ["name of a writer"] * name.is_writer
     features += ["name among unknown ones"] * (not name.match.is_whole)
     source = "composer" if name.gives_period else "name"
@@ -100,10 +105,10 @@ def _tag_claims(evidence: Evidence, genres: Genres) -> Iterator[Claim]:
         yield from _chain(slug, 1 / len(evidence.tags), features, "tag", genres)
     own = ("related tags beside its own",) if evidence.tags else ()
     for slug, share in _shares(evidence.album.tags):
-        yield from _chain(slug, share, ("album tags", *own), "tag", genres)
+        yield from _chain(slug, share, ("album tags", *own), "album tag", genres)
     if not evidence.album.tags:
         for slug, share in _shares(evidence.artist.tags):
-            yield from _chain(slug, share, ("artist tags", *own), "tag", genres)
+            yield from _chain(slug, share, ("artist tags", *own), "artist tag", genres)
     if not evidence.tags and (stated := words.in_folders(evidence.labels, genres.state)):
         yield from _chain(stated.slug, 1.0, ("folder",), "tag", genres)
 

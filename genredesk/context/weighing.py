@@ -34,9 +34,10 @@ class Weighed(NamedTuple):
 
 
 class Posterior(NamedTuple):
-    probabilities: Matrix  # (pieces, nodes), as are the next three
+    probabilities: Matrix  # (pieces, nodes), as are the next four
     without_names: Matrix
     without_content: Matrix
+    content_ratios: Matrix  # the likelihood ratio of each node's family; 1 if it was never taught
     backed: Mask  # what names or decisions speak for
     # (pieces,): the content's likelihood ratio for what a well-known name says. It is infinite
     # where there is no dispute to settle: a tag or a decision sides with either.
@@ -74,12 +75,14 @@ def posterior(batch: Batch) -> Posterior:
     named = batch.source_ratios(batch.claims[NAMES], near=False) - 1
     named = named * nodes.prior / np.maximum(named @ nodes.prior, 1e-12)[:, None]
     heard = softmax(prior + content) @ nodes.same_family / (nodes.prior @ nodes.same_family)
-    agreement = (named * np.where(batch.own.taught @ nodes.same_family, heard, 1)).sum(axis=1)
+    heard = np.where(batch.own.taught @ nodes.same_family, heard, 1)
+    agreement = (named * heard).sum(axis=1)
     is_sided = (probabilities * (backs[TAGS] | backs[DECISIONS])).sum(axis=1) > 0.5
     return Posterior(
         probabilities,
         softmax(rest + content),
         softmax(rest + names),
+        heard,
         backs[NAMES] | backs[DECISIONS],
         np.where(batch.has_name[:, 0] & ~is_sided, agreement, np.inf),
     )
@@ -115,7 +118,7 @@ def _weigh_batch(
             sure = 1 if one.inherited else weights.decided_share
             shares[row] *= 1 - sure
             shares[row, nodes.index[slug]] += sure
-    support = _tag_support(batch, evidence, shares, found.backed)
+    support = _tag_support(batch, evidence, shares, found)
     has_context = np.count_nonzero(batch.named | batch.artist.listed | batch.album.listed, axis=1)
     shares, shown = _collapse(shares, batch)
     slugs, results = np.array(nodes.slugs, object), []
@@ -130,7 +133,7 @@ def _weigh_batch(
 
 
 def _tag_support(
-    batch: Batch, evidence: Sequence[Evidence], shares: Matrix, backed: Mask
+    batch: Batch, evidence: Sequence[Evidence], shares: Matrix, found: Posterior
 ) -> list[int]:
     nodes = batch.nodes
     tagged = batch.mask(one.tags for one in evidence)
@@ -139,8 +142,12 @@ def _tag_support(
     is_domain = np.array(nodes.parents) < 0
     inside = (tagged | genres & ~is_domain) @ nodes.within > 0
     is_doubted = (shares * (inside | genres)).sum(axis=1) < 0.5
+    is_backed = (inside & found.backed).any(axis=1)
+    # A name and the content may both contradict it, though they differ from each other.
+    is_unlikely = (found.content_ratios * inside).max(axis=1) < 1
+    is_doubted |= batch.has_name[:, 0] & ~is_backed & is_unlikely
     is_doubted &= tagged.any(axis=1) & batch.own.listed.any(axis=1)
-    return np.where(is_doubted, -1, (inside & backed).any(axis=1)).tolist()
+    return np.where(is_doubted, -1, is_backed).tolist()
 
 
 def _collapse(shares: Matrix, batch: Batch) -> tuple[Matrix, Mask]:

@@ -40,6 +40,11 @@ def test_the_composer_gives_the_period_and_both_are_told(library):
     assert explain(library, id) == [said] == [name_says(library, [id])]
 
 
+def test_the_players_of_concert_music_leave_the_period_to_the_composer(library):
+    id = listed(library, "a.mp3", artist="Glenn Gould", composer="Bach")
+    assert row(library, id).suggestion == "baroque"
+
+
 def test_a_genre_that_the_content_never_learned_is_not_vetoed(library):
     one = piece("A", artist="Amália Rodrigues")
     one.prediction = '["latin",{"latin":0.7,"folk":0.29,"world":0.01},{}]'
@@ -84,7 +89,14 @@ def test_a_later_arrival_inherits_its_artists_decision(library):
 def test_a_tag_that_both_contradict_is_listed(library):
     add(library, "wrong", {"reggae": 0.6}, artist="Peter Tosh", file_genres=["Country"])
     add(library, "right", {"hiphop": 0.95}, artist="Burning Spear", file_genres=["Reggae"])
-    assert titles(library, "list:disagrees") == ["wrong"]
+    add(
+        library,
+        "both",
+        {"metal": 0.5, "reggae": 0.01},
+        artist="Muddy Waters",
+        file_genres=["Reggae"],
+    )
+    assert titles(library, "list:disagrees") == ["wrong", "both"]
 
 
 @pytest.mark.parametrize("shared", [{"artist": "Nobody Known"}, {"album": "Sampler"}])

@@ -73,7 +73,7 @@ def test_a_folder_that_is_named_for_its_album_says_nothing():
 
 def test_answers_stop_where_the_evidence_does():
     own = Prediction.of({"jazz": 0.5, "rock": 0.3, "pop": 0.2}, TAXONOMY)
-    (weighed,) = weigh([own], [Evidence(has_content=True, tags=("jazz",))], STATE)
+    (weighed,) = weigh([own], [Evidence(tags=("jazz",))], STATE)
     assert weighed.prediction.genre == "jazz"
 
 
@@ -89,7 +89,7 @@ labels = st.builds(Labels, *[texts] * 6, st.tuples(texts))
 tags = st.lists(slugs, max_size=2).map(tuple)
 
 
-@given(contents, st.builds(Evidence, labels, st.booleans(), st.booleans(), tags, related, related))
+@given(contents, st.builds(Evidence, labels, st.booleans(), tags, related, related))
 def test_any_evidence_gives_probabilities_and_sentences(content, evidence):
     own = Prediction.of(content, TAXONOMY) if content else Prediction()
     shown = weigh([own], [evidence], STATE)[0].prediction

@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 from scipy import optimize, sparse
 
+from genredesk.context.credits import credited
 from genredesk.context.likelihoods import CONTENT_TERMS, Batch, softmax
 from genredesk.context.nodes import Mask, Matrix, family_of, genres_of
 from genredesk.context.weighing import posterior, ruling_decision
@@ -30,7 +31,7 @@ GENRES = genres_of(GenreState.of(TAXONOMY, []))
 MEDIA = {"recording": False, "score": True}
 NEIGHBOURS = 6
 # Standard deviations of the Gaussian penalty. A genre's own weight rests on a few artists.
-SPREAD, GENRE_SPREAD, EXPONENT_SPREAD = 3.0, 0.2, 0.3
+SPREAD, STYLE_SPREAD, GENRE_SPREAD, EXPONENT_SPREAD = 3.0, 1.0, 0.2, 0.3
 FAR_NAMES_SETTLED = 0.03  # the most that may be, which sets where a dispute begins
 LEAST_DISPUTE_RATIO = 0.2
 FAR_NAMES = 0.01  # the share of a library's names that is taken to be another's
@@ -44,7 +45,10 @@ class Likelihood:
         self.batch = batch = batch_of(found, weights)
         nodes, tracks = batch.nodes, [one.track for one in found]
         self.weight = np.array([one.weight for one in found])[:, None]
-        self.truth = batch.mask(one.labels for one in tracks) @ nodes.within > 0
+        offered = {(one.collection, one.labels[0]) for one in tracks}
+        truths = [_truth(one, offered) for one in found]
+        self.truth = batch.mask([slug] for slug, _ in truths) @ nodes.within > 0
+        self.truth &= ~batch.mask([excluded] for _, excluded in truths)
         self.terms = batch.content_terms().astype(np.float32)
         self.kernel = nodes.kernel
         # The samples without content are a selection, so their own mix of genres is their prior.
@@ -96,6 +100,21 @@ class Likelihood:
         return -float((self.weight * np.log(right)).sum()), gradient
 
 
+def _truth(sample: Sample, offered: set[tuple[str, str]]) -> tuple[str, str]:
+    """The node that the piece is within, and a style that it is not, if any.
+
+    A name's style is judged only by a collection that has that style among its classes.
+    """
+    track, label = sample.track, sample.track.labels[0]
+    names = credited(sample.evidence.labels)
+    style = names[0].nodes[0][0] if names else ""
+    if style not in TAXONOMY.styles or TAXONOMY.genre_of(style) != TAXONOMY.genre_of(label):
+        return label, ""
+    if (track.collection, style) not in offered:
+        return TAXONOMY.genre_of(label), ""
+    return label, "" if style == label or sample.evidence.tags else style
+
+
 def batch_of(found: Sequence[Sample], weights: Weights) -> Batch:
     contents = [one.track.content for one in found]
     return Batch(contents, [one.evidence for one in found], GENRES, weights)
@@ -122,7 +141,14 @@ def _maximise(parts: Sequence[Likelihood], weights: Weights) -> Weights:
     means = np.array([usual.get(name.partition(" ")[2], 0) for name in exponents], float)
     means = np.concatenate([means, np.zeros(len(features))])
     spreads = [SPREAD if name.endswith("untaught") else EXPONENT_SPREAD for name in exponents]
-    spreads += [GENRE_SPREAD if name.startswith("name in ") else SPREAD for name in features]
+    spreads += [
+        GENRE_SPREAD
+        if name.startswith("name in ")
+        else STYLE_SPREAD
+        if " style in " in name
+        else SPREAD
+        for name in features
+    ]
     for part in parts:
         part.prepare(exponents + features)
     # Exponents have steep slopes. The search goes quicker in units that even them out.

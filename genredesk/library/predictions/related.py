@@ -51,8 +51,8 @@ def gather(
         f"SELECT p.id, album_id, artist_id, kind, NOT removed, tag_slugs, d.genres, {FROM_PEOPLE},"
         f" {INHERITED}, d.scope = '{SPLIT_OFF}',"
         " performer, album_artist, composer, title, album, name,"
-        " path, error, own_genre > ''"
-        " FROM pieces p CROSS JOIN decisions d USING (id) CROSS JOIN suggestions USING (id)"
+        " path, error"
+        " FROM pieces p CROSS JOIN decisions d USING (id)"
         f" JOIN folders f ON f.id = folder_id WHERE p.id {IN_IDS}",
         [listed],
     )
@@ -71,7 +71,7 @@ def gather(
         ]
 
     for one, row in zip(members, rows, strict=True):
-        *texts, name, folder, error, has_content = row[size:]
+        *texts, name, folder, error = row[size:]
         if error:
             found[one.id] = Evidence()
             continue
@@ -82,7 +82,6 @@ def gather(
         found[one.id] = Evidence(
             Labels._make([*texts, _file_name(name), _folder_names(folder)]),
             one.kind not in _NOT_SCORES,
-            bool(has_content),
             split_slugs(one.tags),
             Related(*album_counts, *album),
             Related(*artist_counts, *artist),
