@@ -38,12 +38,17 @@ def _chain(
     if source in _TABLE_SOURCES:
         near = near._replace(features=(*near.features, f"{features[0]} near"))
         features = (*features, f"name in {family_of(slug, bundled_taxonomy())}")
-    claims = [Claim(family, share, features), near]
+    claims = [near, Claim(family, share, features)]
     if genre != family:
         claims.append(Claim(genre, share, (*features, f"{source} genre")))
-    if node != genre:
-        within = (f"{source} style in {genre}",) if source in _TABLE_SOURCES else ()
-        claims.append(Claim(node, share, (*features, f"{source} style", *within)))
+    if node != genre and source in _TABLE_SOURCES:
+        # A name with a style is no surer of the genre, so the two share one claim's odds.
+        whole = claims.pop()
+        bundled = bundled_taxonomy().genre_of(slug)
+        claims.append(whole._replace(features=(*whole.features, f"any style of {bundled}")))
+        claims.append(Claim(node, share, (*whole.features, f"named style of {bundled}")))
+    elif node != genre:
+        claims.append(Claim(node, share, (*features, f"{source} style")))
     return tuple(claims)
 
 

@@ -15,23 +15,23 @@ from pathlib import Path
 import numpy as np
 from scipy import optimize, sparse
 
-from genredesk.context.credits import credited
 from genredesk.context.likelihoods import CONTENT_TERMS, Batch, softmax
 from genredesk.context.nodes import Mask, Matrix, family_of, genres_of
 from genredesk.context.weighing import posterior, ruling_decision
 from genredesk.context.weights import WEIGHTS, Weights
 from genredesk.models.prediction import DEFAULT_THRESHOLD
 from genredesk.names import table
+from genredesk.names.lookup import in_credit
 from genredesk.taxonomy.genre_state import GenreState
 from tools.context import librarians
 from tools.context.librarians import TAXONOMY, Track
-from tools.context.scenarios import Sample, samples, training_set, weights_of
+from tools.context.scenarios import Sample, is_independent, samples, training_set, weights_of
 
 GENRES = genres_of(GenreState.of(TAXONOMY, []))
 MEDIA = {"recording": False, "score": True}
 NEIGHBOURS = 6
 # Standard deviations of the Gaussian penalty. A genre's own weight rests on a few artists.
-SPREAD, STYLE_SPREAD, GENRE_SPREAD, EXPONENT_SPREAD = 3.0, 1.0, 0.2, 0.3
+SPREAD, GENRE_SPREAD, EXPONENT_SPREAD = 3.0, 0.2, 0.3
 FAR_NAMES_SETTLED = 0.03  # the most that may be, which sets where a dispute begins
 LEAST_DISPUTE_RATIO = 0.2
 FAR_NAMES = 0.01  # the share of a library's names that is taken to be another's
@@ -45,10 +45,7 @@ class Likelihood:
         self.batch = batch = batch_of(found, weights)
         nodes, tracks = batch.nodes, [one.track for one in found]
         self.weight = np.array([one.weight for one in found])[:, None]
-        offered = {(one.collection, one.labels[0]) for one in tracks}
-        truths = [_truth(one, offered) for one in found]
-        self.truth = batch.mask([slug] for slug, _ in truths) @ nodes.within > 0
-        self.truth &= ~batch.mask([excluded] for _, excluded in truths)
+        self.truth = batch.mask(one.labels for one in tracks) @ nodes.within > 0
         self.terms = batch.content_terms().astype(np.float32)
         self.kernel = nodes.kernel
         # The samples without content are a selection, so their own mix of genres is their prior.
@@ -100,21 +97,6 @@ class Likelihood:
         return -float((self.weight * np.log(right)).sum()), gradient
 
 
-def _truth(sample: Sample, offered: set[tuple[str, str]]) -> tuple[str, str]:
-    """The node that the piece is within, and a style that it is not, if any.
-
-    A name's style is judged only by a collection that has that style among its classes.
-    """
-    track, label = sample.track, sample.track.labels[0]
-    names = credited(sample.evidence.labels)
-    style = names[0].nodes[0][0] if names else ""
-    if style not in TAXONOMY.styles or TAXONOMY.genre_of(style) != TAXONOMY.genre_of(label):
-        return label, ""
-    if (track.collection, style) not in offered:
-        return TAXONOMY.genre_of(label), ""
-    return label, "" if style == label or sample.evidence.tags else style
-
-
 def batch_of(found: Sequence[Sample], weights: Weights) -> Batch:
     contents = [one.track.content for one in found]
     return Batch(contents, [one.evidence for one in found], GENRES, weights)
@@ -122,7 +104,7 @@ def batch_of(found: Sequence[Sample], weights: Weights) -> Batch:
 
 def fit(tracks: Sequence[Track]) -> Weights:
     priors = {m: _prior([t for t in tracks if t.is_score == s]) for m, s in MEDIA.items()}
-    weights = Weights({}, {}, priors, _neighbours(), 0, 1, 1)
+    weights = Weights(_style_shares(tracks), {}, priors, _neighbours(), 0, 1, 1)
     found = training_set(tracks, weights.neighbours)
     by_medium = [[one for one in found if one.track.is_score == s] for s in MEDIA.values()]
     weights = _maximise([Likelihood(some, weights) for some in by_medium], weights)
@@ -135,20 +117,16 @@ def fit(tracks: Sequence[Track]) -> Weights:
 
 
 def _maximise(parts: Sequence[Likelihood], weights: Weights) -> Weights:
+    """The weights of claims that are given already stay as they are."""
     exponents = [f"{medium} {term}" for medium in MEDIA for term in CONTENT_TERMS]
-    features = sorted(set().union(*(part.features() for part in parts)))
+    features = sorted(set(weights.claims).union(*(part.features() for part in parts)))
     usual = {"own family": 1, "own within": 1, "artist family": 0.5, "untaught": -2}
-    means = np.array([usual.get(name.partition(" ")[2], 0) for name in exponents], float)
-    means = np.concatenate([means, np.zeros(len(features))])
+    centres = [usual.get(name.partition(" ")[2], 0) for name in exponents]
+    means = np.array(centres + [weights.claims.get(name, 0) for name in features], float)
     spreads = [SPREAD if name.endswith("untaught") else EXPONENT_SPREAD for name in exponents]
-    spreads += [
-        GENRE_SPREAD
-        if name.startswith("name in ")
-        else STYLE_SPREAD
-        if " style in " in name
-        else SPREAD
-        for name in features
-    ]
+    spreads += [GENRE_SPREAD if name.startswith("name in ") else SPREAD for name in features]
+    for name in weights.claims:
+        spreads[len(exponents) + features.index(name)] = 1e-4
     for part in parts:
         part.prepare(exponents + features)
     # Exponents have steep slopes. The search goes quicker in units that even them out.
@@ -202,6 +180,23 @@ def _disputes(found: Sequence[Sample], weights: Weights) -> tuple[Matrix, Mask, 
     is_sure = (result.probabilities @ nodes.same_family).max(axis=1) >= DEFAULT_THRESHOLD
     is_wrong = is_sure & ~is_right(result.probabilities)
     return result.agreement, is_right(result.without_content), is_wrong
+
+
+def _style_shares(tracks: Sequence[Track]) -> dict[str, float]:
+    """How often a name's style is the source's, when its genre is. Few labels have a style."""
+    found: dict[str, list[bool]] = defaultdict(list)
+    for one in tracks:
+        for entry, *_ in in_credit(one.performer)[:1] if one.style and is_independent(one) else ():
+            style, genre = entry.nodes[0][0], TAXONOMY.genre_of(one.style)
+            if style in TAXONOMY.styles and TAXONOMY.genre_of(style) == genre:
+                found[genre].append(style == one.style)
+    usual = float(np.mean([right for some in found.values() for right in some]))
+    shares = {}
+    for genre in sorted(set(map(TAXONOMY.genre_of, TAXONOMY.styles))):
+        share = (sum(found[genre]) + 4 * usual) / (len(found[genre]) + 4)
+        shares[f"named style of {genre}"] = float(np.log(share))
+        shares[f"any style of {genre}"] = float(np.log(1 - share))
+    return shares
 
 
 def _prior(tracks: Sequence[Track]) -> dict[str, float]:

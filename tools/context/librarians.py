@@ -24,6 +24,7 @@ from genredesk.models.prediction import Prediction
 from genredesk.names.lookup import in_credit, name_key
 from genredesk.names.table import Standing
 from genredesk.stored_paths import absolute
+from genredesk.taxonomy.spellings import genres_meant
 from genredesk.taxonomy.tree import bundled_taxonomy
 
 TAXONOMY = bundled_taxonomy()
@@ -48,6 +49,7 @@ class Track:
     album: str = ""
     folder: str = ""
     tag: str = ""
+    style: str = ""  # as the source's own label spells it, even if the manifest has no such class
     content: dict[str, float] = field(default_factory=dict)
 
     def is_right(self, slug: str | None) -> bool:
@@ -67,6 +69,7 @@ def read_tracks(corpora: Path, corpus: str, predictions: Predictions) -> list[Tr
     for row in rows:
         is_written = corpus in SCORES and row["source"] not in ARRANGEMENTS
         labels = row.get("style"), row["subgenre"], row["domain"]
+        spelled = row.get("style"), *genres_meant(row.get("raw_label", ""), TAXONOMY)
         tracks.append(
             Track(
                 (next(label for label in labels if label and label in TAXONOMY),),
@@ -77,6 +80,7 @@ def read_tracks(corpora: Path, corpus: str, predictions: Predictions) -> list[Tr
                 row["title"],
                 performer="" if is_written else row["artist"],
                 composer=row["artist"] if is_written else "",
+                style=next((slug for slug in spelled if slug and slug in TAXONOMY.styles), ""),
                 content=predictions.get((corpus, row["path"]), {}),
             )
         )
