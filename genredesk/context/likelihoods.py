@@ -19,6 +19,9 @@ from genredesk.context.sources import NAMES, SOURCES, TITLE, WELL_KNOWN_NAME
 from genredesk.context.weights import Weights
 
 FLOOR = 0.002  # added to probabilities: no model is calibrated on odds longer than these
+# The corpora mostly label an artist at a time, so odd tracks cannot be fitted. At this power a
+# piece that is 50% sure against its artist is pooled almost fully, and one 95% sure by a fifth.
+ODD_TRACK_POWER = 4
 
 # A "family" term compares families, as Jazz with Rock; a "within" term the nodes inside one.
 CONTENT_TERMS = (
@@ -69,10 +72,17 @@ class Batch:
         for rows in self.claims.values():
             self.named |= self.mask([c.node for c in claims if not c.is_near] for claims in rows)
         counts = np.array([(one.artist.analysed, one.album.analysed) for one in evidence])
-        self.artist_size, self.album_size = (counts / (counts + 2)).T[:, :, None]
+        artist_size, self.album_size = (counts / (counts + 2)).T[:, :, None]
+        self.artist_size = artist_size * self._typicality()
         features = [{name for c in claims for name in c.features} for claims in self.claims[NAMES]]
         self._has_period = np.array([["composer genre" in names] for names in features])
         self.has_name = np.array([[WELL_KNOWN_NAME in names] for names in features])
+
+    def _typicality(self) -> Matrix:
+        """(pieces, 1): near 0 where the piece is sure of what its artist's others are not."""
+        own = softmax(np.log(self.nodes.prior) + self.own.log_family)
+        is_against = (self.artist.log_family < 0) & (self.own.log_family > 0)
+        return 1 - (own * is_against).sum(axis=1, keepdims=True) ** ODD_TRACK_POWER
 
     def mask(self, slugs: Iterable[Iterable[str]]) -> Mask:
         """(pieces, nodes): true at each piece's slugs."""

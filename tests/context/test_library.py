@@ -107,6 +107,13 @@ def test_the_content_of_an_artist_or_album_is_pooled(library, shared):
     assert "4 other pieces" in explain(library, id)[0]
 
 
+def test_the_odd_track_out_is_not_settled_with_its_album(library):
+    shared = {"artist": "Nobody Known", "album": "Loud"}
+    for title in "ABCDEFGHI":
+        add(library, title, {"metal": 0.8}, **shared)
+    assert row(library, add(library, "Odd", {"baroque": 0.95}, **shared)).genre == "baroque"
+
+
 def test_decisions_outweigh_name_and_content_until_undone(library):
     *decided, id = (add(library, title, {"metal": 0.9}, artist="Slayer") for title in "ABC")
     decisions.decide(library, decided, ["Loud things"])

@@ -158,8 +158,8 @@ def test_an_import_is_one_step_of_history(library):
 
 
 def test_an_export_comes_back_the_same_and_suggestions_stay_suggestions(library, tmp_path):
-    decisions.decide(library, [2], ["classical", "academic"], tags=["a;b", "-1"], note="=1\r\n'@ ")
     decisions.decide(library, [3], ["pop"], origin=Origin.ACCEPTED)
+    decisions.decide(library, [2], ["classical", "academic"], tags=["a;b", "-1"], note="=1\r\n'@ ")
     file = exported(library, "out.csv")
     assert import_csv(library, file) == (2, 0, [], [])
     with stocked(tmp_path, "other.db") as other:
