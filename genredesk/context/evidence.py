@@ -38,7 +38,9 @@ class Evidence(NamedTuple):
     album: Related = Related()
     artist: Related = Related()
     inherited: tuple[str, ...] = ()  # the person's decision on its whole album or artist
-    answers: tuple[str, ...] = ()  # those that its content was judged among; `Batch` sets them
+    answers: tuple[
+        str, ...
+    ] = ()  # those that its content was judged among; `EvidenceBatch` sets them
 
 
 class Claim(NamedTuple):

@@ -40,7 +40,7 @@ class Ratios(NamedTuple):
     taught: Mask
 
 
-class Batch:
+class EvidenceBatch:
     """Pieces of one medium. `contents` are their own probabilities by node, empty if unknown."""
 
     def __init__(

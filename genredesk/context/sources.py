@@ -20,7 +20,7 @@ WELL_KNOWN_NAME = "name well known"
 _TABLE_SOURCES = ("name", "listed name", "composer")
 
 
-class Source(NamedTuple):
+class EvidenceSource(NamedTuple):
     claims: Callable[[Evidence, Genres], Iterator[Claim]]
     sentences: Callable[[Evidence, Genres], Iterator[str]]
 
@@ -171,8 +171,8 @@ def _listed(counts: Counts, genres: Genres) -> str:
     return ", ".join(f"{genres.taxonomy.name(slug)} ({count})" for slug, count in ranked)
 
 
-NAMES = Source(_name_claims, _name_sentences)
-TAGS = Source(_tag_claims, _tag_sentences)
-TITLE = Source(_title_claims, _title_sentences)
-DECISIONS = Source(_decision_claims, _decision_sentences)
+NAMES = EvidenceSource(_name_claims, _name_sentences)
+TAGS = EvidenceSource(_tag_claims, _tag_sentences)
+TITLE = EvidenceSource(_title_claims, _title_sentences)
+DECISIONS = EvidenceSource(_decision_claims, _decision_sentences)
 SOURCES = (NAMES, TAGS, TITLE, DECISIONS)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from genredesk.context.evidence import Evidence, Related
-from genredesk.context.likelihoods import Batch, softmax
+from genredesk.context.likelihoods import EvidenceBatch, softmax
 from genredesk.context.nodes import Genres, Mask, Matrix, genres_of
 from genredesk.context.sources import DECISIONS, NAMES, SOURCES, TAGS
 from genredesk.context.weights import Weights, bundled_weights
@@ -56,14 +56,14 @@ def weigh(
     for is_score in False, True:
         if rows := [row for row, one in enumerate(evidence) if one.is_score == is_score]:
             found = [evidence[row] for row in rows]
-            batch = Batch([own[row].by_node for row in rows], found, genres, weights)
+            batch = EvidenceBatch([own[row].by_node for row in rows], found, genres, weights)
             results = _weigh_batch(batch, [own[row] for row in rows], found, genres)
             for row, result in zip(rows, results, strict=True):
                 weighed[row] = result
     return weighed
 
 
-def posterior(batch: Batch) -> Posterior:
+def posterior(batch: EvidenceBatch) -> Posterior:
     """The model's own answer, before disputes and the person's decisions have their say."""
     ratios = {source: batch.source_ratios(batch.claims[source]) for source in SOURCES}
     beside_names, content = batch.log_content()
@@ -103,7 +103,7 @@ def _share(related: Related, slug: str) -> float:
 
 
 def _weigh_batch(
-    batch: Batch, own: Sequence[Prediction], evidence: Sequence[Evidence], genres: Genres
+    batch: EvidenceBatch, own: Sequence[Prediction], evidence: Sequence[Evidence], genres: Genres
 ) -> list[Weighed]:
     weights, nodes, found = batch.weights, batch.nodes, posterior(batch)
     share = weights.dispute_share
@@ -133,7 +133,7 @@ def _weigh_batch(
 
 
 def _tag_support(
-    batch: Batch, evidence: Sequence[Evidence], shares: Matrix, found: Posterior
+    batch: EvidenceBatch, evidence: Sequence[Evidence], shares: Matrix, found: Posterior
 ) -> list[int]:
     nodes = batch.nodes
     tagged = batch.mask(one.tags for one in evidence)
@@ -150,7 +150,7 @@ def _tag_support(
     return np.where(is_doubted, -1, is_backed).tolist()
 
 
-def _collapse(shares: Matrix, batch: Batch) -> tuple[Matrix, Mask]:
+def _collapse(shares: Matrix, batch: EvidenceBatch) -> tuple[Matrix, Mask]:
     """Answers stop where the evidence does: a tag "Jazz" gives Jazz, and not a guess of Bop."""
     nodes, shares = batch.nodes, shares.copy()
     spoken = batch.listed | batch.named & (shares @ nodes.within.T >= LEAST_KEPT)

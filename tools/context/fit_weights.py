@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from scipy import optimize, sparse
 
-from genredesk.context.likelihoods import CONTENT_TERMS, Batch, softmax
+from genredesk.context.likelihoods import CONTENT_TERMS, EvidenceBatch, softmax
 from genredesk.context.nodes import Mask, Matrix, family_of, genres_of
 from genredesk.context.weighing import posterior, ruling_decision
 from genredesk.context.weights import WEIGHTS, Weights
@@ -97,9 +97,9 @@ class Likelihood:
         return -float((self.weight * np.log(right)).sum()), gradient
 
 
-def batch_of(found: Sequence[Sample], weights: Weights) -> Batch:
+def batch_of(found: Sequence[Sample], weights: Weights) -> EvidenceBatch:
     contents = [one.track.content for one in found]
-    return Batch(contents, [one.evidence for one in found], GENRES, weights)
+    return EvidenceBatch(contents, [one.evidence for one in found], GENRES, weights)
 
 
 def fit(tracks: Sequence[Track]) -> Weights:
