@@ -128,5 +128,5 @@ def _taxonomy_of(folder: Path, files: list[Path]) -> Taxonomy:
     try:
         first, *others = {saved_taxonomy(load_state(file, "taxonomy")): None for file in files}
         return first.with_nodes(node for other in others for node in other.nodes.values())
-    except (ValueError, TypeError) as error:
+    except (KeyError, ValueError, TypeError) as error:
         raise GenreDeskError(f"{display_path(folder)}: no usable taxonomy ({error})") from error

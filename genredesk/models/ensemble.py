@@ -122,12 +122,12 @@ class Ensemble:
     def scores(self, pieces: Sequence[Features]) -> Floats:
         """(pieces, members, classes + 1), as `Member` says; zero where a member sees nothing."""
         pieces = list(map(self.transform, pieces)) if self.transform else pieces
-        columns = [*range(len(self.classes)), -1]  # those between are a format 1 model's domains
-        scores = np.zeros((len(pieces), len(self.members), len(columns)), dtype=np.float32)
+        shape = len(pieces), len(self.members), len(self.classes) + 1
+        scores = np.zeros(shape, dtype=np.float32)
         for place, (name, member) in enumerate(self.members.items()):
             rows = [i for i, piece in enumerate(pieces) if member.accepts(piece)]
             if rows and name in self._taught:
-                scores[rows, place] = member.scores([pieces[i] for i in rows])[:, columns]
+                scores[rows, place] = member.scores([pieces[i] for i in rows])
         return scores
 
     def combine(self, pieces: Sequence[Features], scores: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from genredesk.array_types import Floats, Indices
 from genredesk.errors import GenreDeskError
 from genredesk.models.storage import State
-from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
+from genredesk.taxonomy.tree import Taxonomy
 
 ROOT = "(root)"
 _OFTEN = 0.25  # of the pieces under a node
@@ -101,6 +101,4 @@ class Hierarchy:
 
 
 def saved_taxonomy(state: State) -> Taxonomy:
-    if "taxonomy" not in state:  # a model of format 1
-        return bundled_taxonomy()
     return Taxonomy.from_json(state["taxonomy"].tobytes().decode())

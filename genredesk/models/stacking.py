@@ -93,8 +93,6 @@ class Stacker:
 
     @classmethod
     def restored(cls, hierarchy: Hierarchy, state: State) -> Self:
-        if "familiarity" not in state:
-            return cls(hierarchy, np.ones(2), _format_1_combiners(hierarchy, state), None)
         combiners = {
             node: Combiner(**unnest(state, f"nodes/{place}"))
             for place, node in enumerate(hierarchy.branches)
@@ -113,18 +111,3 @@ def _inputs(branch: Branch, scores: Floats) -> Floats:
     compressed = np.arcsinh(np.hstack([totals, branch.maxima(scores)]) / _LINEAR_BELOW)
     logarithms = np.log1p(np.maximum(totals, 0) / _LOGARITHMIC_ABOVE)
     return np.hstack([compressed, logarithms / 2]) * _LINEAR_BELOW
-
-
-def _format_1_combiners(hierarchy: Hierarchy, state: State) -> dict[str, Combiner]:
-    combiners: dict[str, Combiner] = {}
-    for node in hierarchy.branches:
-        old = Combiner(**unnest(state, f"nodes/{node}"))
-        combiners[node] = _Format1Combiner(
-            np.pad(old.trust, ((0, 1), (0, 0))), np.pad(old.bias, ((0, 1), (0, 0))), old.mixing
-        )
-    return combiners
-
-
-class _Format1Combiner(Combiner):
-    def logits(self, scores: Floats, gating: Floats) -> Floats:
-        return super().logits(scores[:, : self.trust.shape[1]], gating)

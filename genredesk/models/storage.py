@@ -57,8 +57,6 @@ def load_state(path: Path, only: str = "") -> State:
         zlib.error,
     ) as error:
         raise GenreDeskError(f"{display_path(path)}: not a readable model ({error})") from error
-    if format_version == 1:
-        return {name.replace("root", "(root)", 1): array for name, array in state.items()}
     if format_version != str(FORMAT_VERSION) or features not in current_signatures():
         raise GenreDeskError(f"{display_path(path)}: made by another release; train it again")
     return state

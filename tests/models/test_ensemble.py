@@ -133,6 +133,13 @@ def test_a_saved_model_answers_alike_and_a_piece_may_lack_a_view(tmp_path):
     assert sum(words_only.probabilities.values()) == pytest.approx(1)
 
 
+@pytest.mark.parametrize("versions", [[1, 1], ["2", "score:0"]])
+def test_a_model_of_another_format_or_other_features_is_refused(tmp_path, versions):
+    np.savez(tmp_path / "old.npz", versions=np.array(versions))
+    with pytest.raises(GenreDeskError, match="train it again"):
+        load_state(tmp_path / "old.npz")
+
+
 def test_a_model_file_holding_code_or_junk_is_refused(tmp_path):
     np.savez(tmp_path / "code.npz", versions=np.array([print], dtype=object))
     (tmp_path / "junk.npz").write_bytes(b"PK\x03\x04 and then nothing")

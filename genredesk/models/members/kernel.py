@@ -74,7 +74,7 @@ class KernelMember:
         standard = self._standardised(self._measurements([piece]))[0]
         point = standard * self._scale
         distances = np.sqrt(np.abs(squared_distances(point[None], self._support, self._norms)[0]))
-        pulls = self._coefficients[:, : len(direction)] @ direction.astype(np.float32)
+        pulls = self._coefficients @ direction.astype(np.float32)
         pulls *= np.exp(-distances) / np.maximum(distances, 0.1)
         gradient = pulls @ self._support - pulls.sum() * point
         return Contributions(np.arange(len(point)), standard, gradient * point)

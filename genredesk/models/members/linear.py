@@ -41,7 +41,7 @@ class LinearMember:
     def contributions(self, piece: Features, direction: Floats) -> Contributions:
         """The piece's known terms, and what each adds to its scores along `direction`."""
         columns, values = self._tfidf.vector(self.terms(piece))
-        weights = values * (self._rows(columns)[:, : len(direction)] @ direction) * self._step
+        weights = values * (self._rows(columns) @ direction) * self._step
         return Contributions(self._tfidf.vocabulary[columns], values, weights)
 
     def state(self) -> State:
