@@ -7,6 +7,7 @@ import os
 import random
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 from genredesk.audiotags.fingerprint import sound_hash
 from genredesk.jobs.scan.walk import stamp
@@ -28,7 +29,7 @@ MOST_DECISIONS = 1000
 SAVED = 1_700_000_000
 
 
-def collection(corpora, folder, count):
+def collection(corpora: Path, folder: Path, count: int) -> Path:
     """Gives a fresh copy of the library. The music is in `folder / "music"`."""
     built, path = folder / "built.db", folder / "library.db"
     if not built.exists():
@@ -41,14 +42,14 @@ def collection(corpora, folder, count):
     return shutil.copyfile(built, path)
 
 
-def _stock(library, corpora, music, count):
+def _stock(library: Library, corpora: Path, music: Path, count: int) -> None:
     entries = read_manifest(corpora / "audio" / "manifest.csv")
     entries = random.Random(0).sample(entries, min(RECORDINGS, count))
     entries.sort(key=lambda entry: entry.label)  # so that an album keeps to a genre
     heard = read_all(ModelChoice(), [entry.path for entry in entries])
     sound = (corpora / "formats" / "audio" / "mediafile" / "empty.mp3").read_bytes()
 
-    def reading(number):
+    def reading(number: int) -> FileReading:
         artist, album = f"Artist {number // TRACKS // ALBUMS}", f"Album {number // TRACKS}"
         path = music / artist / album / f"Song {number}.mp3"
         path.parent.mkdir(parents=True, exist_ok=True)

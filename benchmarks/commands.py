@@ -52,12 +52,12 @@ relocate music elsewhere
 """
 
 
-def run(*arguments, library="none.db"):
+def run(*arguments: str | Path, library: str | Path = "none.db") -> str:
     seconds, _ = timed(TOOLS / "genredesk", "--library", library, *arguments)
     return f"{seconds:7.2f} s"
 
 
-def on_a_library(corpora, folder, count):
+def on_a_library(corpora: Path, folder: Path, count: int) -> None:
     print(f"a library of {count:,} recordings")
     library = collection(corpora, folder, count)
     os.chdir(folder)
@@ -68,7 +68,7 @@ def on_a_library(corpora, folder, count):
     Path("elsewhere").rename("music")
 
 
-def on_files(corpora):
+def on_files(corpora: Path) -> None:
     midi, manifest = sorted((corpora / "midi").rglob("*.mid")), corpora / "midi" / "manifest.csv"
     for label, arguments in {
         "words, one file": ["words", midi[0]],

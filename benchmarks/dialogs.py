@@ -10,8 +10,10 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication
@@ -23,7 +25,7 @@ from genredesk.ui.commands import exchange
 
 
 class Tour(Bench):
-    def step(self, what, act):
+    def step(self, what: str, act: Callable[[], object]) -> None:
         self.wait(lambda: self.window.is_idle)
         self.gaps, self.tick = [], time.perf_counter()
         started = self.tick
@@ -33,22 +35,22 @@ class Tour(Bench):
         shown = f": {dialog.heading.text()}" if (dialog := QApplication.activeModalWidget()) else ""
         print(f"{seconds:7.2f} s {max(self.gaps) * 1000:6.0f} ms  {what}{shown}", flush=True)
 
-    def choose(self, text):
+    def choose(self, text: str) -> Any:
         actions = self.window.findChildren(QAction)
         action = next(one for one in actions if one.text().replace("&", "").startswith(text))
         self.step(text, action.trigger)
         return QApplication.activeModalWidget()
 
-    def look_at(self, text):
+    def look_at(self, text: str) -> None:
         if dialog := self.choose(text):
             dialog.reject()
 
-    def agree_to(self, text, prepare=lambda dialog: None):
+    def agree_to(self, text: str, prepare: Callable[[Any], object] = lambda dialog: None) -> None:
         prepare(dialog := self.choose(text))
         self.wait(lambda: self.window.is_idle)
         self.step(f"  {dialog.default.text()}", dialog.default.click)
 
-    def run(self, folder):
+    def run(self, folder: Path) -> None:
         window, table = self.window, self.window.browser.table
         self.step("select a piece", partial(table.select, table.pieces.ids[7]))
         self.look_at("More like this")

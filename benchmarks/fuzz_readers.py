@@ -15,6 +15,7 @@ import time
 import traceback
 import warnings
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -56,7 +57,7 @@ SIGNS = [*"|:[](){}<>\"'!%&-^_=/\\*+.,~#\t\n \0", "|:", ":|", "|1", "[2", "(3", 
 SIGNS += ["K:", "V:2", "X:1", "L:1/0", "w:", "{chorus}", "{soc}", "{sog}", "{ns}", "*x", "*+", "♭"]
 
 
-def seeds_for(parser, corpora):
+def seeds_for(parser: str, corpora: Path) -> list[bytes]:
     if parser == CUE:
         return [sheet.encode(code) for sheet in cue_sheets.ALL for code in ("utf-8", "cp1252")]
     files = {**one_tune.SCORES, **one_tune.CHARTS, "tune.mid": one_tune.midi()}
@@ -73,7 +74,7 @@ def seeds_for(parser, corpora):
     return seeds
 
 
-def mutate_bytes(data, other, rng):
+def mutate_bytes(data: bytes, other: bytes, rng: random.Random) -> bytes:
     at = rng.randrange(len(data) + 1)
     to = at + rng.choice((1, 1, 2, 4, 16, 200))
     numbers = list(re.finditer(rb"\d+", data[at : at + 300]))
@@ -95,7 +96,7 @@ def mutate_bytes(data, other, rng):
     )
 
 
-def mutate_tree(data, other, rng):
+def mutate_tree(data: bytes, other: bytes, rng: random.Random) -> bytes:
     """Keeps the XML well-formed, so that the damage gets past the XML parser."""
     root, donor = (markup.parse_score(each, (".xml", ".mscx", ".gpif")) for each in (data, other))
     elements, grafts = list(root.iter(etree.Element))[1:], list(donor.iter(etree.Element))
@@ -116,7 +117,7 @@ def mutate_tree(data, other, rng):
     return etree.tostring(root)
 
 
-def mutate(parser, seeds, rng):
+def mutate(parser: str, seeds: list[bytes], rng: random.Random) -> bytes:
     data = rng.choice(seeds)
     if parser in XML_PARSERS and rng.random() < 0.8:
         with suppress(UnreadableError):
@@ -126,7 +127,7 @@ def mutate(parser, seeds, rng):
     return data
 
 
-def outcome(read, data):
+def outcome(read: Callable[[bytes], list[Piece]], data: bytes) -> str:
     started = time.process_time()
     try:
         pieces = read(data)
@@ -150,7 +151,7 @@ def read_cue(data: bytes) -> list[Piece]:
     return recording.by_cue_sheet(whole, cue.parse(decode_text(data)), "image.flac")
 
 
-def fuzz(parser, options):
+def fuzz(parser: str, options: argparse.Namespace) -> bool:
     read = read_cue if parser == CUE else import_module(f"genredesk.readers.{parser}").read
     seeds, rng = seeds_for(parser, options.corpora), random.Random(options.seed)
     counts = Counter()
@@ -169,7 +170,7 @@ def fuzz(parser, options):
     return counts.keys() <= {"read", "refused"}
 
 
-def main():
+def main() -> int:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("corpora", type=Path)
     arguments.add_argument("parsers", nargs="*", default=PARSERS)

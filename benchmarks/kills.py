@@ -17,18 +17,21 @@ import tempfile
 import time
 import traceback
 from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from genredesk.audiotags import safe_write
 from genredesk.audiotags.read import read_tags
 from genredesk.errors import GenreDeskError
 from genredesk.jobs.scan.job import Scan
 from genredesk.jobs.write import job as write
+from genredesk.jobs.write.job import Result
 from genredesk.library.db import history
 from genredesk.library.labels import decisions
 from genredesk.library.opening import open_library
 from genredesk.library.search import browse
-from genredesk.library.undo import undo
+from genredesk.library.undo import Replayed, undo
 from genredesk.library.writes import journal
 from tests.tagged import FORMATS, recording
 
@@ -38,7 +41,7 @@ GENRES = ("bop", "bossa")
 class Collection:
     """Files of every format, each with the bytes that an undisturbed job would leave."""
 
-    def __init__(self, folder, library_folder, copies):
+    def __init__(self, folder: Path, library_folder: Path, copies: int) -> None:
         self.music, self.library = folder / "music", library_folder / "library.db"
         for number, extension in enumerate(list(FORMATS) * copies):
             path = self.music / f"{number}.{extension}"
@@ -53,34 +56,34 @@ class Collection:
                 self.whole[name].add(data)
         self.original = self.genres()
 
-    def contents(self):
+    def contents(self) -> dict[str, bytes]:
         return {path.name.lstrip("_"): path.read_bytes() for path in self.music.iterdir()}
 
-    def genres(self):
+    def genres(self) -> dict[str, list[str]]:
         return {path.name.lstrip("_"): read_tags(path).genres for path in self.music.iterdir()}
 
-    def scan(self):
+    def scan(self) -> None:
         scan = Scan(self.library, jobs=1, full=True, sound=False)
         scan.add([self.music])
         scan.run()
 
-    def decide(self, genre):
+    def decide(self, genre: str) -> None:
         with open_library(self.library) as library:
             decisions.decide(library, browse.find(library), [genre])
         self.decided = genre
 
-    def write(self):
+    def write(self) -> Result:
         with open_library(self.library) as library:
             options = write.Options(write.WriteMode.REPLACE)
             return write.write(library, write.plan(library, browse.find(library), options))
 
-    def undo(self):
+    def undo(self) -> Replayed | None:
         with open_library(self.library) as library:
             writes = (b for b in history.batches(library) if b.kind == history.WRITE)
             batch = next((batch for batch in writes if not batch.undone), None)
-            return batch and undo(library, batch.id)
+            return undo(library, batch.id) if batch else None
 
-    def check(self):
+    def check(self) -> None:
         """After the next start."""
         with open_library(self.library) as library:
             assert library.value("PRAGMA integrity_check") == "ok"
@@ -92,14 +95,14 @@ class Collection:
         for row in rows:
             assert not row.path.exists() or read_tags(row.path).genres == list(row.file_genres)
 
-    def check_that_all_can_be_undone(self):
+    def check_that_all_can_be_undone(self) -> None:
         while replayed := self.undo():
             assert not replayed.problems, replayed.problems
         assert self.genres() == self.original
         self.check()
 
 
-def run(job, seconds):
+def run(job: Callable[[], object], seconds: float) -> float | None:
     """Gives None if the job was killed, or how long it took if it ended first."""
     started = time.monotonic()
     if not (child := os.fork()):
@@ -119,7 +122,7 @@ def run(job, seconds):
     return None if ended[1] else time.monotonic() - started
 
 
-def kill(folder, wanted):
+def kill(folder: Path, wanted: int) -> None:
     chance, files = random.Random(1), Collection(folder, folder, copies=3)
     journal.ROUND_FILES = 8  # several rounds to a job
     kills, seconds, halfway = Counter(), {}, 0
@@ -147,10 +150,10 @@ def kill(folder, wanted):
     print(f"{kills.total()} kills {dict(kills)}, {halfway} with copies on the disk: nothing lost")
 
 
-def fill(folder, library_folder, most_room):
+def fill(folder: Path, library_folder: Path, most_room: int) -> None:
     """Each attempt finds a little more room."""
     files, outcomes = Collection(folder, library_folder, copies=1), Counter()
-    journal.staging._SPARE_BYTES = -(1 << 40)  # or it would not even try
+    safe_write._SPARE_BYTES = -(1 << 40)  # or it would not even try
     for room in range(0, most_room, most_room // 20):
         files.decide(GENRES[files.decided == GENRES[0]])
         ballast = folder / "ballast"
@@ -168,7 +171,7 @@ def fill(folder, library_folder, most_room):
 
 
 @contextmanager
-def scratch(parent):
+def scratch(parent: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=parent) as folder:
         yield Path(folder)
 

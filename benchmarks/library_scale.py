@@ -8,6 +8,7 @@ import resource
 import statistics
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from genredesk.analysis.facets.vocabulary import thesaurus
@@ -45,17 +46,17 @@ QUERIES = [
 ]
 
 
-def build(path, count):
+def build(path: Path, count: int) -> None:
     chance = random.Random(1)
     genres = list(bundled_taxonomy().genres)
     words = ["the", "blue", "night", "monk"] * 150 + [
         "".join(chance.choices("aeioulmnrstbdkg", k=chance.randint(3, 9))) for _ in range(20_000)
     ]
 
-    def name(length):
+    def name(length: int) -> str:
         return " ".join(chance.choices(words, k=length)).title()
 
-    def prediction(genre):
+    def prediction(genre: str) -> str:
         guess = heard_as(**{genre: chance.uniform(0.3, 0.99)})
         votes = {view: Vote(genre, chance.random()) for view in ("chords", "melody", "rhythm")}
         return encode(Prediction.of(guess.probabilities, bundled_taxonomy(), votes))
@@ -106,7 +107,7 @@ def click(library: Library, query: str) -> None:
         facets.counts(library, name, others if name == "key" else ids)
 
 
-def timed(label, action, repeats=3):
+def timed(label: str, action: Callable[[], object], repeats: int = 3) -> object:
     """Processor time: waits for the disk are left out, and so is the load of other programs."""
     times = []
     for _ in range(repeats):
@@ -117,7 +118,7 @@ def timed(label, action, repeats=3):
     return result
 
 
-def measure(path, count):
+def measure(path: Path, count: int) -> None:
     print(f"{count:,} pieces")
     if not path.exists():
         timed("store them all", lambda: build(path, count), 1)

@@ -37,7 +37,7 @@ AWKWARD = {
 }
 
 
-def time_reading(path):
+def time_reading(path: Path) -> None:
     resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
     started = time.process_time()
     try:
@@ -48,7 +48,7 @@ def time_reading(path):
     print(f"{path.name:18}{time.process_time() - started:6.2f} s {megabytes:5.0f} MB  {result:.80}")
 
 
-def main():
+def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for name, *_, make in [*OVERSIZED, *AWKWARD.items()]:
             path = write(Path(folder, name), make)

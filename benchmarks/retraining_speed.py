@@ -9,6 +9,7 @@ import argparse
 import os
 import random
 import time
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -32,7 +33,7 @@ DECISIONS, FILES = 1000, 2000
 
 
 @contextmanager
-def timed(what):
+def timed(what: str) -> Iterator[None]:
     before, started = os.times(), time.perf_counter()
     yield
     own, own_system, workers, workers_system = map(float.__sub__, os.times()[:4], before[:4])
@@ -43,7 +44,7 @@ def timed(what):
     )
 
 
-def stock(library, corpora, count):
+def stock(library: Library, corpora: Path, count: int) -> None:
     entries = random.Random(0).sample(read_manifest(corpora / "midi" / "manifest.csv"), FILES)
     readings = read_all(ModelChoice(), [entry.path for entry in entries])
     for start in range(0, count, FILES):
@@ -70,7 +71,7 @@ def stock(library, corpora, count):
     suggestions.settle(library)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("scratch", type=Path)

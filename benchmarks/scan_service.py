@@ -25,7 +25,7 @@ DROPS = 20
 RESCORED = 100_000
 
 
-def drop_during_a_scan(corpora, library):
+def drop_during_a_scan(corpora: Path, library: Library) -> None:
     control = Control()
     scan = Scan(library.path, control, nice=True)
     scan.add([corpora / "midi"])
@@ -46,8 +46,8 @@ def drop_during_a_scan(corpora, library):
     print(f"a dropped file: median {statistics.median(waits):.2f} s, worst {max(waits):.2f} s")
 
 
-def rescore_many(library):
-    """The features just scanned, stored again and again as judged by an older model."""
+def rescore_many(library: Library) -> None:
+    """The features just scanned, stored again and again as scored by an older model."""
     stock = library.rows(
         "SELECT kind, analysis, packed, own FROM pieces JOIN features USING (id)"
         " JOIN predictions USING (id)"
@@ -69,7 +69,7 @@ def rescore_many(library):
     print(f"rescoring {count:,} pieces: {seconds:.1f} s, {used:.1f} s of processor time")
 
 
-def processor_seconds():
+def processor_seconds() -> float:
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
 

@@ -13,6 +13,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -28,17 +29,17 @@ main()
 """
 
 
-def report(what, seconds, target):
+def report(what: str, seconds: list[float], target: float) -> None:
     figures = f"median {statistics.median(seconds) * 1000:6.0f}  worst {max(seconds) * 1000:6.0f}"
     print(f"{what:<38} {figures}  target {target * 1000:5.0f} ms", flush=True)
 
 
-def report_turns(what, gaps):
+def report_turns(what: str, gaps: list[float]) -> None:
     report(what, gaps, 0.05)
     print(f"  turns over 50 ms: {sum(gap > 0.05 for gap in gaps)} of {len(gaps):,}")
 
 
-def copy_of_library(scratch, count):
+def copy_of_library(scratch: Path, count: int) -> Path:
     from genredesk.library.db.connection import Library
     from genredesk.models.active import ModelChoice
 
@@ -49,7 +50,7 @@ def copy_of_library(scratch, count):
         build += "build(pathlib.Path(sys.argv[1]), int(sys.argv[2]))"
         subprocess.run([sys.executable, "-c", build, built, str(count)], check=True)
     for stale in scratch.glob("window.db*"):
-        stale.unlink()
+        shutil.rmtree(stale) if stale.is_dir() else stale.unlink()
     shutil.copyfile(built, path)
     with Library(path) as library:
         # Made-up features cannot be rescored.
@@ -57,14 +58,14 @@ def copy_of_library(scratch, count):
     return path
 
 
-def launch(path):
+def launch(path: Path) -> float:
     started = time.perf_counter()
     subprocess.run([sys.executable, "-c", LAUNCH, "--library", path], check=True)
     return time.perf_counter() - started
 
 
 class Bench:
-    def __init__(self, path):
+    def __init__(self, path: Path) -> None:
         from PySide6.QtCore import Qt, QTimer
 
         from genredesk.ui.app import open_window, start_application
@@ -80,15 +81,15 @@ class Bench:
         self.window.scanner.warm_up(lambda: None)
         self.wait(lambda: self.window.is_idle)
 
-    def count_listing(self):
+    def count_listing(self) -> None:
         self.listings += 1
 
-    def note_turn(self):
+    def note_turn(self) -> None:
         now = time.perf_counter()
         self.gaps.append(now - self.tick)
         self.tick = now
 
-    def wait(self, condition):
+    def wait(self, condition: Callable[[], object]) -> None:
         from PySide6.QtCore import QEventLoop
 
         deadline = time.perf_counter() + 300
@@ -96,7 +97,7 @@ class Bench:
             assert time.perf_counter() < deadline, "the window did not answer"
             self.application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
-    def timed(self, act):
+    def timed(self, act: Callable[[], object]) -> float:
         """From the act until the table has painted its outcome."""
         self.wait(lambda: self.window.is_idle)
         started, listings = time.perf_counter(), self.listings
@@ -105,7 +106,7 @@ class Bench:
         self.window.repaint()
         return time.perf_counter() - started
 
-    def browse(self):
+    def browse(self) -> None:
         from benchmarks.library_scale import QUERIES
         from genredesk.library.search.lists import SmartList
         from genredesk.ui.table.columns import COLUMNS
@@ -120,10 +121,10 @@ class Bench:
             report(what, [self.timed(partial(act, choice)) for choice in choices], 0.1)
         browser.table.header.clear_sort()
 
-    def tag_all(self):
+    def tag_all(self) -> None:
         from genredesk.ui.dialogs.history import replay
 
-        def tag():
+        def tag() -> None:
             self.window.browser.table.selectAll()
             self.window.pane.editor.genres.insert("Soul")
             self.window.pane.editor.save()
@@ -131,7 +132,7 @@ class Bench:
         report("select all and tag", [self.timed(tag)], 2)
         report("its undo", [self.timed(lambda: replay(self.window, undo=True))], 2)
 
-    def scan(self, corpora, scratch):
+    def scan(self, corpora: Path, scratch: Path) -> None:
         """Meanwhile it moves down the table, and drops a new file, every so often."""
         from genredesk.paths import RESOURCES
 
@@ -142,11 +143,11 @@ class Bench:
         before, started, self.gaps = len(table.pieces.ids), time.perf_counter(), []
         window.add_paths([corpora / "midi", corpora / "sheets"])
 
-        def is_answered(file):
+        def is_answered(file: Path) -> object:
             shown = window.pane.piece
             return shown and shown.path == file and shown.genre
 
-        def linger(seconds):
+        def linger(seconds: float) -> None:
             until = time.perf_counter() + seconds
             self.wait(lambda: time.perf_counter() > until)
 
@@ -165,7 +166,7 @@ class Bench:
         report("answer for a file dropped meanwhile", answers, 1)
         report_turns("event loop during the scan", gaps)
 
-    def rescan(self):
+    def rescan(self) -> None:
         """As at every start. Here it also finds each made-up piece offline."""
         self.gaps = []
         self.window.scanner.rescan(asked=False)
@@ -173,7 +174,7 @@ class Bench:
         report_turns("event loop during a rescan", self.gaps)
 
 
-def main(corpora, scratch, count="100000"):
+def main(corpora: str | Path, scratch: str | Path, count: str = "100000") -> None:
     corpora, scratch = Path(corpora), Path(scratch)
     scratch.mkdir(parents=True, exist_ok=True)
     os.environ.update(GENREDESK_DATA=str(scratch / "data"), OPENBLAS_NUM_THREADS="1")
