@@ -21,7 +21,7 @@ from genredesk.library.predictions import suggestions
 from genredesk.models.active import ModelChoice
 from genredesk.stored_paths import absolute, split_path
 from genredesk.training.manifests import read_manifest
-from tests.shelves import read_all
+from tests.styled_tunes import read_all
 
 RECORDINGS = 500
 TRACKS, ALBUMS = 10, 5  # of an album, and of an artist

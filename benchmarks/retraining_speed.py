@@ -27,7 +27,7 @@ from genredesk.library.search import browse
 from genredesk.models.active import BUNDLED, ModelChoice
 from genredesk.stored_paths import absolute
 from genredesk.training.manifests import read_manifest
-from tests.shelves import read_all
+from tests.styled_tunes import read_all
 
 DECISIONS, FILES = 1000, 2000
 

@@ -30,7 +30,7 @@ from genredesk.models.personal import report
 from genredesk.workers import extraction
 from genredesk.workers.progress import Cancelled
 from tests import sounds
-from tests.shelves import guesses, shelve
+from tests.styled_tunes import add_tunes, guesses
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def library(tmp_path):
 @pytest.fixture
 def tunes(library):
     counts = {"jig": 14, "lament": 14, "standard": 6}
-    return SimpleNamespace(**{style: shelve(library, style, n) for style, n in counts.items()})
+    return SimpleNamespace(**{style: add_tunes(library, style, n) for style, n in counts.items()})
 
 
 @pytest.fixture
@@ -104,7 +104,7 @@ def test_confidence_is_cautious_while_examples_are_few(library, tunes):
 
 
 def test_a_new_genre_with_enough_examples_settles_its_pieces(library):
-    laments = shelve(library, "lament", 30)
+    laments = add_tunes(library, "lament", 30)
     decisions.decide(library, laments[:20], ["Morna"])
     changes = retrain(library).changes
     preview = accept.preview(library, laments)
@@ -161,8 +161,8 @@ def test_recordings_and_lyrics_are_learned_beside_scores(library, fado, tmp_path
 
 
 def test_bulk_acceptance_and_untrusted_tags_do_not_fit(library):
-    jigs = shelve(library, "jig", 4)
-    tagged = shelve(library, "lament", 6, file_genres=["Morna"])
+    jigs = add_tunes(library, "jig", 4)
+    tagged = add_tunes(library, "lament", 6, file_genres=["Morna"])
     decisions.decide(library, jigs, ["Celtic"], origin=Origin.ACCEPTED)
     with pytest.raises(NothingToLearnError):
         retrain(library)
@@ -176,7 +176,7 @@ def test_bulk_acceptance_and_untrusted_tags_do_not_fit(library):
 
 
 def test_an_album_is_never_judged_by_its_own_tracks(library):
-    album = shelve(library, "lament", 8, album="One Night")
+    album = add_tunes(library, "lament", 8, album="One Night")
     decisions.decide(library, album[:6], ["Fado"])
     assert retrain(library).overall == report.Tally("", 6, 1, 0, 0)
     assert guesses(library, album) == ["fado"] * 8
@@ -260,7 +260,7 @@ def test_a_model_travels_to_another_library_with_its_genres(library, fado, tmp_p
     with Library(tmp_path / "elsewhere" / "library.db") as other:
         genres.add(other, "Morna")
         genres.rename(other, "Morna", "Coladeira")  # which keeps the slug "morna"
-        laments = shelve(other, "lament", 12)
+        laments = add_tunes(other, "lament", 12)
         assert run(other, "models", "import", file).exit_code == 0
         assert {other.taxonomy.name(slug) for slug in guesses(other, laments)} == {"Morna"}
     assert "is not a model" in run(library, "models", "export", library.path).stderr
@@ -343,7 +343,7 @@ def test_a_scan_rebuilds_the_model_once_after_the_encoder_is_installed(library, 
 def test_a_new_library_does_not_inherit_the_model_of_a_deleted_one(tmp_path):
     path = tmp_path / "library.db"
     with Library(path) as library:
-        decisions.decide(library, shelve(library, "lament", 3), ["Fado"])
+        decisions.decide(library, add_tunes(library, "lament", 3), ["Fado"])
         retrain(library)
     path.unlink()
     with Library(path) as library:
@@ -366,9 +366,9 @@ def test_the_picture_shows_names_as_text(library, tunes, tmp_path):
 
 
 def test_the_queue_asks_about_doubtful_pieces_and_not_one_album_in_a_row(library):
-    jigs = shelve(library, "jig", 6)
-    album = shelve(library, "lament", 10, album="One Night")
-    shelve(library, "standard", 10)
+    jigs = add_tunes(library, "jig", 6)
+    album = add_tunes(library, "lament", 10, album="One Night")
+    add_tunes(library, "standard", 10)
     order_review(library)
     queue = browse.find(library, "list:review", sort=browse.Sort.REVIEW).tolist()
     assert set(queue[:8]).isdisjoint(jigs)

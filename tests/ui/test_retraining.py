@@ -2,7 +2,7 @@ import pytest
 
 from genredesk.library.labels import decisions, training_labels
 from genredesk.ui.retraining import models
-from tests.shelves import shelve
+from tests.styled_tunes import add_tunes
 
 
 def close_dialog(driver):
@@ -12,8 +12,8 @@ def close_dialog(driver):
 
 @pytest.fixture
 def jigs(library, no_reading):
-    shelve(library, "standard", 3)
-    return shelve(library, "jig", 10)
+    add_tunes(library, "standard", 3)
+    return add_tunes(library, "jig", 10)
 
 
 def test_correct_retrain_see_suggestions_change_and_switch_back(driver, jigs):
@@ -92,8 +92,8 @@ def test_more_like_this(driver, jigs):
 
 
 def test_trusting_the_tags_of_a_search(driver, library, no_reading):
-    shelve(library, "jig", 3, file_genres=["Rock"])
-    laments = shelve(library, "lament", 3, file_genres=["Morna"])
+    add_tunes(library, "jig", 3, file_genres=["Rock"])
+    laments = add_tunes(library, "lament", 3, file_genres=["Morna"])
     driver.open().search("lament")
     driver.choose("Learn from these tags")
     driver.dialog.accept()

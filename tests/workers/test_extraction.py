@@ -9,7 +9,7 @@ from genredesk.workers import extraction
 from genredesk.workers.extraction import Source, extracted
 from tests.features.little_band import POP, band
 from tests.midi_export import as_midi
-from tests.shelves import write_tunes
+from tests.styled_tunes import write_tunes
 
 
 @pytest.fixture

@@ -64,7 +64,7 @@ def read_all(model, paths):
     return readings
 
 
-def shelve(library, style, count, **fields):
+def add_tunes(library, style, count, **fields):
     """Adds tunes to the library without a pool, and gives their ids. `fields` stand for tags."""
     paths = write_tunes(library.path.parent / "music", style, count)
     readings = read_all(active_model(library.path), paths)
