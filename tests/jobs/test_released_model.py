@@ -38,6 +38,10 @@ def test_an_exported_model_imports_and_finds_its_genres(old_library, tmp_path):
     assert {"Fado", "Punk", "Céilí"} <= set(lines(new, "models", "--json")[1]["own_genres"])
     assert found(new, tmp_path / "collection" / "Lisboa") == ["fado"] * 6
     assert found(new, tmp_path / "collection" / "Garage").count("rock") >= 4  # as Punk is
+    [recording] = lines(
+        new, "classify", tmp_path / "collection" / "Recordings" / "Alfama.mp3", "--json"
+    )
+    assert "fado" in recording["probabilities"]
 
 
 def test_a_librarys_model_answers_at_once_and_after_a_scan(old_library, tmp_path):

@@ -1,8 +1,8 @@
 """One medium's personal layer: from a piece's embedding to its probabilities in this library.
 
 It is stacked generalisation (Wolpert 1992): the bundled model and `local_regression` are the two
-learners, and a `Stacker` combines them. The *known* classes, which the bundled model has, come
-first in every array. The *novel* ones, which only decisions teach, follow.
+learners, and a `PersonalStacker` combines them. The *known* classes, which the bundled model has,
+come first in every array. The *novel* ones, which only decisions teach, follow.
 """
 
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ class StackerInputs(NamedTuple):
 
 
 @dataclass
-class Stacker:
+class PersonalStacker:
     """A known class's logit is log p + `weights` · features, where the features are
 
     - density x log p, a temperature that acts only where there are decisions;
@@ -92,7 +92,7 @@ class Layer:
         decided: Decided,
         coefficients: Floats,
         mean: Floats,
-        stacker: Stacker,
+        stacker: PersonalStacker,
     ) -> None:
         self.classes, self.decided, self.stacker = classes, decided, stacker
         self.coefficients, self.mean = coefficients, mean

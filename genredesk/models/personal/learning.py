@@ -11,7 +11,7 @@ import numpy as np
 
 from genredesk.array_types import Floats
 from genredesk.models.numeric import softmax
-from genredesk.models.personal.layer import Layer, Stacker, StackerInputs, log_odds
+from genredesk.models.personal.layer import Layer, PersonalStacker, StackerInputs, log_odds
 from genredesk.models.personal.local_regression import Decided, regress
 from genredesk.models.prediction import DEFAULT_THRESHOLD
 from genredesk.models.reference_set import Embeddings, ReferenceSet
@@ -22,7 +22,7 @@ FORGETTING = 0.022  # the balanced accuracy on the reference set that teaching o
 # A Gaussian prior on the stacker's weights.
 _PRIOR_MEAN = np.array([0, 2.5, 0.6])
 _PRIOR_DEVIATION = np.array([0.15, 1.5, 0.4])
-_LEAST_GAIN = 0.7  # log odds; see Stacker.most_gain
+_LEAST_GAIN = 0.7  # log odds; see PersonalStacker.most_gain
 _REFERENCE_WEIGHT = 10  # all of its rows together, in decisions, as negative examples
 _NOVEL_PRIOR = 4.0  # someone who adds a genre has this much more of it than of the average class
 _NOVEL_SLOPE = 0.4
@@ -52,7 +52,9 @@ def learn(
     coefficients, mean, local = regress(reference, decided)
     count, known = len(reference.labels), len(reference.classes)
     density = np.array(max(np.median(local[count:, : len(classes)].sum(axis=1)), 0.05))
-    stacker = Stacker(density, np.zeros(3), np.zeros(()), *np.ones((4, len(classes) - known)))
+    stacker = PersonalStacker(
+        density, np.zeros(3), np.zeros(()), *np.ones((4, len(classes) - known))
+    )
 
     bundled = np.vstack([reference.embeddings.probabilities, labelled.embeddings.probabilities])
     inputs, rehearsal = stacker.inputs(bundled, local), _Rehearsal(reference)
@@ -103,7 +105,7 @@ def _targets(known: list[str], labelled: Labelled, state: GenreState) -> tuple[l
 
 
 def _fit_known(
-    stacker: Stacker, inputs: StackerInputs, targets: Floats, rehearsal: _Rehearsal
+    stacker: PersonalStacker, inputs: StackerInputs, targets: Floats, rehearsal: _Rehearsal
 ) -> None:
     """The MAP weights of a conditional logit model, shrunk until they forget little enough."""
     from scipy.optimize import minimize
@@ -138,7 +140,7 @@ def _fit_known(
 
 
 def _fit_novel(
-    stacker: Stacker, inputs: StackerInputs, decided: Decided, rehearsal: _Rehearsal
+    stacker: PersonalStacker, inputs: StackerInputs, decided: Decided, rehearsal: _Rehearsal
 ) -> None:
     """One against the rest: the offset of least log loss among those that forget little enough."""
     count, known = rehearsal.count, inputs.log_probabilities.shape[1]

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from genredesk.errors import GenreDeskError
 from genredesk.models.media import MEDIA
 from genredesk.models.personal import format1
-from genredesk.models.personal.layer import Layer, Stacker
+from genredesk.models.personal.layer import Layer, PersonalStacker
 from genredesk.models.personal.local_regression import Decided
 from genredesk.models.personal.model import (
     MOST_EXAMPLES,
@@ -226,5 +226,5 @@ def _layer(
         Decided(embeddings, found["targets"], groups, np.ones(count)),
         found["coefficients"],
         found["mean"],
-        Stacker(**{field.name: found[field.name] for field in fields(Stacker)}),
+        PersonalStacker(**{field.name: found[field.name] for field in fields(PersonalStacker)}),
     )
