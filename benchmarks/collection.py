@@ -71,4 +71,4 @@ def _stock(library: Library, corpora: Path, music: Path, count: int) -> None:
     chosen = random.Random(0).sample(range(count), min(MOST_DECISIONS, count // 2))
     labels = {number + 1: Decision([entries[number % len(entries)].label]) for number in chosen}
     decisions.assign(library, labels, Origin.SET, "Decide")
-    suggestions.settle(library)
+    suggestions.refresh(library)

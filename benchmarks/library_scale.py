@@ -79,9 +79,9 @@ def build(path: Path, count: int) -> None:
             if len(readings) == 300 or number == count - 1:
                 writer.store(readings)
                 readings = []
-        suggestions.settle(library)
+        suggestions.refresh(library)
         decisions.decide(library, range(1, count // 5), ["bop"], tags=["checked"])
-        suggestions.settle(library)
+        suggestions.refresh(library)
 
 
 def made_up_facets(chance: random.Random, names: list[str]) -> dict[str, object]:
@@ -151,7 +151,7 @@ def measure(path: Path, count: int) -> None:
         }.items():
             timed(label, edit, 1)
             timed("  undo", lambda: undo(library), 1)
-            timed("  settle, in the background", lambda: suggestions.settle(library), 1)
+            timed("  refresh, in the background", lambda: suggestions.refresh(library), 1)
     print(f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:9.0f} MB at most")
 
 

@@ -68,7 +68,7 @@ def stock(library: Library, corpora: Path, count: int) -> None:
     names = ("Ceilidh" if e.label == "celtic" else e.label for e in entries[:DECISIONS])
     chosen = zip(browse.find(library).tolist(), names, strict=False)
     decisions.assign(library, {id: Decision([name]) for id, name in chosen}, Origin.SET, "Decide")
-    suggestions.settle(library)
+    suggestions.refresh(library)
 
 
 def main() -> None:

@@ -31,7 +31,7 @@ def keys_to_finish(library: Library, tracks: Sequence[Track], *, pages: bool = T
 
 
 def _left(library: Library) -> list[Group]:
-    suggestions.settle(library)
+    suggestions.refresh(library)
     return review_groups(library)
 
 

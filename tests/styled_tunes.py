@@ -75,7 +75,7 @@ def add_tunes(library, style, count, **fields):
             else:
                 setattr(reading.pieces[0], name, value)
     Writer(library).store(readings)
-    suggestions.settle(library)
+    suggestions.refresh(library)
     return [int(folders.ids_at(library, path)[0]) for path in paths]
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from genredesk.cli import output
-from genredesk.cli.opening import opened, settle
+from genredesk.cli.opening import opened, refresh_suggestions
 from genredesk.cli.queries import as_query
 from genredesk.cli.scan import scan
 from genredesk.paths import display_path
@@ -107,7 +107,7 @@ def tag_command(
 def _matching(library: "Library", query: str) -> "Selection":
     from genredesk.library.search.selection import select
 
-    settle(library)
+    refresh_suggestions(library)
     selection = select(library, query)
     if not selection.ids:
         output.tell("No piece matches the query.")
@@ -166,7 +166,7 @@ def accept_command(
     from genredesk.library.search import browse
 
     with opened(path, create=False) as library:
-        settle(library)
+        refresh_suggestions(library)
         ids = browse.find(library, query)
         preview = accept.preview(library, ids, min_confidence, styles)
         output.tell(_summary(preview))

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from genredesk.cli import output
-from genredesk.cli.opening import opened, settle
+from genredesk.cli.opening import opened, refresh_suggestions
 from genredesk.errors import GenreDeskError
 from genredesk.paths import display_path
 from genredesk.wording import counted
@@ -62,7 +62,7 @@ def export_command(path: Path, file: Path, query: str, as_json: bool) -> None:
     if file.suffix.lower() not in FORMATS:
         raise click.BadParameter(f"its name must end in {', '.join(FORMATS)}", param_hint="FILE")
     with opened(path, create=False) as library:
-        settle(library)
+        refresh_suggestions(library)
         ids = browse.find(library, query, sort=browse.Sort.PATH)
         kept = export(library, ids, file)
     if kept:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from genredesk.cli import output
-from genredesk.cli.opening import opened, settle
+from genredesk.cli.opening import opened, refresh_suggestions
 from genredesk.wording import counted
 
 
@@ -26,7 +26,7 @@ def remove_command(path: Path, query: str, folder: Path | None, yes: bool) -> No
     if bool(query.strip()) == bool(folder):
         raise click.UsageError("Give either a QUERY, such as list:offline, or --folder.")
     with opened(path, create=False) as library:
-        settle(library)
+        refresh_suggestions(library)
         ids = browse.find(library, query, folder=folder)
         removed = 0
         if output.agreed(f"Remove {counted(len(ids), 'piece')} from the library?", yes):

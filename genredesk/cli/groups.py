@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from genredesk.cli import output
-from genredesk.cli.opening import opened, settle
+from genredesk.cli.opening import opened, refresh_suggestions
 from genredesk.wording import counted, percent
 
 
@@ -23,7 +23,7 @@ def groups_command(path: Path, query: str, limit: int | None, as_json: bool) -> 
     from genredesk.library.search.groups import review_groups
 
     with opened(path, create=False) as library:
-        settle(library)
+        refresh_suggestions(library)
         ids = browse.find(library, f"is:undecided {query}")
         groups, name = review_groups(library, ids), library.genre_state.all.name
     lines = []

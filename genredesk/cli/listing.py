@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from genredesk.cli import output
-from genredesk.cli.opening import opened, settle
+from genredesk.cli.opening import opened, refresh_suggestions
 from genredesk.wording import percent
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def list_command(
 
     order = click.Choice(browse.SORTS).convert(sort, None, None)
     with opened(path, create=False) as library:
-        settle(library)
+        refresh_suggestions(library)
         ids = browse.find(library, query, sort=order, descending=reverse)[:limit]
         if count:
             output.say(str(len(ids)))

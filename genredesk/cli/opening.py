@@ -12,7 +12,7 @@ from genredesk.cli import output
 if TYPE_CHECKING:
     from genredesk.library.db.connection import Library
 
-QUIETLY_SETTLED = 2000  # pieces, about half a second
+QUIETLY_REFRESHED = 2000  # pieces, about half a second
 
 
 @contextmanager
@@ -45,7 +45,7 @@ def opened(path: Path, *, create: bool = True) -> Iterator["Library"]:
         _back_up(library)
 
 
-def settle(library: "Library") -> None:
+def refresh_suggestions(library: "Library") -> None:
     """Brings the suggestions up to date, and says so if that takes more than a moment."""
     from genredesk.library.predictions import suggestions
     from genredesk.workers.progress import ProgressReporter
@@ -54,13 +54,13 @@ def settle(library: "Library") -> None:
         bars: list[ProgressReporter] = []
 
         def report(done: int, total: int) -> None:
-            if not bars and total > QUIETLY_SETTLED:
+            if not bars and total > QUIETLY_REFRESHED:
                 output.tell(f"Bringing {total:,} suggestions up to date…")
                 bars.append(ProgressReporter(shown.enter_context(output.progress_bar())))
             for bar in bars:
                 bar.report("Weighing", done, total)
 
-        suggestions.settle(library, report=report)
+        suggestions.refresh(library, report=report)
 
 
 def _back_up(library: "Library") -> None:

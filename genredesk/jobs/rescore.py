@@ -12,7 +12,7 @@ from genredesk.models.active import ModelChoice
 from genredesk.models.prediction import Embedding
 from genredesk.workers.pool import Pool, Work, WorkerFailure
 from genredesk.workers.progress import OnProgress, ProgressReporter
-from genredesk.workers.tasks import Recall, Rescore
+from genredesk.workers.tasks import Rescore, RescoreEmbeddings
 
 STAGE, WEIGHING = "Rescoring", "Weighing"
 CHUNK = 500
@@ -57,18 +57,18 @@ def rescore(
             if len(fresh) >= CHUNK or not pool.unfinished:
                 with library.transaction():
                     store.renew(library, version, fresh)
-                    suggestions.unsettle(library, [id for id, _, _ in fresh])
+                    suggestions.mark_stale(library, [id for id, _, _ in fresh])
                 library.give_way()
                 done += len(fresh)
                 fresh = []
                 reporter.report(STAGE, done, len(ids))
-    suggestions.settle(library, checkpoint, partial(reporter.report, WEIGHING))
+    suggestions.refresh(library, checkpoint, partial(reporter.report, WEIGHING))
     return done
 
 
 def _works(library: Library, model: ModelChoice, ids: Ids) -> Iterator[tuple[Work, Sequence[Any]]]:
     """Only a new bundled model needs the features; a change of personal model does not."""
     if embedded := store.embedded(library, ids, model.load().base_version):
-        yield Recall(model), embedded
+        yield RescoreEmbeddings(model), embedded
     if rest := set(ids).difference(piece[0] for piece in embedded):
         yield Rescore(model), store.packed_features(library, rest)

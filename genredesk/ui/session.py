@@ -221,8 +221,8 @@ class LibrarySession(QObject):
         self._count()
         if not self.jobs and self._upkeep.is_idle and revision != self._kept_up:
             self._kept_up = revision
-            if not suggestions.is_settled(self.library):
-                self._upkeep.run(self._settle)
+            if not suggestions.is_fresh(self.library):
+                self._upkeep.run(self._refresh_suggestions)
         # Started again only after a poll that worked: a lost drive is reported once.
         if not self._closing.cancelled:
             self._timer.start()
@@ -263,9 +263,9 @@ class LibrarySession(QObject):
 
         self._counting.run(lambda: count(self._counting.library(), folders), keep)
 
-    def _settle(self) -> None:
+    def _refresh_suggestions(self) -> None:
         def breathe() -> None:
             time.sleep(0.03)  # lets an edit have the write lock
             self._closing.checkpoint()
 
-        suggestions.settle(self._upkeep.library(), breathe)
+        suggestions.refresh(self._upkeep.library(), breathe)

@@ -153,7 +153,7 @@ class Rescore:
 
 
 @dataclass(frozen=True)
-class Recall:
+class RescoreEmbeddings:
     """Rows of `predictions.embedded` to encoded predictions: far quicker than from features."""
 
     model: ModelChoice

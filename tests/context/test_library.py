@@ -131,7 +131,7 @@ def test_one_odd_track_does_not_rule_its_artist(library):
 def test_a_name_speaks_the_librarys_own_genres(library):
     id = listed(library, "a.mp3", artist="Slayer")
     genres.merge(library, "metal", "rock")
-    suggestions.settle(library)
+    suggestions.refresh(library)
     assert row(library, id).suggestion == "rock"
 
 

@@ -117,7 +117,7 @@ def test_a_new_genre_is_never_taken_for_a_renamed_one_but_the_rename_is_offered(
     assert "genredesk genres rename celtic Ceilidh --merge" in run(library, "retrain").stdout
     assert accept.preview(library, tunes.jig).by_genre.keys() <= {"celtic"}
     assert run(library, "genres", "rename", "celtic", "Ceilidh", "--merge").exit_code == 0
-    suggestions.settle(library)
+    suggestions.refresh(library)
     assert accept.preview(library, tunes.jig).by_genre == {"celtic": 8}
     assert retrain(library).resembles == {}
 

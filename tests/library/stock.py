@@ -44,7 +44,7 @@ def put(library, path, *pieces):
     if Path(path).is_file() and pieces[0].kind == "recording":  # a write checks this
         pieces[0].music_hash = bytes.fromhex(sound_hash(path))
     Writer(library).store([FileReading(absolute(path), "stamp", list(pieces))])
-    suggestions.settle(library)
+    suggestions.refresh(library)
     ids = browse.find(library, "^list:offline", folder=os.fspath(path), sort=browse.Sort.PATH)
     return ids.tolist()
 

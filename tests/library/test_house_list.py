@@ -34,7 +34,7 @@ def imported(library, text=HOUSE, encoding="utf-8"):
     file = library.path.with_name("house.csv")
     file.write_text(text, encoding=encoding)
     report = import_list(library, file)
-    suggestions.settle(library)
+    suggestions.refresh(library)
     return report
 
 
@@ -135,13 +135,13 @@ def test_only_an_unused_genre_is_deleted(library):
     with pytest.raises(GenreDeskError, match="Punk is in use"):
         genres.delete(library, "Rock")
     genres.delete(library, "Disco")
-    suggestions.settle(library)
+    suggestions.refresh(library)
     assert (genres.find(library.genre_state, "Disco"), suggested(library, disco)) == (
         None,
         "Popular",
     )
     genres.add(library, "Disco")
-    suggestions.settle(library)
+    suggestions.refresh(library)
     assert suggested(library, disco) == "Disco"
     imported(library)
     for name in "Blues", "World", "Art music":
@@ -193,7 +193,7 @@ def test_the_command_takes_a_ready_list(library, stem):
     assert run(library, "genres", "import", stem, "--lock").exit_code == 0
     listed = [json.loads(line) for line in run(library, "genres", "--json").stdout.splitlines()]
     assert {one["name"] for one in listed} == {term.name for term in ready_vocabulary(stem)}
-    suggestions.settle(library)
+    suggestions.refresh(library)
     assert suggested(library, id) in ("Rap (Music)", "Hip Hop")
     assert "locked" in run(library, "genres", "add", "Polka").stderr
     assert run(library, "export", library.path.with_name("out.csv")).exit_code == 0

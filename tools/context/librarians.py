@@ -139,7 +139,7 @@ def library_of(tracks: Sequence[Track]) -> Iterator[Library]:
         for start in range(0, len(tracks), suggestions.CHUNK):
             chunk = enumerate(tracks[start : start + suggestions.CHUNK], start)
             Writer(library).store(_reading(root, number, track) for number, track in chunk)
-        suggestions.settle(library)
+        suggestions.refresh(library)
         yield library
 
 

@@ -208,7 +208,7 @@ def _fit(
 
 
 def _changes(library: Library, model: ModelChoice) -> SuggestionChanges:
-    suggestions.settle(library)
+    suggestions.refresh(library)
     undecided = embeddings.undecided(library)
     # Runs of neighbours, so that the tracks of an album are pooled with each other's news.
     runs = np.array_split(undecided, len(undecided) // 50 + 1)

@@ -20,8 +20,8 @@ from genredesk.jobs.scan.walk import (
     stamp,
 )
 from genredesk.library.catalogue import availability
-from genredesk.library.catalogue import folders as places
 from genredesk.library.catalogue.availability import KnownFile, own_stamp
+from genredesk.library.catalogue.folders import add_root, roots
 from genredesk.library.db.connection import Library
 from genredesk.readers import registry
 from genredesk.readers.audio.cue import forget_sheets, is_sheet
@@ -63,7 +63,7 @@ class Changes:
         stored = dict.fromkeys(one for path in paths for one in _meant_by(absolute(path)))
         folders = [as_folder(path) for path in stored if os.path.isdir(to_path(path))]  # noqa: PTH112
         for folder in folders:  # first, so that a rescan can finish what is interrupted
-            places.add_root(self._library, folder)
+            add_root(self._library, folder)
         stems = {path.rpartition(b".")[0] for path in stored if not path.endswith(LYRICS_ENDINGS)}
         for path in stored:
             is_sidecar = path.endswith(LYRICS_ENDINGS) and path.rpartition(b".")[0] in stems
@@ -73,7 +73,7 @@ class Changes:
                 yield from self._file(path)
 
     def everywhere(self) -> Iterator[Found]:
-        for root in places.roots(self._library):
+        for root in roots(self._library):
             folder = as_folder(os.fsencode(root))
             if os.path.isdir(root):  # noqa: PTH112
                 yield from self._tree(folder)
@@ -82,7 +82,7 @@ class Changes:
     def _tree(self, root: bytes) -> Iterator[Found]:
         for folder in self._walk.folders(root):
             if folder.is_link:
-                places.add_root(self._library, folder.real)
+                add_root(self._library, folder.real)
             if folder.error:
                 yield Found(failures=[Failure(to_path(folder.path), folder.error)])
             yield from self._folder(folder)

@@ -143,7 +143,7 @@ class Scan:
                 library, checkpoint, self._on_progress, jobs=self._jobs, nice=self._nice
             )
             tag_mapping.refresh(library)
-            suggestions.settle(library, checkpoint)
+            suggestions.refresh(library, checkpoint)
             if self._report.rescored or self._writer.added or self._writer.updated:
                 order_review(library)
             if library.setting(ACTIVE_SETTING):
@@ -279,7 +279,7 @@ class Scan:
         if self._has_listed and self._pool.unfinished > LONG_QUEUE:
             self._has_listed = False
             self._store()
-            suggestions.settle(library, self._control.checkpoint)
+            suggestions.refresh(library, self._control.checkpoint)
             copies.group_copies(library, self._control.checkpoint)
 
     def _store_put_off(self) -> None:

@@ -196,4 +196,4 @@ def _follow_up(library: Library, batch_id: int) -> None:
         ),
     )
     tag_mapping.refresh(library)
-    suggestions.settle_a_few(library)
+    suggestions.refresh_a_few(library)

@@ -43,7 +43,7 @@ def preview(
     library: Library, ids: Ids, min_confidence: float | None = None, styles: bool = False
 ) -> Preview:
     """What `accept` would do. The default confidence is the library's threshold."""
-    suggestions.settle(library)
+    suggestions.refresh(library)
     least = library.threshold if min_confidence is None else min_confidence
     groups = library.rows(
         f"SELECT {_verdict(library)}, {_DECIDED}, count(*), total(1 - {_CHANCE})"
@@ -66,7 +66,7 @@ def accept(
 
     With `styles`, a piece whose style is as sure is decided as that, and not as its genre.
     """
-    suggestions.settle(library)
+    suggestions.refresh(library)
     least = library.threshold if min_confidence is None else min_confidence
     with history.batch(library, "accept", f"Accept suggestions from {least:.0%}"):
         return history.change(

@@ -1,6 +1,6 @@
 """The shown prediction: the content's own, weighed with its context.
 
-A change to one piece reaches its album and artist lazily. An edit settles a few at once; `settle`
+A change to one piece reaches its album and artist lazily. An edit weighs a few at once; `refresh`
 does the rest, and whatever acts on suggestions calls it first.
 """
 
@@ -67,21 +67,21 @@ def show(library: Library, ids: Ids) -> None:
         _weigh(library, ids, own)
 
 
-def unsettle(library: Library, ids: Ids) -> None:
-    """Leaves new predictions for `settle`, which weighs each once where all the library changes."""
+def mark_stale(library: Library, ids: Ids) -> None:
+    """Leaves new predictions to `refresh`, which weighs each once if the whole library changes."""
     listed = id_list(ids)
     library.execute(f"UPDATE suggestions SET evidence_hash = NULL WHERE id {IN_IDS}", [listed])
     for table in "changed", "unsettled":
         library.execute(f"INSERT OR IGNORE INTO {table} SELECT value FROM json_each(?)", [listed])
 
 
-def is_settled(library: Library) -> bool:
+def is_fresh(library: Library) -> bool:
     return not library.value(
         "SELECT EXISTS (SELECT 1 FROM changed) OR EXISTS (SELECT 1 FROM unsettled)"
     )
 
 
-def settle(
+def refresh(
     library: Library,
     checkpoint: Callable[[], object] = lambda: None,
     report: Callable[[int, int], object] | None = None,
@@ -91,18 +91,18 @@ def settle(
     `report` is told how many pieces are done, and of how many.
     """
     done = 0
-    while not is_settled(library):
+    while not is_fresh(library):
         checkpoint()
-        done += _settle_chunk(library)
+        done += _refresh_chunk(library)
         if report:
             report(done, done + library.value("SELECT count(*) FROM unsettled"))
         library.give_way()
 
 
-def settle_a_few(library: Library) -> None:
-    """As much of `settle` as an edit can wait for."""
+def refresh_a_few(library: Library) -> None:
+    """As much of `refresh` as an edit can wait for."""
     if library.value("SELECT count(*) FROM (SELECT 1 FROM changed LIMIT ?)", [CHUNK]) < CHUNK:
-        _settle_chunk(library, CHUNK // 4)
+        _refresh_chunk(library, CHUNK // 4)
 
 
 def with_context(library: Library, own: Mapping[int, Prediction]) -> dict[int, Prediction]:
@@ -115,7 +115,7 @@ def with_context(library: Library, own: Mapping[int, Prediction]) -> dict[int, P
     return shown
 
 
-def _settle_chunk(library: Library, size: int = CHUNK) -> int:
+def _refresh_chunk(library: Library, size: int = CHUNK) -> int:
     with library.transaction():
         if library.value("SELECT 1 FROM changed LIMIT 1"):
             _spread(library)

@@ -91,7 +91,7 @@ def export_pieces(window: MainWindow) -> None:
         return
 
     def work(library: Library) -> Path | None:
-        suggestions.settle(library)
+        suggestions.refresh(library)
         return export(library, ids, file)
 
     def done(kept: Path | None) -> None:
