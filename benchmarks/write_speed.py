@@ -11,9 +11,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.results import record
 from benchmarks.timing import TOOLS, compile_source, timed
 from tests.tagged import retag
 
+BEET = shutil.which("beet") or TOOLS / "beet"
 SMALL_FILES = 1000
 LARGE_FILES = 40
 LARGE_BYTES = 30 << 20
@@ -33,9 +35,9 @@ def beets(folder):
     os.environ["BEETSDIR"] = str(folder)
     (folder / "config.yaml").write_text("import:\n  duplicate_action: keep\n")
     shutil.copytree(folder / "music", folder / "theirs")
-    timed(TOOLS / "beet", "import", "-A", "-C", "-W", folder / "theirs")
+    timed(BEET, "import", "-A", "-C", "-W", folder / "theirs")
     for genre in GENRES:
-        yield timed(TOOLS / "beet", "modify", "-y", "-w", "-M", f"genres={genre}")
+        yield timed(BEET, "modify", "-y", "-w", "-M", f"genres={genre}")
 
 
 def copying(folder):
@@ -49,11 +51,9 @@ def compare(work, folder, peer):
     for place, measure in enumerate(["clock", "processor"]):
         tag, write, undo = (min(ours[step][place] for ours, _ in runs) for step in range(3))
         theirs = min(theirs[place] for _, theirs in runs)
-        print(
-            f"{work}, {measure}: tag {tag:.2f} s, write {write:.2f} s, undo {undo:.2f} s,"
-            f" {peer.__name__} {theirs:.2f} s; {theirs / write:.2f} times the write,"
-            f" {theirs / (tag + write):.2f} times both"
-        )
+        seconds = (f"{one:.2f} s" for one in (theirs, tag, write, undo))
+        ratios = (f"{theirs / ours:.2f}" for ours in (write, tag + write))
+        yield work, peer.__name__, measure, *seconds, *ratios
 
 
 def main(corpora, scratch):
@@ -65,14 +65,16 @@ def main(corpora, scratch):
             path = Path(folder, "music", str(number // 10), f"{number}{sample.suffix}")
             path.parent.mkdir(parents=True, exist_ok=True)
             retag(shutil.copyfile(sample, path), title=str(number), artist=str(number // 10))
-        compare(f"{SMALL_FILES} small files", Path(folder), beets)
+        rows = list(compare(f"{SMALL_FILES:,} small files", Path(folder), beets))
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         Path(folder, "music").mkdir()
         for number in range(LARGE_FILES):
             sample = samples / f"full.{('mp3', 'flac')[number % 2]}"
             data = sample.read_bytes() + os.urandom(LARGE_BYTES)
             Path(folder, "music", f"{number}{sample.suffix}").write_bytes(data)
-        compare(f"{LARGE_FILES} files of 30 MB", Path(folder), copying)
+        rows += compare(f"{LARGE_FILES} files of 30 MB", Path(folder), copying)
+    steps = "`tag`", "`write`", "`undo`", "peer / write", "peer / both"
+    record("write-speed", ("work", "peer", "time by", "the peer", *steps), rows)
 
 
 if __name__ == "__main__":
