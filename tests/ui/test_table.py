@@ -141,6 +141,13 @@ def test_the_overviews_bars_filter_the_table(stocked):
     assert len(stocked.column("Title")) == int(overview.confidence.bars[0].figure) == 1
 
 
+def test_a_bar_of_the_overview_replaces_a_quoted_term_whole(stocked):
+    browser = stocked.window.browser
+    browser.search.setText('genre:"Hard rock" title:"so what"')
+    browser.overview.chosen.emit("genre:bop")
+    assert browser.search.text() == 'title:"so what" genre:bop'
+
+
 def test_the_layout_is_remembered(stocked):
     stocked.choose("Title")
     stocked.press("Ctrl+B")

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 
 from genredesk.library.catalogue import folders
 from genredesk.library.search.lists import SmartList
-from genredesk.library.search.syntax import QueryError
+from genredesk.library.search.syntax import QueryError, join
 from genredesk.ui.session import LibrarySession
-from genredesk.ui.table.filters import Filters
+from genredesk.ui.table.filters import Filters, terms_of
 from genredesk.ui.table.overview import Overview
 from genredesk.ui.table.scope import IdArray, Listing, Scope
 from genredesk.ui.table.view import PieceTable
@@ -126,10 +126,10 @@ class Browser(QFrame):
 
     def _toggle_terms(self, query: str) -> None:
         """A bar's terms take the place of any others of their fields; chosen again, they go."""
-        terms, words = query.split(), self.search.text().split()
-        fields = tuple(term.partition(":")[0] + ":" for term in terms)
-        others = [word for word in words if not word.startswith(fields)]
-        self.search.setText(" ".join(others if terms[0] in words else others + terms))
+        terms, present = terms_of(query), terms_of(self.search.text())
+        fields = {(term.field, term.is_excluded) for term in terms}
+        others = [term for term in present if (term.field, term.is_excluded) not in fields]
+        self.search.setText(join(others if terms[0] in present else others + terms))
 
     def _search_box(self) -> QLineEdit:
         search = QLineEdit(clearButtonEnabled=True)

@@ -74,7 +74,7 @@ class Filters(QFrame):
 
     def _fill(self, counts: dict[str, list[Count]]) -> None:
         self._counts = counts
-        terms = _terms(self._listing.query)
+        terms = terms_of(self._listing.query)
         for name, bars in self.lists.items():
             chosen = {term.value for term in terms if _is_of(term, name)}
             found = counts.get(name, [])
@@ -93,7 +93,7 @@ class Filters(QFrame):
             )
 
     def _choose(self, name: str, place: int) -> None:
-        value, terms = self._counts[name][place].value, _terms(self._listing.query)
+        value, terms = self._counts[name][place].value, terms_of(self._listing.query)
         others = [t for t in terms if not (_is_of(t, name) and t.value == value)]
         if others == terms:
             others = [t for t in terms if _takes_several(name) or not _is_of(t, name)]
@@ -101,7 +101,7 @@ class Filters(QFrame):
         self.chosen.emit(syntax.join(others))
 
 
-def _terms(query: str) -> list[syntax.QueryTerm]:
+def terms_of(query: str) -> list[syntax.QueryTerm]:
     with suppress(syntax.QueryError):
         return syntax.parse(query)
     return []
@@ -118,7 +118,7 @@ def _takes_several(name: str) -> bool:
 
 def _count(listing: Listing, ids: IdArray, library: Library) -> dict[str, list[Count]]:
     """A facet that takes one value still offers the others, as what a click would find."""
-    terms, counts = _terms(listing.query), {}
+    terms, counts = terms_of(listing.query), {}
     for name in facets.in_use(library):
         others, among = [term for term in terms if not _is_of(term, name)], ids
         if others != terms and not _takes_several(name):
