@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from genredesk.library.db.connection import Library
 from genredesk.library.predictions import suggestions
 from genredesk.paths import display_path
-from genredesk.ui.dialogs.base import pick_file, pick_new_file, tell
+from genredesk.ui.dialogs.base import SPREADSHEETS, pick_file, pick_new_file, tell
 from genredesk.ui.session import Job
 from genredesk.ui.window import MainWindow
 from genredesk.wording import counted, joined
@@ -34,8 +34,7 @@ def add_commands(window: MainWindow) -> None:
 
 
 def _import(window: MainWindow) -> None:
-    kinds = "Spreadsheets (*.csv *.tsv *.txt);;All files (*)"
-    if file := pick_file(window, "Import decisions", kinds):
+    if file := pick_file(window, "Import decisions", SPREADSHEETS):
         _start_import(window, file, None)
 
 

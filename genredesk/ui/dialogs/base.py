@@ -16,6 +16,8 @@ from PySide6.QtWidgets import (
 
 from genredesk.ui.widgets.plain import Item, Label, button, column
 
+SPREADSHEETS = "Spreadsheets (*.csv *.tsv *.txt);;All files (*)"  # as `pick_file` takes kinds
+
 
 class Dialog(QDialog):
     """A heading, a body and buttons. With a `verb` it can be accepted; without, only closed."""

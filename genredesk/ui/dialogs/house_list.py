@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from genredesk.library.db.connection import Library
 from genredesk.library.labels.house_list import ListReport
 from genredesk.paths import display_path
-from genredesk.ui.dialogs.base import ask, pick_file, tell
+from genredesk.ui.dialogs.base import SPREADSHEETS, ask, pick_file, tell
 from genredesk.ui.session import LibrarySession
 
 
@@ -28,8 +28,9 @@ def choose_ready_list(window: QWidget, session: LibrarySession, stem: str, title
 
 
 def choose_list_file(window: QWidget, session: LibrarySession) -> None:
-    kinds = "Spreadsheets (*.csv *.tsv *.txt);;All files (*)"
-    if file := pick_file(QApplication.activeModalWidget() or window, "Import a house list", kinds):
+    if file := pick_file(
+        QApplication.activeModalWidget() or window, "Import a house list", SPREADSHEETS
+    ):
         _import(window, session, file, None)
 
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QDialogButtonBox, QWidget
 from genredesk.library.labels import genres
 from genredesk.taxonomy.genre_state import GenreState
 from genredesk.ui.dialogs.base import Dialog
-from genredesk.ui.widgets.plain import Label
+from genredesk.ui.widgets.plain import Label, without_mnemonic
 
 
 class NewGenresDialog(Dialog):
@@ -43,7 +43,7 @@ class NewGenresDialog(Dialog):
             for match in get_close_matches(name.casefold(), known, 1, 0.65)
         }
         if len(closest) == len(new):
-            meant = "; ".join(closest.values()).replace("&", "&&")
+            meant = without_mnemonic("; ".join(closest.values()))
             self.add_button(f"&Use {meant}", lambda: self._correct(closest))
         listed = " or ".join(f"“{name[: genres.LONGEST_NAME]}”" for name in new[:5])
         if state.is_locked:

@@ -11,7 +11,16 @@ from genredesk.ui.dialogs.set_genre import SetGenreDialog
 from genredesk.ui.session import LibrarySession
 from genredesk.ui.table.columns import genre_names
 from genredesk.ui.table.scope import NO_IDS
-from genredesk.ui.widgets.plain import STRETCH, Label, Line, button, column, row, tooltip
+from genredesk.ui.widgets.plain import (
+    STRETCH,
+    Label,
+    Line,
+    button,
+    column,
+    row,
+    tooltip,
+    without_mnemonic,
+)
 from genredesk.wording import counted, joined
 
 MOST_NAMED = 3  # copies
@@ -36,7 +45,7 @@ class SameMusic(QWidget):
         library, self._piece = self._session.library, piece
         self.question.say(doubts.describe(library, [piece.id]).get(piece.id, ""))
         self._earlier = doubts.earlier_genres(library, piece.id)
-        self.keep.setText(_on_button(f"Keep {self._names(self._earlier)}"))
+        self.keep.setText(without_mnemonic(f"Keep {self._names(self._earlier)}"))
         self.keep.setVisible(bool(self._earlier))
         self._all = copies.copies_of(library, [piece.id]) if piece.copy_group else NO_IDS
         self._show_copies(piece)
@@ -56,7 +65,7 @@ class SameMusic(QWidget):
         decided = copies.decisions_of(library, ids)
         self._shared = piece.genres or (max(decided) if len(decided - {()}) == 1 else ())
         give = f"Give {self._names(self._shared)} to {them}"
-        self.decide.setText(_on_button(give if self._shared else f"Decide {them}…"))
+        self.decide.setText(without_mnemonic(give if self._shared else f"Decide {them}…"))
         self.decide.setVisible(len(decided) > 1 or decided == {()})
 
     def _names(self, genres: tuple[str, ...]) -> str:
@@ -72,7 +81,3 @@ class SameMusic(QWidget):
         elif self._piece:
             which = f"the {counted(len(self._all), 'piece')} that are “{self._piece.title}”"
             SetGenreDialog(self.window(), self._session, self._all, which).open()
-
-
-def _on_button(text: str) -> str:
-    return text.replace("&", "&&")
