@@ -9,6 +9,7 @@ import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.results import record
@@ -21,8 +22,10 @@ LARGE_FILES = 40
 LARGE_BYTES = 30 << 20
 GENRES = ("Bop", "Soul", "Folk")
 
+Seconds = tuple[float, float]  # by the clock, and of processor time
 
-def genredesk(folder):
+
+def genredesk(folder: Path) -> Iterator[tuple[Seconds, Seconds, Seconds]]:
     """The seconds of deciding every file, of the write, and of its undo."""
     command = [TOOLS / "genredesk", "--library", folder / "genredesk.db"]
     timed(*command, "scan", folder / "music")
@@ -31,7 +34,7 @@ def genredesk(folder):
         yield tag, timed(*command, "write", "--mode", "replace"), timed(*command, "undo")
 
 
-def beets(folder):
+def beets(folder: Path) -> Iterator[Seconds]:
     os.environ["BEETSDIR"] = str(folder)
     (folder / "config.yaml").write_text("import:\n  duplicate_action: keep\n")
     shutil.copytree(folder / "music", folder / "theirs")
@@ -40,13 +43,15 @@ def beets(folder):
         yield timed(BEET, "modify", "-y", "-w", "-M", f"genres={genre}")
 
 
-def copying(folder):
+def copying(folder: Path) -> Iterator[Seconds]:
     for _ in GENRES:
         shutil.rmtree(folder / "copy", ignore_errors=True)
         yield timed("sh", "-c", 'cp -r "$0/music" "$0/copy" && sync', folder)
 
 
-def compare(work, folder, peer):
+def compare(
+    work: str, folder: Path, peer: Callable[[Path], Iterator[Seconds]]
+) -> Iterator[tuple[str, ...]]:
     runs = list(zip(genredesk(folder), peer(folder), strict=True))
     for place, measure in enumerate(["clock", "processor"]):
         tag, write, undo = (min(ours[step][place] for ours, _ in runs) for step in range(3))
@@ -56,7 +61,7 @@ def compare(work, folder, peer):
         yield work, peer.__name__, measure, *seconds, *ratios
 
 
-def main(corpora, scratch):
+def main(corpora: Path, scratch: Path) -> None:
     compile_source()
     samples = corpora / "formats" / "audio" / "mediafile"
     with tempfile.TemporaryDirectory(dir=scratch) as folder:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from genredesk.context.evidence import Labels
 from genredesk.context.words import concert_music
-from genredesk.names.lookup import Match, in_credit, in_heading, in_label, name_key
+from genredesk.names.lookup import Match, artist_key, in_credit, in_heading, in_label
 from genredesk.names.table import WELL_KNOWN, Shares, Standing
 from genredesk.taxonomy.tree import bundled_taxonomy
 
@@ -32,7 +32,7 @@ def credited(labels: Labels) -> list[Credited]:
         one.entry.standing == Standing.MASTER for one in performers
     ):
         named = [Credited(one, one.entry.nodes) for one in _named_elsewhere(labels)]
-        if name_key(labels.performer):  # a folder may hold another's tribute or guests
+        if artist_key(labels.performer):  # a folder may hold another's tribute or guests
             named = [one for one in named if one.gives_period]
         composers = named or composers
     if any(one.gives_period and _is_clear(one.match) for one in composers):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from genredesk.context.evidence import Labels
 from genredesk.folding import fold, folded_words
-from genredesk.names.lookup import in_label, name_key
+from genredesk.names.lookup import artist_key, in_label
 from genredesk.paths import RESOURCES
 from genredesk.taxonomy.genre_state import GenreState
 from genredesk.taxonomy.spellings import genres_meant, slug_named
@@ -32,7 +32,7 @@ def in_folders(labels: Labels, state: GenreState) -> Stated | None:
     for folder in labels.folders:
         if slug := _in_folder(folder, state):
             own = labels.album, labels.performer, labels.album_artist
-            if name_key(folder) not in map(name_key, own):
+            if artist_key(folder) not in map(artist_key, own):
                 return Stated(slug, folder)
     return None
 

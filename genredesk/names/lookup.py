@@ -45,7 +45,7 @@ class Match(NamedTuple):
 
 
 @lru_cache(maxsize=_CACHED)
-def name_key(text: str) -> str:
+def artist_key(text: str) -> str:
     """One key for all spellings of a name, and "" for a text that names nobody.
 
     "J.S. Bach", "Bach, Johann Sebastian (1685-1750)" and "Bach" share one.

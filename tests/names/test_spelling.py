@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genredesk.names.lookup import name_key
+from genredesk.names.lookup import artist_key
 
 
 @pytest.mark.parametrize(
@@ -21,14 +21,14 @@ from genredesk.names.lookup import name_key
     ],
 )
 def test_the_spellings_of_a_name_share_a_key(spellings):
-    (key,) = {name_key(text) for text in spellings}
+    (key,) = {artist_key(text) for text in spellings}
     assert key
 
 
 def test_different_names_keep_different_keys():
     names = ["James Taylor", "Taylor James", "Hank Williams", "Hank Williams Jr", "The The"]
     names += ["The 1975", "이하이", "Кино", "लता मंगेशकर", "blink-182"]
-    keys = {name_key(text) for text in names}
+    keys = {artist_key(text) for text in names}
     assert len(keys - {""}) == len(names)
 
 
@@ -36,12 +36,12 @@ def test_different_names_keep_different_keys():
     "text", ["", "Various Artists", "V.A.", "Trad.", "Traditional", "<unknown>", "Anon.", "?"]
 )
 def test_a_placeholder_names_nobody(text):
-    assert name_key(text) == ""
+    assert artist_key(text) == ""
 
 
 @given(st.text(st.characters()))
 def test_any_text_gives_a_key_that_can_be_stored(text):
-    assert b"\0" not in name_key(text).encode()
+    assert b"\0" not in artist_key(text).encode()
 
 
 @pytest.mark.parametrize(
@@ -49,4 +49,4 @@ def test_any_text_gives_a_key_that_can_be_stored(text):
     ["Origin unknown", "Trad. Irish", "Irish traditional", "Anon. (16th c.)", "Public domain"],
 )
 def test_words_that_stand_for_a_credit_name_nobody(text):
-    assert name_key(text) == ""
+    assert artist_key(text) == ""

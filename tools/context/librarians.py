@@ -21,7 +21,7 @@ from genredesk.library.catalogue.scan_results import FileReading, PieceReading, 
 from genredesk.library.db.connection import Library
 from genredesk.library.predictions import suggestions
 from genredesk.models.prediction import Prediction
-from genredesk.names.lookup import in_credit, name_key
+from genredesk.names.lookup import artist_key, in_credit
 from genredesk.names.table import Standing
 from genredesk.stored_paths import absolute
 from genredesk.taxonomy.spellings import genres_meant
@@ -90,7 +90,7 @@ def read_tracks(corpora: Path, corpus: str, predictions: Predictions) -> list[Tr
 def anonymous(track: Track) -> Track:
     """With no title, and under a name that no table knows, so that its artist is still pooled."""
     name = track.performer or track.composer
-    unknown = name and f"zz{zlib.crc32(name_key(name).encode())}"
+    unknown = name and f"zz{zlib.crc32(artist_key(name).encode())}"
     return replace(track, performer=unknown, composer="", title="")
 
 

@@ -55,12 +55,12 @@ def training_set(tracks: Sequence[Track], neighbours: dict[str, dict[str, float]
     spoiler = _Spoiler(tracks, neighbours, generator)
     classes = {(one.collection, family_of(one.labels[0], TAXONOMY)) for one in tracks}
     # A label that came from the name can still measure content, if the name is hidden.
-    named = [one if _judges_name(one, classes) else anonymous(one) for one in tracks]
+    named = [one if _can_measure_name(one, classes) else anonymous(one) for one in tracks]
     heard = [one for one in named if one.content]
     unheard = [
         replace(one, content={})
         for one in tracks
-        if _judges_name(one, classes) and one.collection not in UNSIGNED
+        if _can_measure_name(one, classes) and one.collection not in UNSIGNED
     ]
     # Scores are plentiful, and half of their groups are enough.
     heard = [one for one in heard if not one.is_score or sum(one.group.encode()) % 2]
@@ -73,7 +73,7 @@ def training_set(tracks: Sequence[Track], neighbours: dict[str, dict[str, float]
     ]
 
 
-def _judges_name(track: Track, classes: set[tuple[str, str]]) -> bool:
+def _can_measure_name(track: Track, classes: set[tuple[str, str]]) -> bool:
     """A collection with no class for soul must file a soul singer elsewhere, which is no error."""
     return is_independent(track) and all(
         (track.collection, family_of(entry.nodes[0][0], TAXONOMY)) in classes
@@ -114,18 +114,18 @@ def _artist(track: Track) -> str:
 def _in_albums(tracks: Sequence[Track], generator: random.Random) -> list[Track]:
     """An artist's pieces make albums. Lone pieces make compilations, half of them of one genre."""
     sizes = Counter(map(_artist, tracks))
-    shelves: dict[object, list[Track]] = defaultdict(list)
+    pools: dict[object, list[Track]] = defaultdict(list)
     for one in tracks:
         if sizes[_artist(one)] > 1 and (one.performer or one.composer):
-            shelves[_artist(one)].append(one)
+            pools[_artist(one)].append(one)
         else:
             genre = generator.random() < 0.5 and family_of(one.labels[0], TAXONOMY)
-            shelves[one.is_score, genre].append(one)
+            pools[one.is_score, genre].append(one)
     numbers, filed = count(), []
-    for shelf in shelves.values():
-        for start in range(0, len(shelf), ALBUM_TRACKS):
+    for pool in pools.values():
+        for start in range(0, len(pool), ALBUM_TRACKS):
             album = f"Record {next(numbers)}" if generator.random() < 0.6 else ""
-            filed += [replace(one, album=album) for one in shelf[start : start + ALBUM_TRACKS]]
+            filed += [replace(one, album=album) for one in pool[start : start + ALBUM_TRACKS]]
     return filed
 
 

@@ -7,7 +7,7 @@ from genredesk.library.catalogue import albums
 from genredesk.library.db.values import IN_IDS, Ids, id_list
 from genredesk.library.fields import changes
 from genredesk.library.fields.registry import CREDITS
-from genredesk.names.lookup import name_key
+from genredesk.names.lookup import artist_key
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -24,7 +24,7 @@ def assign(db: "Database", ids: Ids) -> None:
 
     @cache
     def artist_id(name: str) -> int | None:
-        if not name or not (key := name_key(name)):
+        if not name or not (key := artist_key(name)):
             return None
         db.execute("INSERT OR IGNORE INTO artists (key, name) VALUES (?, ?)", [key, name])
         return int(db.execute("SELECT id FROM artists WHERE key = ?", [key]).fetchone()[0])

@@ -96,13 +96,13 @@ class Credit(Text):
         return value[1:]
 
     def condition(self, name: str, text: str, bind: Bind) -> str:
-        from genredesk.names.lookup import name_key  # it opens the table of names
+        from genredesk.names.lookup import artist_key  # it opens the table of names
 
         whole = text.removeprefix("=")
         if whole == text and " " not in text:
             return super().condition(name, text, bind)
         same = f"+p.{name}_id IS (SELECT coalesce(max(id), 0) FROM artists WHERE key = {{}})"
-        same = same.format(bind(name_key(whole)))
+        same = same.format(bind(artist_key(whole)))
         return f"{same} OR {super().condition(name, text, bind)}" if whole == text else same
 
 
