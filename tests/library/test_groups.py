@@ -77,6 +77,13 @@ def test_some_pieces_of_an_artist_decide_nothing_for_the_rest(library):
     assert (stock.titles(library, "list:inherited"), decided(library)) == ([], {"a": "rock"})
 
 
+def test_a_few_pieces_of_a_group_decide_nothing_for_the_rest(library):
+    add(library, "abc", artist="Zed Quill")
+    [group] = review_groups(library)
+    tag(library, f"{group.query} title:a", "rock")
+    assert (stock.titles(library, "list:inherited"), decided(library)) == ([], {"a": "rock"})
+
+
 def test_a_piece_that_is_split_off_stands_alone(library):
     odd, *_ = add(library, "abc", artist="Zed Quill", album="First")
     group_decisions.split_off(library, [odd])

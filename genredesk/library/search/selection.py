@@ -31,7 +31,11 @@ def select(library: Library, query: str) -> Selection:
                 one.value for one in parse(query) if one.is_excluded and one.field == "album_id"
             ]
             albums = [int(album) for value in left_out for album in value.split(",")]
-            return Selection(ids, scope, [] if scope == DecisionScope.PIECE else [id], albums)
+            others = f" ^album_id:{','.join(left_out)}" if left_out else ""
+            size = len(browse.find(library, f"group:{scope}-{id}{others}"))
+            if scope == DecisionScope.PIECE or 2 * len(ids) < size:
+                return Selection(ids)  # a few pieces do not speak for the rest
+            return Selection(ids, scope, [id], albums)
     fields = {term.field.lower().removesuffix("_id") for term in terms}
     if not fields or not fields <= {"album", "artist"}:
         return Selection(ids)
