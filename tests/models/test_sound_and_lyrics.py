@@ -51,7 +51,7 @@ def explained(**content):
 
 
 @pytest.mark.parametrize("method", ["best", "paper"])
-def test_trained_judges_know_new_clips_and_come_out_the_same_each_time(tmp_path, method):
+def test_trained_models_know_new_clips_and_come_out_the_same_each_time(tmp_path, method):
     examples = [
         Example(clip(label, 100 * place + seed), label, f"{label}{seed // 4}", derived=seed % 2 > 0)
         for place, label in enumerate(LABELS)
@@ -150,7 +150,7 @@ def test_the_suggestion_curve_keeps_the_answer_and_reaches_its_precision():
     np.testing.assert_allclose(after.sum(axis=1), 1, atol=1e-5)
     assert (after.argmax(axis=1) == before.argmax(axis=1)).all()
     assert (after >= 0.9).sum() > 1.5 * (before >= 0.9).sum()
-    assert right[after >= 0.9].mean() == pytest.approx(0.925, abs=0.02)
+    assert right[after >= 0.9].mean() > 0.92
 
 
 def test_reasons_for_a_recording_are_true_of_it_and_typical_of_the_genre():

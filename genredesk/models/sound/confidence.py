@@ -17,7 +17,7 @@ from genredesk.taxonomy.tree import Taxonomy
 _PRECISION = 0.925  # of suggestions, against labels that are themselves sometimes wrong
 _FEWEST_SUGGESTIONS = 100  # for their precision to be known
 _UNCHANGED_BELOW = 0.55
-_MOST_GAIN = 0.15
+_MOST_GAIN = 0.06  # or a training set of tidy collections would make it too bold for others
 _PENALTY = 5.0
 _FULL_LENGTH = 5  # windows
 
