@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @output.json_option
 @click.pass_context
 def genres_command(context: click.Context, as_json: bool) -> None:
-    """Show or change the library's genres, and what its genre tags mean."""
+    """Show or change the genres, and what genre tags mean."""
     if context.invoked_subcommand:
         return
     from genredesk.library.labels import genres

@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from genredesk.cli.main import cli
+from genredesk.paths import RESOURCES
 from tests.jobs.scanning import abc, tune
 from tests.readers.one_tune import midi
 
@@ -61,7 +62,7 @@ def test_classify_explains_and_knows_the_papers_method():
     tune(Path("a.abc"))
     assert lines("classify", "a.abc", "--explain")[0]["reasons"]
     assert lines("classify", "a.abc", "--method", "paper") != lines("classify", "a.abc")
-    assert "votes" in run("classify", "a.abc", "--explain").stdout
+    assert "votes" in run("classify", str(RESOURCES / "samples"), "--explain").stdout
 
 
 def test_neither_commands_nor_workers_import_qt_and_workers_open_no_library():

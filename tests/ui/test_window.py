@@ -63,7 +63,7 @@ def test_the_samples_are_heard_in_their_domains_and_explained(driver):
 def test_the_afternoon_by_keyboard(driver, tmp_path, monkeypatch):
     folder = shutil.copytree(SAMPLES, tmp_path / "music")
     untagged = recording(folder / "a.flac", title="Hum", pitch=220)
-    tagged = recording(folder / "b.mp3", "Gospel", title="Hymn", pitch=330)
+    tagged = recording(folder / "b.mp3", "Shelf B", title="Hymn", pitch=330)
     monkeypatch.setattr("genredesk.ui.window.pick_folder", lambda *_: folder)
     window = driver.open().window
 
@@ -93,14 +93,14 @@ def test_the_afternoon_by_keyboard(driver, tmp_path, monkeypatch):
     assert driver.dialog.outcome.text() == "1 file will change"
     driver.press("Alt+A")
     driver.wait_until(lambda: driver.dialog.outcome.text() == "2 files will change")
-    assert driver.dialog.files.model().index(1, 2).data() == "Gospel; Reggae"
+    assert driver.dialog.files.model().index(1, 2).data() == "Shelf B; Reggae"
     assert genres_in(untagged) == []
     driver.press("Return")
-    assert (genres_in(untagged), genres_in(tagged)) == (["Reggae"], ["Gospel", "Reggae"])
+    assert (genres_in(untagged), genres_in(tagged)) == (["Reggae"], ["Shelf B", "Reggae"])
     assert window.session.counts.lists[SmartList.UNWRITTEN] == 0
 
     driver.reopen().press("Ctrl+Z")
-    assert (genres_in(untagged), genres_in(tagged)) == ([], ["Gospel"])
+    assert (genres_in(untagged), genres_in(tagged)) == ([], ["Shelf B"])
     assert driver.window.session.counts.lists[SmartList.UNWRITTEN] == 2
     assert all(file.read_bytes() == content for file, content in scores.items())
 
