@@ -1,5 +1,6 @@
 import csv
 
+import pytest
 from PySide6.QtWidgets import QPlainTextEdit
 
 from genredesk.features.sound import encoder_install
@@ -50,6 +51,8 @@ def test_removing_asks_first_and_is_undone(stocked):
     assert len(stocked.column("Title")) == 5 and not stocked.window.is_empty
 
 
+# A line edit acts on Enter and passes it on, which QTest remarks on.
+@pytest.mark.qt_log_ignore("^Keyboard event not accepted", extend=True)
 def test_genres_are_added_renamed_and_merged(stocked):
     stocked.press("Ctrl+Shift+G")
     manager = stocked.dialog

@@ -31,7 +31,7 @@ def test_a_dropped_folder_is_classified_and_an_edit_outlives_the_window(driver, 
     driver.select("Overdue Notice")
     driver.press("Return")
     driver.type("Bop; Jam session")
-    driver.press("Return")
+    driver.press("Return", "Alt+A")
     driver.window.pane.editor.tags.setFocus()
     driver.type("gig book")
     driver.reopen()
