@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from genredesk.cli import output
+from genredesk.cli.support import output
 from genredesk.paths import display_path
 from genredesk.wording import percent
 

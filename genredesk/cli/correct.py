@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from genredesk.cli import output
-from genredesk.cli.opening import opened
+from genredesk.cli.support import output
+from genredesk.cli.support.opening import opened
 from genredesk.errors import GenreDeskError
 from genredesk.library.fields.registry import CORRECTABLE, FIELDS
 from genredesk.wording import counted

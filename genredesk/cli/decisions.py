@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from genredesk.cli import output
-from genredesk.cli.opening import opened, refresh_suggestions
-from genredesk.cli.queries import as_query
 from genredesk.cli.scan import scan
+from genredesk.cli.support import output
+from genredesk.cli.support.opening import opened, refresh_suggestions
+from genredesk.cli.support.queries import as_query
 from genredesk.paths import display_path
 from genredesk.wording import counted, kept_words, left_for_review
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from genredesk.cli import output
-from genredesk.cli.opening import opened
+from genredesk.cli.support import output
+from genredesk.cli.support.opening import opened
 from genredesk.errors import GenreDeskError
 from genredesk.paths import display_path
 

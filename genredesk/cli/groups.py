@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from genredesk.cli import output
-from genredesk.cli.opening import opened, refresh_suggestions
+from genredesk.cli.support import output
+from genredesk.cli.support.opening import opened, refresh_suggestions
 from genredesk.wording import counted, percent
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from genredesk.cli import output
-from genredesk.cli.opening import opened
+from genredesk.cli.support import output
+from genredesk.cli.support.opening import opened
 
 if TYPE_CHECKING:
     from genredesk.library.db.history import Batch

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from genredesk.cli import output
-from genredesk.cli.opening import opened, refresh_suggestions
+from genredesk.cli.support import output
+from genredesk.cli.support.opening import opened, refresh_suggestions
 from genredesk.wording import percent
 
 if TYPE_CHECKING:

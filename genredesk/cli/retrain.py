@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from genredesk.cli import output
-from genredesk.cli.opening import opened
-from genredesk.cli.queries import as_query
+from genredesk.cli.support import output
+from genredesk.cli.support.opening import opened
+from genredesk.cli.support.queries import as_query
 from genredesk.errors import GenreDeskError
 from genredesk.paths import display_path
 from genredesk.wording import counted, percent

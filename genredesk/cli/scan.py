@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from genredesk.cli import output
-from genredesk.cli.opening import opened
+from genredesk.cli.support import output
+from genredesk.cli.support.opening import opened
 from genredesk.paths import display_path
 from genredesk.wording import counted
 

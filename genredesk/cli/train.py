@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from genredesk.cli.output import (
+from genredesk.cli.support.output import (
     jobs_option,
     json_option,
     progress_bar,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from genredesk.cli import output
+from genredesk.cli.support import output
 from genredesk.errors import GenreDeskError, UnreadableError
 from genredesk.paths import display_path
 

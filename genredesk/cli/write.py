@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from genredesk.cli import output
-from genredesk.cli.opening import opened
-from genredesk.cli.terminal import has_person
+from genredesk.cli.support import output
+from genredesk.cli.support.opening import opened
+from genredesk.cli.support.terminal import has_person
 from genredesk.paths import display_path
 from genredesk.wording import counted
 

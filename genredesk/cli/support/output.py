@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from genredesk.cli.queries import as_query
-from genredesk.cli.terminal import has_person
+from genredesk.cli.support.queries import as_query
+from genredesk.cli.support.terminal import has_person
 from genredesk.paths import display_path
 from genredesk.wording import counted as counted
 

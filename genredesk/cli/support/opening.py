@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from genredesk.cli import output
+from genredesk.cli.support import output
 
 if TYPE_CHECKING:
     from genredesk.library.db.connection import Library

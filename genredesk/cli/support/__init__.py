@@ -1,0 +1,1 @@
+"""What the commands share: output, questions, queries, and opening the library."""
