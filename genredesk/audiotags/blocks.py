@@ -69,6 +69,7 @@ _ASF_ENCRYPTION = (
     UUID("2211B3FB-BD23-11D2-B4B7-00A0C955FC6E").bytes_le,
     UUID("298AE614-2622-4C17-B935-DAE07EE9289C").bytes_le,
 )
+_SHORTEST_TRACK = 4  # seconds, on a CD
 
 Fields = dict[str, list[Any]]  # by the format's own key, in lower case
 
@@ -143,6 +144,8 @@ def _cue_sheet(audio: Any) -> str:
         for index in track.indexes
         if index.index_number == 1 and not track.type
     ]
+    if not frames or audio.info.length < _SHORTEST_TRACK * len(frames):
+        return ""  # marks in a short sound, and no disc
     return "".join(f"TRACK 1 AUDIO\nINDEX 1 {n // 4500}:{n // 75 % 60}:{n % 75}\n" for n in frames)
 
 
