@@ -17,6 +17,7 @@ from genredesk.array_types import Floats, Indices, Mask
 from genredesk.models.ensemble import Ensemble
 from genredesk.models.examples import Example, assign_folds, split
 from genredesk.models.media import MEDIA
+from genredesk.models.members.network import NetworkMember
 from genredesk.models.personal.layer import Layer
 from genredesk.models.personal.learning import Labelled, learn
 from genredesk.models.reference_set import Embeddings, ReferenceSet
@@ -153,4 +154,10 @@ class Stages:
 
 
 def _ensemble(medium: str) -> Ensemble:
-    return MEDIA[medium].code().ensemble()
+    """With less training than the bundled one has, since a dozen are needed."""
+    ensemble = MEDIA[medium].code().ensemble()
+    ensemble.group_folds, ensemble.source_folds = 3, 0
+    for member in ensemble.members.values():
+        if isinstance(member, NetworkMember):
+            member.epochs, member.networks = min(member.epochs, 12), 1
+    return ensemble

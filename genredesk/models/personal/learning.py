@@ -13,18 +13,21 @@ from genredesk.array_types import Floats
 from genredesk.models.numeric import softmax
 from genredesk.models.personal.layer import Layer, PersonalStacker, StackerInputs, log_odds
 from genredesk.models.personal.local_regression import Decided, regress
+from genredesk.models.personal.report import ENOUGH_GROUPS
 from genredesk.models.prediction import DEFAULT_THRESHOLD
 from genredesk.models.reference_set import Embeddings, ReferenceSet
 from genredesk.taxonomy.genre_state import GenreState
 
-FORGETTING = 0.022  # the balanced accuracy on the reference set that teaching one genre may cost
+# The balanced accuracy on the reference set that teaching one genre may cost.
+_KNOWN_FORGETTING = 0.022
+_NOVEL_FORGETTING = 0.035
 
 # A Gaussian prior on the stacker's weights.
 _PRIOR_MEAN = np.array([0, 2.5, 0.6])
 _PRIOR_DEVIATION = np.array([0.15, 1.5, 0.4])
 _LEAST_GAIN = 0.7  # log odds; see PersonalStacker.most_gain
 _REFERENCE_WEIGHT = 10  # all of its rows together, in decisions, as negative examples
-_NOVEL_PRIOR = 4.0  # someone who adds a genre has this much more of it than of the average class
+_NOVEL_PRIOR = 0.4  # the weight of its examples against all others, where a threshold is chosen
 _NOVEL_SLOPE = 0.4
 _OFFSETS = np.linspace(-16, 2, 181)
 
@@ -135,7 +138,7 @@ def _fit_known(
         lost = before - rehearsal.right(stacker.known_log_probabilities(inputs))
         # What a taught genre gains excuses no other's loss.
         forgotten = rehearsal.balanced @ np.where(is_taught, lost.clip(0), lost)
-        if forgotten.max() <= FORGETTING * np.exp(entropy):
+        if forgotten.max() <= _KNOWN_FORGETTING * np.exp(entropy):
             break
 
 
@@ -155,9 +158,11 @@ def _fit_novel(
         logits = scores + _OFFSETS[:, None]
         missed = np.average(np.logaddexp(0, -logits[:, count + examples]), 1, shares[examples])
         claimed = np.average(np.logaddexp(0, logits), 1, negatives)
-        likeliest = (missed * _NOVEL_PRIOR / known + claimed).argmin()
+        # Left out, a lone album scores as nothing, and must not lower the threshold to that.
+        groups = len({decided.groups[row] for row in examples.tolist()})
+        likeliest = (missed * _NOVEL_PRIOR * min(groups / ENOUGH_GROUPS, 1) + claimed).argmin()
         forgotten = ((logits > best)[:, :count] @ at_stake.T).max(axis=1)
-        is_affordable = forgotten <= FORGETTING / np.sqrt(targets.shape[1])
+        is_affordable = forgotten <= _NOVEL_FORGETTING / np.sqrt(targets.shape[1])
         offset = _OFFSETS[min(likeliest, np.flatnonzero(is_affordable).max(initial=0))]
         stacker.offsets[column] = offset
 
@@ -167,6 +172,4 @@ def _fit_novel(
         needed = (log_odds(np.array(DEFAULT_THRESHOLD)) - best) / margins
         stacker.slopes[column] = min(_NOVEL_SLOPE, np.median(needed[count + examples]))
         # Laplace's rule of succession, with each album or artist as one observation.
-        stacker.ceilings[column] = np.log(
-            1 + len({decided.groups[row] for row in examples.tolist()})
-        )
+        stacker.ceilings[column] = np.log(1 + groups)
