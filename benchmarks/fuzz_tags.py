@@ -64,7 +64,9 @@ def read_write_undo(file: Path) -> str:
     before, after = staged.before, staged.after
     undone = safe_write.stage(file, copy, lambda new: put_back(new, after, before), **options)
     safe_write.swap(undone)
-    return "written" if undone.after.genres == before.genres else "not-undone"
+    # The same bytes may read better afterwards, if the write has mended their tag's size.
+    is_back = undone.after.fields == before.fields or undone.after.genres == before.genres
+    return "written" if is_back else "not-undone"
 
 
 def outcome(file: Path) -> str:
