@@ -43,7 +43,7 @@ EIGHT = ("blues", "country", "disco", "hiphop", "metal", "pop", "reggae", "rock"
 COPIES = {
     "128k.mp3": ("as 128 kbit/s MP3", "-ar 44100 -b:a 128k"),
     "24k.opus": ("as 24 kbit/s Opus", "-ar 16000 -b:a 24k -compression_level 2"),
-    "quiet.wav": ("12 dB quieter, after ten seconds of silence", "-af volume=-12dB,adelay=10000"),
+    "quiet.wav": ("12 dB quieter, after 10 s of silence", "-af volume=-12dB,adelay=10000:all=1"),
     "8k.wav": ("at 8 kHz", "-ar 8000"),
 }
 
