@@ -38,9 +38,8 @@ class Evidence(NamedTuple):
     album: Related = Related()
     artist: Related = Related()
     inherited: tuple[str, ...] = ()  # the person's decision on its whole album or artist
-    answers: tuple[
-        str, ...
-    ] = ()  # those that its content was judged among; `EvidenceBatch` sets them
+    # The nodes that its content was judged among, as `EvidenceBatch` finds them.
+    answers: tuple[str, ...] = ()
 
 
 class Claim(NamedTuple):

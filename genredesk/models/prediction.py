@@ -89,11 +89,12 @@ class Prediction:
                 genre = taxonomy.genre_of(slug)
                 probabilities[genre] = probabilities.get(genre, 0) + probability
         outside = taxonomy.unlisted
-        listed = [slug for slug in probabilities if slug not in outside]
+        listed = {slug: p for slug, p in probabilities.items() if slug not in outside}
         if not listed:  # the model has been taught nothing of the house list
-            listed = [next((s for s in taxonomy.domains if s not in outside), min(by_node))]
-        genre = max(listed, key=lambda slug: probabilities.get(slug, 0))
-        domain = max(map(taxonomy.domain_of, listed), key=lambda slug: totals.get(slug, 0))
+            listed = {next((s for s in taxonomy.domains if s not in outside), min(by_node)): 0.0}
+        genre = max(listed, key=listed.__getitem__)
+        domains = dict.fromkeys(map(taxonomy.domain_of, listed))
+        domain = max(domains, key=lambda slug: totals.get(slug, 0))
         within = (s for s in styles if taxonomy.genre_of(s) == genre and s not in outside)
         style = max(within, key=styles.__getitem__, default=None)
         return cls(
