@@ -1,13 +1,12 @@
 """Plays the librarian: how much one `accept` settles, how rightly, and what review costs.
 
-    python -m benchmarks.librarian CORPORA HELD_OUT.jsonl... [--bundled]
+    python -m benchmarks.librarian CORPORA HELD_OUT.jsonl... [--by-source FILE] [--bundled]
 
 The content comes from models that never heard the artist (see tools/context/librarians.py). The
 context's weights are fitted twice, each time without half of the artists, who are then tested.
 `--bundled` takes the bundled weights instead, which saw them, and records nothing.
 """
 
-import argparse
 import csv
 import random
 import zlib
@@ -28,7 +27,7 @@ from genredesk.library.search.browse import Row
 from genredesk.taxonomy.spellings import genres_meant
 from genredesk.training.metrics import calibration_error
 from tools.context import librarians
-from tools.context.fit_weights import fit, labelled_tracks
+from tools.context.fit_weights import arguments, fit, labelled_tracks
 from tools.context.librarians import TAXONOMY, Track, library_of
 
 WRONG_TAGS = 0.1
@@ -178,14 +177,12 @@ def measure(
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path)
-    parser.add_argument("held_out", type=Path, nargs="+")
+    parser = arguments(__doc__)
     parser.add_argument("--bundled", action="store_true")
     options = parser.parse_args()
     fitted = [bundled_weights()]
     if not options.bundled:
-        every = labelled_tracks(options.corpora, options.held_out)
+        every = labelled_tracks(options.corpora, options.held_out, options.by_source)
         fitted = [fit([one for one in every if half_of(one) != half]) for half in (0, 1)]
     for name, lines in measure(options.corpora, options.held_out, fitted).items():
         headings = HEADINGS if name == "librarian" else ("measure", "result")

@@ -163,7 +163,8 @@ def test_a_track_decided_in_the_pane_leaves_its_card(album, library):
     album.window.pane.editor.genres.setFocus()
     album.type("regg")
     album.press("Return")
-    album.press("1")
+    album.type("soul")  # the decision may have changed the card's first guess
+    album.press("Return")
     assert genres(library) == {"A": "reggae", "B": "soul", "C": "soul"}
 
 

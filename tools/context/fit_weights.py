@@ -1,6 +1,6 @@
 """Fits the weights of the context model, by penalised maximum likelihood.
 
-    python -m tools.context.fit_weights CORPORA HELD_OUT.jsonl...
+    python -m tools.context.fit_weights CORPORA HELD_OUT.jsonl... [--by-source FILE]
 
 `librarians` describes the files of held-out predictions, and `scenarios` the training set.
 """
@@ -232,16 +232,34 @@ def _neighbours() -> dict[str, dict[str, float]]:
     }
 
 
-def labelled_tracks(corpora: Path, held_out: Sequence[Path]) -> list[Track]:
+def labelled_tracks(
+    corpora: Path, held_out: Sequence[Path], by_source: Sequence[Path]
+) -> list[Track]:
+    """Half of the groups take their content from `by_source`, as in a stranger's library."""
     predictions = librarians.read_predictions(held_out)
-    names = *librarians.RECORDINGS, *librarians.SCORES
-    return [one for name in names for one in librarians.read_tracks(corpora, name, predictions)]
+    strangers = predictions | librarians.read_predictions(by_source)
+    tracks = []
+    for name in *librarians.RECORDINGS, *librarians.SCORES:
+        both = (librarians.read_tracks(corpora, name, some) for some in (predictions, strangers))
+        tracks += [pair[len(pair[0].group) % 2] for pair in zip(*both, strict=True)]
+    return tracks
+
+
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("held_out", type=Path, nargs="+")
+    parser.add_argument(
+        "--by-source",
+        type=Path,
+        action="append",
+        default=[],
+        help="predictions of models that never saw the piece's whole collection, to fit on",
+    )
+    return parser
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path)
-    parser.add_argument("held_out", type=Path, nargs="+")
-    options = parser.parse_args()
-    result = fit(labelled_tracks(options.corpora, options.held_out))
+    options = arguments(__doc__).parse_args()
+    result = fit(labelled_tracks(options.corpora, options.held_out, options.by_source))
     WEIGHTS.write_text(json.dumps(asdict(result), indent=1) + "\n", encoding="utf-8")
