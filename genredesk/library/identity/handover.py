@@ -24,6 +24,7 @@ from genredesk.stored_paths import SEPARATOR
 _BY_A_PERSON = 2  # the least authority that a person's decision has
 _DECISION = ", ".join(JOURNALLED["decisions"])
 _JOURNAL = ", ".join(f"{s}_{column}" for s in ("old", "new") for column in JOURNALLED["decisions"])
+_ANY_BATCH = "batch_id IN (SELECT id FROM batches)"  # a journal's index begins with the batch
 _HAS_DECISION = "EXISTS (SELECT 1 FROM decisions d WHERE d.id = p.id AND genres || words > '')"
 
 # Its file is there, but no music can be read from it, as when a book's last tune was cut out.
@@ -103,8 +104,9 @@ def take_back(library: Library, id: int, *, is_same_file: bool) -> None:
         "SELECT successor, batch_id, before FROM handovers WHERE id = ?", [id]
     )
     library.execute("DELETE FROM handovers WHERE id = ?", [id])
+    later = "batch_id IN (SELECT id FROM batches WHERE id > ?)"
     is_used = any(
-        library.value(f"SELECT 1 FROM {table} WHERE batch_id > ? AND id = ?", [batch_id, successor])
+        library.value(f"SELECT 1 FROM {table} WHERE {later} AND id = ?", [batch_id, successor])
         for table in ("decisions_journal", "writes_journal")
     )
     if before and is_same_file and not is_used:
@@ -226,8 +228,8 @@ def _decision(library: Library, id: int) -> dict[str, str]:
 
 
 def _journal(library: Library, id: int) -> list[list[object]]:
-    sql = f"SELECT batch_id, {_JOURNAL} FROM decisions_journal WHERE id = ? ORDER BY batch_id"
-    return [list(row) for row in library.rows(sql, [id])]
+    sql = f"SELECT batch_id, {_JOURNAL} FROM decisions_journal WHERE {_ANY_BATCH} AND id = ?"
+    return [list(row) for row in library.rows(f"{sql} ORDER BY batch_id", [id])]
 
 
 def _set_decision(
@@ -235,7 +237,7 @@ def _set_decision(
 ) -> None:
     settings = ", ".join(f"{column} = :{column}" for column in decision)
     library.execute(f"UPDATE decisions SET {settings} WHERE id = :id", decision | {"id": id})
-    library.execute("DELETE FROM decisions_journal WHERE id = ?", [id])
+    library.execute(f"DELETE FROM decisions_journal WHERE {_ANY_BATCH} AND id = ?", [id])
     marks = ", ".join("?" * (2 + 2 * len(decision)))
     library.execute_many(
         f"INSERT INTO decisions_journal (id, batch_id, {_JOURNAL}) VALUES ({marks})",
@@ -261,9 +263,9 @@ def _keep_written(library: Library, lost: int, successor: int) -> None:
     A suggestion that was written is no evidence there either.
     """
     library.execute(
-        "UPDATE OR IGNORE writes_journal SET id = ?1 WHERE id = ?2 AND (SELECT music_hash,"
-        " file_genres FROM pieces WHERE id = ?1) = (SELECT music_hash, file_genres FROM pieces"
-        " WHERE id = ?2)",
+        f"UPDATE OR IGNORE writes_journal SET id = ?1 WHERE {_ANY_BATCH} AND id = ?2"
+        " AND (SELECT music_hash, file_genres FROM pieces WHERE id = ?1)"
+        " = (SELECT music_hash, file_genres FROM pieces WHERE id = ?2)",
         [successor, lost],
     )
     library.execute(
