@@ -17,6 +17,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from benchmarks.results import record
 from benchmarks.timing import compile_source
 
 # The whole command, ended as the first cell is painted.
@@ -29,14 +30,13 @@ main()
 """
 
 
+ROWS: list[list[str]] = []
+
+
 def report(what: str, seconds: list[float], target: float) -> None:
-    figures = f"median {statistics.median(seconds) * 1000:6.0f}  worst {max(seconds) * 1000:6.0f}"
-    print(f"{what:<38} {figures}  target {target * 1000:5.0f} ms", flush=True)
-
-
-def report_turns(what: str, gaps: list[float]) -> None:
-    report(what, gaps, 0.05)
-    print(f"  turns over 50 ms: {sum(gap > 0.05 for gap in gaps)} of {len(gaps):,}")
+    figures = statistics.median(seconds), max(seconds), target
+    ROWS.append([what, *(f"{figure * 1000:,.0f} ms" for figure in figures)])
+    print(*ROWS[-1], flush=True)
 
 
 def copy_of_library(scratch: Path, count: int) -> Path:
@@ -164,14 +164,14 @@ class Bench:
         seconds, gaps = time.perf_counter() - started, list(self.gaps)
         print(f"scanned {len(table.pieces.ids) - before:,} pieces in {seconds:.0f} s")
         report("answer for a file dropped meanwhile", answers, 1)
-        report_turns("event loop during the scan", gaps)
+        report("a turn of the event loop during the scan", gaps, 0.05)
 
     def rescan(self) -> None:
         """As at every start. Here it also finds each made-up piece offline."""
         self.gaps = []
         self.window.scanner.rescan(asked=False)
         self.wait(lambda: self.window.is_idle)
-        report_turns("event loop during a rescan", self.gaps)
+        report("the same during a rescan", self.gaps, 0.05)
 
 
 def main(corpora: str | Path, scratch: str | Path, count: str = "100000") -> None:
@@ -190,7 +190,8 @@ def main(corpora: str | Path, scratch: str | Path, count: str = "100000") -> Non
     bench.window.close()
     unit = 2**20 if sys.platform == "darwin" else 2**10
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
-    print(f"peak memory of the window: {peak:.0f} MB, target 400")
+    ROWS.append(["the window's memory", "", f"{peak:.0f} MB", "400 MB"])
+    record("window", [f"with {int(count):,} pieces", "median", "worst", "target"], ROWS)
 
 
 if __name__ == "__main__":
