@@ -25,7 +25,7 @@ LISTED_FILES = 10_000
 LIBRARY_SIZE = 20_000
 WHOLE_TRACK_BYTES = 2_000_000
 GENREDESK = TOOLS / "genredesk"
-HEADINGS = ("work", "peer", "its time", "GenreDesk", "times faster", "on every core")
+HEADINGS = ("work", "peer", "its time", "GenreDesk", "times faster")
 CD_QUALITY = ("-ar", "44100", "-ac", "2", "-b:a", "192k")
 LOW_RATE = ("-ar", "22050", "-ac", "1", "-b:a", "32k")
 
@@ -71,16 +71,9 @@ def half_minutes(corpora: Path, folder: Path, options: Sequence[str]) -> Path:
     return gathered(folder, [masters[number % len(masters)] for number in range(CLIPS)])
 
 
-def show(work: str, peer: str, theirs: float, alone: float, together: float) -> None:
+def show(work: str, peer: str, theirs: float, ours: float) -> None:
     """Replaces the row of this work, so that works can be timed one at a time."""
-    row = [
-        work,
-        peer,
-        f"{theirs:.1f} s",
-        f"{alone:.2f} s",
-        f"{theirs / alone:.1f}",
-        f"{together:.2f} s",
-    ]
+    row = [work, peer, f"{theirs:.1f} s", f"{ours:.2f} s", f"{theirs / ours:.1f}"]
     headings, *rows = results.load()["peers"]
     by_work = {one[0]: one for one in rows if tuple(headings) == HEADINGS} | {work: row}
     results.record("peers", HEADINGS, by_work.values())
@@ -93,7 +86,7 @@ def race(work: str, peer: str, folder: Path, theirs: float | None = None) -> flo
         theirs = theirs or seconds(sys.executable, "-m", "benchmarks.peers", peer, folder)
         alone.append(seconds(GENREDESK, "classify", "--jobs", "1", folder))
     work = f"`classify` {len(list(folder.iterdir())):,} {work}"
-    show(work, peer, theirs, statistics.median(alone), seconds(GENREDESK, "classify", folder))
+    show(work, peer, theirs, statistics.median(alone))
     return theirs
 
 
@@ -120,7 +113,7 @@ def sound(corpora: Path, scratch: Path, encoder: Path) -> None:
     race("MP3s of 30 seconds, 192 kbit/s, with the encoder", "librosa", clips, theirs)
 
 
-def hearing(corpora: Path, scratch: Path, _: Path) -> None:
+def whole_scan(corpora: Path, scratch: Path, _: Path) -> None:
     """A scan of whole tracks on every core, and that rate over a large library."""
     tracks = whole_tracks(corpora)
     music = gathered(scratch / "music", tracks)
@@ -130,7 +123,9 @@ def hearing(corpora: Path, scratch: Path, _: Path) -> None:
         f"{taken:.1f} s",
         f"{taken / len(tracks) * LIBRARY_SIZE / 60:.1f} min",
     ]
-    results.record("hearing", ["whole tracks", "`scan`", f"{LIBRARY_SIZE:,} at that rate"], [row])
+    results.record(
+        "whole-scan", ["whole tracks", "`scan`", f"{LIBRARY_SIZE:,} at that rate"], [row]
+    )
 
 
 def listing(corpora: Path, scratch: Path, _: Path) -> None:
@@ -144,11 +139,10 @@ def listing(corpora: Path, scratch: Path, _: Path) -> None:
     os.environ["BEETSDIR"] = str(scratch)
     (scratch / "config.yaml").write_text(f"directory: {music}")  # else `update` asks a question
 
-    def scans(*options: str) -> tuple[float, float]:
+    def scans(*options: str) -> float:
         with one_core():
-            one = "--library", scratch / "one.db", "scan", "--jobs", "1"
-            alone = seconds(GENREDESK, *one, *options, music)
-        return alone, seconds(GENREDESK, "--library", scratch / "all.db", "scan", *options, music)
+            scan = "--library", scratch / "one.db", "scan", "--jobs", "1"
+            return seconds(GENREDESK, *scan, *options, music)
 
     def beet(*arguments: str | Path) -> float:
         with one_core():
@@ -158,9 +152,9 @@ def listing(corpora: Path, scratch: Path, _: Path) -> None:
         f"`scan --tags-only` {LISTED_FILES:,} recordings",
         beet("import", "-A", "-C", "-W", music),
     )
-    show(work, "`beet import -A -C -W`", theirs, *scans("--tags-only"))
+    show(work, "`beet import -A -C -W`", theirs, scans("--tags-only"))
     scans()
-    show("rescan them, unchanged", "`beet update`", beet("update", "-M"), *scans())
+    show("rescan them, unchanged", "`beet update`", beet("update", "-M"), scans())
 
 
 def start_up(corpora: Path, *_: Path) -> None:
@@ -174,7 +168,7 @@ WORKS: dict[str, Callable[[Path, Path, Path], None]] = {
     "midi": midi,
     "scores": scores,
     "sound": sound,
-    "hearing": hearing,
+    "whole-scan": whole_scan,
     "listing": listing,
     "writing": lambda corpora, scratch, _: write_speed.main(corpora, scratch),
 }
