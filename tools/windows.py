@@ -1,8 +1,8 @@
 """Runs the tests and the built app on Windows Python, under Wine on Debian 12.
 
-    python -m tools.windows [setup] [tests] [app]
+    python -m tools.windows [setup] [tests] [build] [app]
 
-Without a step it takes all three. It needs Debian's wine, wine64 and binutils, and uv and
+Without a step it takes all four. It needs Debian's wine, wine64 and binutils, and uv and
 micromamba. Wine is not NTFS, a virus scanner or a screen, and the app built here is not for
 shipping: it has a stand-in for a library of Windows.
 """
@@ -109,11 +109,15 @@ def tests(*arguments: str) -> None:
     wine(PYTHON / "python.exe", "-m", "pytest", "-p", "no:cacheprovider", "-rfEs", *arguments)
 
 
-def app() -> None:
-    """Builds the app, which must then scan, write, undo and retrain with no Python in reach."""
+def build() -> None:
     places = "--distpath", on_drive(HOME / "dist"), "--workpath", on_drive(HOME / "build")
-    build = "-m", "PyInstaller", "--noconfirm", "--log-level=ERROR", *places
-    wine(PYTHON / "python.exe", *build, "packaging/app/genredesk.spec")
+    program = "-m", "PyInstaller", "--noconfirm", "--log-level=ERROR", *places
+    wine(PYTHON / "python.exe", *program, "packaging/app/genredesk.spec")
+
+
+def app() -> None:
+    """The built app must scan, write, undo and retrain with no Python in reach."""
+    shutil.copy(PYTHON / "ucrtbase.dll", HOME / "dist" / "GenreDesk")  # in place of Wine's
     with tempfile.TemporaryDirectory() as folder:
         music = Path(shutil.copytree(ROOT / "resources" / "samples", Path(folder, "Müsic [1]")))
         tape = music / "Tape.wav"
@@ -152,7 +156,7 @@ def _expect(worked: bool, command: str) -> None:
 
 
 if __name__ == "__main__":
-    steps = {"setup": setup, "tests": tests, "app": app}
+    steps = {"setup": setup, "tests": tests, "build": build, "app": app}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("steps", nargs="*", default=list(steps), metavar="STEP")
     for step in parser.parse_args().steps:
