@@ -8,6 +8,7 @@ than two seconds or 1 GB. One input for each fault is kept in DIR. The exit stat
 
 import argparse
 import copy
+import multiprocessing
 import random
 import re
 import sys
@@ -22,6 +23,7 @@ from pathlib import Path
 
 from lxml import etree
 
+from benchmarks.results import record
 from genredesk.errors import UnreadableError
 from genredesk.features.extract import extract
 from genredesk.piece import Kind, Piece
@@ -151,7 +153,7 @@ def read_cue(data: bytes) -> list[Piece]:
     return recording.by_cue_sheet(whole, cue.parse(decode_text(data)), "image.flac")
 
 
-def fuzz(parser: str, options: argparse.Namespace) -> bool:
+def fuzz(parser: str, options: argparse.Namespace) -> list[str]:
     read = read_cue if parser == CUE else import_module(f"genredesk.readers.{parser}").read
     seeds, rng = seeds_for(parser, options.corpora), random.Random(options.seed)
     counts = Counter()
@@ -162,19 +164,15 @@ def fuzz(parser: str, options: argparse.Namespace) -> bool:
         if result not in (*counts, "read", "refused"):
             (options.out / f"{parser}-{result}").write_bytes(data)
         counts[result] += 1
-    print(
-        f"{parser}: {counts.total()} inputs in {time.monotonic() - wall:.0f} s"
-        f" ({time.process_time() - processor:.0f} s of processor time): {dict(counts)}",
-        flush=True,
-    )
-    return counts.keys() <= {"read", "refused"}
+    faults = ", ".join(sorted(counts.keys() - {"read", "refused"})) or "none"
+    return [parser, f"{counts.total():,}", f"{time.process_time() - processor:.0f} s", faults]
 
 
 def main() -> int:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("corpora", type=Path)
     arguments.add_argument("parsers", nargs="*", default=PARSERS)
-    arguments.add_argument("--seconds", type=float, default=600, help="for each parser")
+    arguments.add_argument("--seconds", type=float, default=600)
     arguments.add_argument("--seed", type=int, default=0)
     arguments.add_argument("--out", type=Path, required=True)
     options = arguments.parse_intermixed_args()
@@ -184,8 +182,10 @@ def main() -> int:
         import resource
 
         resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
-    clean = [fuzz(parser, options) for parser in options.parsers]
-    return 0 if all(clean) else 1
+    with multiprocessing.Pool(len(options.parsers)) as pool:
+        rows = pool.starmap(fuzz, [(parser, options) for parser in options.parsers], 1)
+    record("fuzzing", ["parser", "inputs", "processor time", "faults"], rows)
+    return int(any(faults != "none" for *_, faults in rows))
 
 
 if __name__ == "__main__":
