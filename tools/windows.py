@@ -41,7 +41,6 @@ def wine(*command: str | Path, with_python: bool = True, capture: bool = False) 
         "WINEDLLOVERRIDES": "mscoree=;mshtml=;winedbg.exe=d;ucrtbase=n,b",
         "LANG": "C.UTF-8",
         "QT_QPA_PLATFORM": "offscreen",
-        "QT_QPA_FONTDIR": on_drive(Path("/usr/share/fonts/truetype/dejavu")),
     }
     if with_python:
         settings["WINEPATH"] = f"{on_drive(PYTHON)};{on_drive(PYTHON / 'Library' / 'bin')}"

@@ -166,7 +166,7 @@ def test_metrics_agree_with_scikit_learn():
     )
     confidences = random.random(300)
     right = random.random(300) < confidences**0.5
-    shares, means = calibration_curve(right, confidences, n_bins=10)
+    shares, means = calibration_curve(right, confidences, n_bins=10, strategy="uniform")
     sizes = np.histogram(confidences, 10, (0, 1))[0]
     assert metrics.calibration_error(confidences, right) == pytest.approx(
         np.average(np.abs(shares - means), weights=sizes)
