@@ -33,7 +33,7 @@ tag "music/Artist 0/Album 0/Song 0.mp3" --genre soul
 accept --dry-run
 accept --min-confidence 0.6
 undo
-retrain
+retrain --switch
 models
 models export own.gdmodel
 models use bundled
