@@ -65,7 +65,6 @@ class _StaffState:
     transposition: int = 0
     length: float = 1.0  # of the latest note, which one with no @dur shares
     default_length: float | None = None
-    bars: list[tuple[int, float]] = field(default_factory=list)  # starts, in the notes and in beats
     repeating: int = 0  # bars that a repeat sign has left to fill
     repeat_span: int = 1
     in_bar: dict[int, int] = field(default_factory=dict)  # accidentals, by natural pitch
@@ -170,7 +169,7 @@ class _Reader:
             state.altered = self.staff_keys.get(number, self.altered)
             self.staff_number = number
             state.in_bar.clear()
-            state.bars.append((len(state.staff.notes), self.start))
+            state.staff.begin_bar(self.start)
             for layer in staff.iterchildren("layer"):
                 self.now, self.open_tuplet = self.start, ("", 1.0)
                 self.layer_start = len(state.staff.notes)
@@ -226,9 +225,8 @@ class _Reader:
                 self._events(element, state, scale / 2 if tag == "fTrem" else scale)
 
     def _fill_repeated_bar(self, state: _StaffState) -> None:
-        if state.repeating > 0 and state.repeat_span < len(state.bars):
-            (first, start), (last, _) = state.bars[-1 - state.repeat_span :][:2]
-            self.score.copy_bar(state.staff, first, last, self.start - start)
+        if state.repeating > 0:
+            self.score.repeat_bar(state.staff, state.repeat_span)
         state.repeating -= 1
 
     def _repeat_in_bar(self, sign: Element, state: _StaffState) -> None:

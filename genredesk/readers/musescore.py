@@ -88,7 +88,6 @@ class _StaffReader:
         self.transposition = instrument.transposition
         self.start = self.now = 0.0
         self.bar_beats = 4.0
-        self.bars: list[tuple[float, int]] = []  # where each starts, in beats and in the notes
         self.scales = [1.0]  # of the open tuplets
         self.scale_by_id: dict[str | None, float] = {None: 1.0}
         self.open_spanners: dict[str | None, str] = {}
@@ -127,7 +126,7 @@ class _StaffReader:
                     notes[place + 2] += self.octave_shifts[beats[after - 1]]
 
     def _bar(self, bar: Element) -> None:
-        self.bars.append((self.start, len(self.staff.notes)))
+        self.staff.begin_bar(self.start)
         if bar.find("startRepeat") is not None:
             self.score.repeats.start(self.start)
         for voice in bar.findall("voice") or [bar]:
@@ -244,20 +243,16 @@ class _StaffReader:
     def _bar_repeat(self, element: Element) -> None:
         """The sign for two bars stands in the first of them, and that for four in the second."""
         span = int(element.findtext("subtype") or 1)
-        if span == 4 and len(self.bars) > 5:
-            self._copy_bar(len(self.bars) - 2, span)
-            self.bars[-1] = (self.start, len(self.staff.notes))
+        if span == 4 and len(self.staff.bars) > 5:
+            self.score.repeat_bar(self.staff, span, -2)
+            self.staff.bars[-1] = (len(self.staff.notes), self.start)
         self.repeating = (span, min(span, 3))
 
     def _fill_repeated_bar(self) -> None:
         span, left = self.repeating
-        if left > 0 and span < len(self.bars):
-            self._copy_bar(len(self.bars) - 1, span)
+        if left > 0:
+            self.score.repeat_bar(self.staff, span)
         self.repeating = (span, left - 1)
-
-    def _copy_bar(self, bar: int, span: int) -> None:
-        (start, first), (_, last) = self.bars[bar - span : bar - span + 2]
-        self.score.copy_bar(self.staff, first, last, self.bars[bar][0] - start)
 
 
 def _beats(fraction: str | None) -> float:

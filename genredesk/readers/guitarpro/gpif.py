@@ -131,16 +131,14 @@ class _StaffReader:
         diagrams = staff.iterfind("Properties/Property/Items/Item[@id]")
         self.chords = {item.get("id"): item.get("name", "") for item in diagrams}
         self.beats: dict[str, _Beat] = {}
-        self.bars: list[tuple[int, float]] = []  # where each starts, in the notes and in beats
 
     def read_bar(self, bar: Element | None, start: float) -> tuple[float, int]:
         """Gives the beats that its content fills, and how many notes and rests that is."""
-        self.bars.append((len(self.staff.notes), start))
+        self.staff.begin_bar(start)
         if bar is None:
             return 0.0, 0
-        if 0 < (span := _BAR_REPEATS.get(bar.findtext("SimileMark", ""), 0)) < len(self.bars):
-            (first, then), (last, _) = self.bars[-1 - span :][:2]
-            self.score.copy_bar(self.staff, first, last, start - then)
+        if 0 < (span := _BAR_REPEATS.get(bar.findtext("SimileMark", ""), 0)) < len(self.staff.bars):
+            self.score.repeat_bar(self.staff, span)
             return 0.0, 0
         filled, events = 0.0, 0
         for voice in self._named(bar, "Voice", _MOST_VOICES):

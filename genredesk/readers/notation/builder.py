@@ -40,11 +40,15 @@ class Staff:
     # Four numbers a note, which numpy takes in far quicker than tuples: onset, duration,
     # sounding pitch, and whether it is tied to the next.
     notes: list[float] = field(default_factory=list)
+    bars: list[tuple[int, float]] = field(default_factory=list)  # starts, in `notes` and in beats
     chords: list[Chord] = field(default_factory=list)
     verses: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
     def add_note(self, onset: float, duration: float, pitch: int, tied: bool = False) -> None:
         self.notes += (onset, duration, pitch, tied)
+
+    def begin_bar(self, beat: float) -> None:
+        self.bars.append((len(self.notes), beat))
 
     def add_syllable(self, verse: str, text: str, word_goes_on: bool = False) -> None:
         """A hyphen at either end joins the syllable to its neighbour."""
@@ -107,6 +111,12 @@ class Score:
         limits.BEATS.check(beat)
         if beat > self.length:
             self.length = beat
+
+    def repeat_bar(self, staff: Staff, span: int, bar: int = -1) -> None:
+        """Fills a bar, counted from the end, with the one `span` bars before it, if any."""
+        if 0 < span <= len(staff.bars) + bar:
+            (first, start), (last, _) = staff.bars[bar - span :][:2]
+            self.copy_bar(staff, first, last, staff.bars[bar][1] - start)
 
     def copy_bar(self, staff: Staff, first: int, last: int, later_by: float) -> None:
         """For a bar repeat sign: plays `staff.notes[first:last]` again."""
