@@ -13,10 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genredesk.array_types import Floats, Mask
 from genredesk.context.evidence import Claim, Evidence
-from genredesk.context.nodes import Genres, Mask, Matrix, Nodes, nodes_for
+from genredesk.context.nodes import Genres, Nodes, nodes_for
 from genredesk.context.sources import NAMES, SOURCES, TITLE, WELL_KNOWN_NAME
 from genredesk.context.weights import Weights
+from genredesk.models.numeric import softmax
 
 FLOOR = 0.002  # added to probabilities: no model is calibrated on odds longer than these
 # The corpora mostly label an artist at a time, so odd tracks cannot be fitted. At this power a
@@ -34,8 +36,8 @@ CONTENT_TERMS = (
 class Ratios(NamedTuple):
     """One view's content, as arrays of shape (pieces, nodes). Logs are 0 where it is silent."""
 
-    log_family: Matrix
-    log_within: Matrix
+    log_family: Floats
+    log_within: Floats
     listed: Mask
     taught: Mask
 
@@ -78,7 +80,7 @@ class EvidenceBatch:
         self._has_period = np.array([["composer genre" in names] for names in features])
         self.has_name = np.array([[WELL_KNOWN_NAME in names] for names in features])
 
-    def _typicality(self) -> Matrix:
+    def _typicality(self) -> Floats:
         """(pieces, 1): near 0 where the piece is sure of what its artist's others are not."""
         own = softmax(np.log(self.nodes.prior) + self.own.log_family)
         is_against = (self.artist.log_family < 0) & (self.own.log_family > 0)
@@ -92,12 +94,12 @@ class EvidenceBatch:
             mask[tuple(zip(*cells, strict=True))] = True
         return mask
 
-    def log_prior(self) -> Matrix:
+    def log_prior(self) -> Floats:
         """(pieces, nodes). A person's own genre is possible only where something speaks of it."""
         is_possible = ~self.nodes.is_own | self.listed | self.named
         return np.where(is_possible, np.log(self.nodes.prior), -np.inf)
 
-    def content_terms(self) -> Matrix:
+    def content_terms(self) -> Floats:
         """(CONTENT_TERMS, pieces, nodes): log likelihood ratios, before their exponents."""
         own, period = self.own, self._has_period
         artist_within = self.artist.log_within * self.artist_size
@@ -118,7 +120,7 @@ class EvidenceBatch:
             ]
         )
 
-    def log_content(self) -> tuple[Matrix, Matrix]:
+    def log_content(self) -> tuple[Floats, Floats]:
         """(pieces, nodes): the log likelihood ratio of all the content, with names and without."""
         fitted = self.weights.content
         exponents = np.array([fitted.get(f"{self.medium} {term}", 0) for term in CONTENT_TERMS])
@@ -129,7 +131,7 @@ class EvidenceBatch:
     def kernel_row(self, claim: Claim) -> int:
         return self.nodes.index[claim.node] + claim.is_near * len(self.nodes.slugs)
 
-    def source_ratios(self, claims: Sequence[Sequence[Claim]], near: bool = True) -> Matrix:
+    def source_ratios(self, claims: Sequence[Sequence[Claim]], near: bool = True) -> Floats:
         """(pieces, nodes): one source's likelihood ratios, with or without its near misses."""
         odds = np.zeros((len(claims), len(self.nodes.kernel)))
         for row, some in zip(odds, claims, strict=True):
@@ -137,11 +139,6 @@ class EvidenceBatch:
                 if near or not claim.is_near:
                     row[self.kernel_row(claim)] += claim.share * _odds(claim.features, self.weights)
         return 1 + odds @ self.nodes.kernel if odds.any() else np.ones(self.listed.shape)
-
-
-def softmax(scores: Matrix) -> Matrix:
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
 
 
 @lru_cache(maxsize=4096)

@@ -5,15 +5,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from genredesk.array_types import Floats, Mask
 from genredesk.context.weights import Weights
 from genredesk.context.words import catch_all_domains
 from genredesk.taxonomy.genre_state import GenreState
 from genredesk.taxonomy.tree import Taxonomy, bundled_taxonomy
-
-Matrix = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
 OWN_GENRE_PRIOR = 0.02  # nothing is known of a person's own genre: it is taken as a usual one
 
@@ -44,7 +41,7 @@ def family_of(slug: str, taxonomy: Taxonomy) -> str:
 class Spread(NamedTuple):
     """How the answers of one model cover the nodes."""
 
-    matrix: Matrix  # (nodes, nodes): shares an answer among the nodes that it stands for
+    matrix: Floats  # (nodes, nodes): shares an answer among the nodes that it stands for
     listed: Mask  # the answers themselves
     taught: Mask  # the nodes that the model has an opinion on
 
@@ -86,7 +83,7 @@ class Nodes:
         self.kernel = np.vstack([exact, near])
         self._spreads: dict[bytes, Spread] = {}
 
-    def vector(self, shares: Mapping[str, float]) -> Matrix:
+    def vector(self, shares: Mapping[str, float]) -> Floats:
         """Merged nodes pool their shares."""
         vector = np.zeros(len(self.slugs))
         for slug, share in shares.items():

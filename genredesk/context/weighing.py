@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genredesk.array_types import Floats, Mask
 from genredesk.context.evidence import Evidence, Related
-from genredesk.context.likelihoods import EvidenceBatch, softmax
-from genredesk.context.nodes import Genres, Mask, Matrix, genres_of
+from genredesk.context.likelihoods import EvidenceBatch
+from genredesk.context.nodes import Genres, genres_of
 from genredesk.context.sources import DECISIONS, NAMES, SOURCES, TAGS
 from genredesk.context.weights import Weights, bundled_weights
+from genredesk.models.numeric import softmax
 from genredesk.models.prediction import Prediction
 from genredesk.taxonomy.genre_state import GenreState
 
@@ -34,14 +36,14 @@ class Weighed(NamedTuple):
 
 
 class Posterior(NamedTuple):
-    probabilities: Matrix  # (pieces, nodes), as are the next four
-    without_names: Matrix
-    without_content: Matrix
-    content_ratios: Matrix  # the likelihood ratio of each node's family; 1 if it was never taught
+    probabilities: Floats  # (pieces, nodes), as are the next four
+    without_names: Floats
+    without_content: Floats
+    content_ratios: Floats  # the likelihood ratio of each node's family; 1 if it was never taught
     backed: Mask  # what names or decisions speak for
     # (pieces,): the content's likelihood ratio for what a well-known name says. It is infinite
     # where there is no dispute to settle: a tag or a decision sides with either.
-    agreement: Matrix
+    agreement: Floats
 
 
 def weigh(
@@ -133,7 +135,7 @@ def _weigh_batch(
 
 
 def _tag_support(
-    batch: EvidenceBatch, evidence: Sequence[Evidence], shares: Matrix, found: Posterior
+    batch: EvidenceBatch, evidence: Sequence[Evidence], shares: Floats, found: Posterior
 ) -> list[int]:
     nodes = batch.nodes
     tagged = batch.mask(one.tags for one in evidence)
@@ -150,7 +152,7 @@ def _tag_support(
     return np.where(is_doubted, -1, is_backed).tolist()
 
 
-def _collapse(shares: Matrix, batch: EvidenceBatch) -> tuple[Matrix, Mask]:
+def _collapse(shares: Floats, batch: EvidenceBatch) -> tuple[Floats, Mask]:
     """Answers stop where the evidence does: a tag "Jazz" gives Jazz, and not a guess of Bop."""
     nodes, shares = batch.nodes, shares.copy()
     spoken = batch.listed | batch.named & (shares @ nodes.within.T >= LEAST_KEPT)

@@ -15,10 +15,12 @@ from pathlib import Path
 import numpy as np
 from scipy import optimize, sparse
 
-from genredesk.context.likelihoods import CONTENT_TERMS, EvidenceBatch, softmax
-from genredesk.context.nodes import Mask, Matrix, family_of, genres_of
+from genredesk.array_types import Floats, Mask
+from genredesk.context.likelihoods import CONTENT_TERMS, EvidenceBatch
+from genredesk.context.nodes import family_of, genres_of
 from genredesk.context.weighing import posterior, ruling_decision
 from genredesk.context.weights import WEIGHTS, Weights
+from genredesk.models.numeric import softmax
 from genredesk.models.prediction import DEFAULT_THRESHOLD
 from genredesk.names import table
 from genredesk.names.lookup import in_credit
@@ -75,7 +77,7 @@ class Likelihood:
             shares = np.array([claim.share for _, claim in claims])
             self.sources.append((design, pieces, rows, columns, shares))
 
-    def __call__(self, x: Matrix) -> tuple[float, Matrix]:
+    def __call__(self, x: Floats) -> tuple[float, Floats]:
         scores = self.base + np.tensordot(x[self.exponents].astype(np.float32), self.terms, 1)
         steps = []
         for design, pieces, rows, columns, shares in self.sources:
@@ -133,7 +135,7 @@ def _maximise(parts: Sequence[Likelihood], weights: Weights) -> Weights:
     units = np.array([0.1] * len(exponents) + [1.0] * len(features))
     units = np.minimum(np.where(np.array(spreads) == SPREAD, 1, units), spreads)
 
-    def loss(steps: Matrix) -> tuple[float, Matrix]:
+    def loss(steps: Floats) -> tuple[float, Floats]:
         x = means + steps * units
         values, gradients = zip(*(part(x) for part in parts), strict=True)
         penalty = (x - means) / spreads
@@ -167,12 +169,12 @@ def _with_disputes(weights: Weights, recordings: Sequence[Sample]) -> Weights:
     return replace(weights, dispute_ratio=round(least, 3), dispute_share=round(float(share), 3))
 
 
-def _disputes(found: Sequence[Sample], weights: Weights) -> tuple[Matrix, Mask, Mask]:
+def _disputes(found: Sequence[Sample], weights: Weights) -> tuple[Floats, Mask, Mask]:
     """Each piece's agreement; whether its name is right; and whether it would settle wrongly."""
     batch = batch_of(found, weights)
     result, nodes = posterior(batch), batch.nodes
 
-    def is_right(probabilities: Matrix) -> Mask:
+    def is_right(probabilities: Floats) -> Mask:
         leaders = nodes.families[(probabilities @ nodes.same_family).argmax(axis=1)]
         pairs = zip(found, leaders, strict=True)
         return np.array([one.track.is_right(nodes.slugs[column]) for one, column in pairs])
