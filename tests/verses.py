@@ -10,6 +10,8 @@ We rise from the ashes of war, and your gods will burn and bleed in hell"""
 SPANISH = """Cuando cae la noche yo pienso en tus ojos y en el mar
 pero tú ya no estás conmigo y no puedo olvidar
 los días que fueron nuestros, quiero volver a empezar"""
+REGGAETON = """Dale mami, esta noche hay perreo en la discoteca y yo quiero bailar contigo
+tú tienes el flow, ella mueve la cintura, pégate más que el dj ya soltó el dembow"""
 UNREADABLE = {
     "German": """Ich gehe durch die Stadt und denke nur an dich, was war das für ein Sommer
     in dem wir so jung waren, man will doch nie allein sein, komm zurück zu mir, oh baby""",

@@ -40,11 +40,23 @@ y el yo los las pero muy quiero quieres quiere cuando ella estoy soy hay eres qu
 ya más ahora noche tengo tiene tienes puedo puede hacer hace conmigo nadie siempre también
 donde aunque eso esto mis tus sus corazón voy fue hoy bueno mucho después dime ojos cuerpo
 """
+# The slang of reggaeton, and the names and calls of Latin dances.
+_LATIN_DANCE_WORDS = """
+mami mamita mamacita papi papito nena nenas bebé bebe bebecita baby shorty gata gatas gatita mulata
+dale flow dembow reggaeton reggaetón reguetón perreo perrea perrear perreando bellaca bellaco
+bellaqueo bellaquera bellaquear sandunga guaya janguear jangueo corillo disco discoteca party pista
+dj remix baila bailar bailando bailamos báilalo bailoteo menea menear meneo muévelo muévete pégate
+pegao pegaíto cintura cadera caderas booty sexy salsa bachata cumbia merengue mambo rumba guaguancó
+vallenato sabrosura pa
+"""
 _ENGLISH = frozenset(_ENGLISH_WORDS.split())
 _SPANISH = frozenset(_SPANISH_WORDS.split())
+LATIN_DANCE = frozenset(_LATIN_DANCE_WORDS.split())
 _LEAST_ENGLISH = 0.15  # about 40% of their share in a typical song
-# A song that is partly in Spanish is not read either: it would be judged by its language.
+# Nearly all the Spanish in the corpus is Latin, so any Spanish would be judged by its language.
+# A song with more of it than this is read only if it also has words of that music's own.
 _MOST_SPANISH = 0.03
+_FEWEST_DANCE_WORDS = 2
 
 
 def lyrics_words(text: str) -> list[str]:
@@ -60,7 +72,7 @@ def word_code(word: str) -> int:
 
 
 def lyrics_features(text: str) -> Features:
-    """Nothing for a few words, nor for any language but English.
+    """Nothing for a few words, nor for any language but English and the Spanish of Latin dance.
 
     "lyrics" is the sorted `word_code` of every token, and "lyrics_style" seven stylometric
     measures.
@@ -69,13 +81,21 @@ def lyrics_features(text: str) -> Features:
     if counts.total() < FEWEST_WORDS or len(counts) < FEWEST_DIFFERENT_WORDS:
         return {}
     english = _share(counts, _ENGLISH)
-    if english < _LEAST_ENGLISH or _share(counts, _SPANISH) > _MOST_SPANISH:
+    if is_spanish(counts):
+        if len(counts.keys() & LATIN_DANCE) < _FEWEST_DANCE_WORDS:
+            return {}
+    elif english < _LEAST_ENGLISH:
         return {}
     codes = np.array([word_code(word) for word in counts], np.int32)
     return {
         "lyrics": np.sort(np.repeat(codes, list(counts.values()))),
         "lyrics_style": _style(counts, english),
     }
+
+
+def is_spanish(counts: Counter[str]) -> bool:
+    """Wholly or in part."""
+    return _share(counts, _SPANISH) > _MOST_SPANISH
 
 
 def _style(counts: Counter[str], english: float) -> NDArray[np.float16]:

@@ -91,7 +91,11 @@ def test_smoothing_keeps_a_wordy_genre_from_taking_every_song():
 
 @pytest.mark.parametrize(
     ("text", "genre", "word"),
-    [(verses.COUNTRY, "country", "truck"), (verses.METAL, "metal", "death")],
+    [
+        (verses.COUNTRY, "country", "truck"),
+        (verses.METAL, "metal", "death"),
+        (verses.REGGAETON, "latin", "mami"),
+    ],
 )
 def test_the_bundled_model_reads_lyrics_and_names_the_telling_words(text, genre, word):
     insight = explained(lyrics=text)
@@ -100,9 +104,8 @@ def test_the_bundled_model_reads_lyrics_and_names_the_telling_words(text, genre,
 
 
 @pytest.mark.parametrize("text", [verses.SPANISH, f"{verses.COUNTRY}\n{verses.SPANISH}"])
-def test_spanish_words_say_nothing_of_genre(text):
+def test_spanish_words_alone_say_nothing_of_genre(text):
     assert explained(lyrics=text).prediction.genre is None
-    assert "latin" not in explained(lyrics=verses.COUNTRY).prediction.probabilities
 
 
 def test_sound_and_lyrics_both_vote_and_give_reasons():
