@@ -12,6 +12,7 @@ from genredesk.jobs.rescore import rescore
 from genredesk.jobs.review_order import order_review
 from genredesk.jobs.scan.diff import Changes, Found
 from genredesk.jobs.scan.passed_over import kind_of
+from genredesk.jobs.scan.reorder import ReorderBuffer
 from genredesk.library.active_model import active_model
 from genredesk.library.catalogue.ingest import Writer
 from genredesk.library.catalogue.scan_results import FileReading
@@ -85,7 +86,7 @@ class Scan:
         self._unstored: list[_Reading] = []
         self._put_off: dict[bytes, _Reading] = {}  # by path
         self._wanted: set[bytes] = set()  # files to be heard next
-        self._unread: set[bytes] = set()  # files whose first reading is yet to come in
+        self._arriving: ReorderBuffer[_Reading] = ReorderBuffer()  # awaits first readings only
         self._total: Counter[Work] = Counter()
         self._done: Counter[Work] = Counter()
         self._has_listed = False  # since suggestions were last brought up to date
@@ -114,7 +115,7 @@ class Scan:
                 except Cancelled:
                     report.cancelled = True
                 finally:
-                    self._store()
+                    self._store_everything()
         finally:
             self._over = True
         writer = self._writer
@@ -176,15 +177,16 @@ class Scan:
             pool = self._pool
             while self._requests or self._searches or pool.unfinished or self._is_unstored:
                 if self._control.paused:
-                    self._store()
+                    self._store_everything()
                 self._control.checkpoint()
                 self._take_requests(library)
                 self._search()
                 for done in pool.collect(0 if self._searches else 0.05):
                     self._take(done)
+                self._unstored += self._arriving.take()
                 if self._is_time_to_store():
                     self._store()
-                if not self._searches and not self._unread:
+                if not self._searches and not self._arriving.awaited:
                     self._end_listing(library)
                 self._tell_progress()
 
@@ -220,10 +222,13 @@ class Scan:
             if (found := next(search, None)) is None:
                 self._searches.pop()
                 continue
-            self._submit(self._list, found.to_list, urgency + LISTING)
-            self._submit(self._analyse, found.scores, urgency + SCORES)
+            for work, sources, priority in (
+                (self._list, found.to_list, urgency + LISTING),
+                (self._analyse, found.scores, urgency + SCORES),
+            ):
+                self._submit(work, sources, priority)
+                self._arriving.expect([source.path for source in sources], priority)
             self._submit(self._analyse, found.to_hear if self._sound else [], urgency)
-            self._unread.update(source.path for source in found.to_list + found.scores)
             report.unchanged += found.unchanged + (0 if self._sound else len(found.to_hear))
             report.offline += found.offline
             report.failures += found.failures
@@ -238,7 +243,6 @@ class Scan:
         source, reading = done.item, done.result
         self._done[done.work] += 1
         self._has_listed |= done.work is self._list
-        self._unread.discard(source.path)
         if isinstance(reading, WorkerFailure):
             # A worker may die of no fault of the file's, but a hang is too dear to risk again.
             reading = unreadable(source, reading.cause, try_again=not reading.hung)
@@ -249,7 +253,7 @@ class Scan:
                 if piece.error:
                     tune = f"piece {number}: " if len(reading.pieces) > 1 else ""
                     self._report.failures.append(Failure(to_path(source.path), tune + piece.error))
-        self._unstored.append(_Reading(done.priority, source, reading))
+        self._arriving.put(source.path, _Reading(done.priority, source, reading))
 
     def _is_time_to_store(self) -> bool:
         """At once when the last of what was asked for is in, since someone may wait for it."""
@@ -258,6 +262,10 @@ class Scan:
             or sum(len(reading.pieces) for _, _, reading in self._unstored) >= COMMIT_PIECES
             or not self._pool.is_working_on(max(priority for priority, _, _ in self._unstored))
         )
+
+    def _store_everything(self) -> None:
+        self._unstored += self._arriving.take(everything=True)
+        self._store()
 
     def _store(self, *, now: bool = False) -> None:
         readings = {one.source.path: one for one in self._unstored}
