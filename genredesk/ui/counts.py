@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import decisions
-from genredesk.library.search import browse, totals
+from genredesk.library.search import totals
 from genredesk.library.search.lists import SmartList
 from genredesk.taxonomy.tree import Taxonomy
 
@@ -29,5 +29,5 @@ def count(library: Library, opened_folders: Iterable[Path]) -> Counts:
         {within: totals.folder_counts(library, within) for within in (None, *opened_folders)},
         totals.confidence_histogram(library),
         sorted(decisions.free_tags(library)),
-        len(browse.find(library, "kind:recording")) > 0,
+        totals.has_recordings(library),
     )

@@ -73,6 +73,7 @@ class NextStep(QFrame):
                 latest=self,
             )
         elif self.step is None:
+            self._show(None, 0)
             self.words.setText("Reading your music. Suggestions appear as it goes.")
 
     def _show(self, step: Step | None, count: int) -> None:

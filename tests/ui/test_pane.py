@@ -17,14 +17,8 @@ from genredesk.ui.pane.player import Player
 
 def test_probabilities_stand_under_their_domains(stocked):
     stocked.select("Canto")
-    bars = [(bar.label, bar.indented) for bar in stocked.window.pane.probabilities.bars]
-    assert bars == [
-        ("Popular", False),
-        ("Latin", True),
-        ("Folk", True),
-        ("Jazz", False),
-        ("Bossa nova", True),
-    ]
+    bars = [(bar.label, bar.depth) for bar in stocked.window.pane.probabilities.bars]
+    assert bars == [("Popular", 0), ("Latin", 1), ("Folk", 1), ("Jazz", 0), ("Bossa nova", 1)]
     assert "Not sure\nThe best guess is Latin, at 45%." in stocked.words(stocked.window.pane)
 
 

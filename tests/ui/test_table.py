@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from genredesk.library.db import history
 from genredesk.library.labels import decisions
 from genredesk.ui.table import view
+from genredesk.ui.table.columns import COLUMNS
 from genredesk.ui.table.model import PieceModel
 from tests.library import stock
 
@@ -154,10 +155,20 @@ def test_a_bar_of_the_overview_replaces_a_quoted_term_whole(stocked):
 def test_the_layout_is_remembered(stocked):
     stocked.choose("Title")
     stocked.press("Ctrl+B")
-    stocked.table.showColumn(2)
+    stocked.table.showColumn(3)
     stocked.reopen()
     assert stocked.column("Title")[0] == "Anthem"
-    assert stocked.window.browser.overview.isVisible() and not stocked.table.isColumnHidden(2)
+    assert stocked.window.browser.overview.isVisible() and not stocked.table.isColumnHidden(3)
+
+
+def test_a_column_makes_way_until_a_piece_has_a_value(driver, library, tmp_path, no_reading):
+    album = [column.heading for column in COLUMNS].index("Album")
+    stock.put(library, tmp_path / "a.mp3", stock.piece("Single", {"pop": 0.9}))
+    assert driver.open().table.isColumnHidden(album)
+    driver.reopen()
+    stock.put(library, tmp_path / "b.mp3", stock.piece("Track", {"pop": 0.9}, album="Blue"))
+    driver.settle()
+    assert not driver.table.isColumnHidden(album)
 
 
 def test_folders_open_by_keyboard(driver, library, tmp_path, no_reading):

@@ -160,6 +160,12 @@ def find(
     return np.concatenate([order[::step], ids[~np.isin(ids, order, kind="table")]])
 
 
+def is_blank(library: Library, sort: str) -> bool:
+    """Whether no piece has anything to sort by in this order."""
+    table, _, has_value = _ORDERS[sort]
+    return not library.value(f"SELECT 1 FROM {table} WHERE {has_value} LIMIT 1")
+
+
 def rows(library: Library, ids: Ids) -> list[Row]:
     """The rows of these pieces, in the same order."""
     found = library.rows(

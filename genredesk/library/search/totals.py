@@ -70,6 +70,11 @@ def folder_counts(library: Library, within: Path | None = None) -> dict[Path, in
     return {to_path(path): count for path, count in counts.items()}
 
 
+def has_recordings(library: Library) -> bool:
+    sql = "SELECT 1 FROM pieces WHERE kind = 'recording' AND NOT removed LIMIT 1"
+    return bool(library.value(sql))
+
+
 def confidence_histogram(library: Library, bins: int = 10) -> list[int]:
     """How many undecided pieces have a best guess in each equal step of confidence."""
     counts = dict(

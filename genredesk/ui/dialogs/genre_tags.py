@@ -60,9 +60,11 @@ class GenreTagsDialog(Dialog):
         self._uses, self._state = uses, self._session.library.genre_state
         typos = sum(use.status == TagStatus.TYPO for use in uses)
         unknown = sum(use.status == TagStatus.UNKNOWN for use in uses)
+        found = [counted(len(uses), "distinct tag")]
+        found += [counted(typos, "likely typo")] * bool(typos)
+        found += [f"{unknown:,} unknown"] * bool(unknown)
         self.summary.setText(
-            f"{counted(len(uses), 'distinct tag')}: {counted(typos, 'likely typo')} and"
-            f" {unknown:,} unknown. A mapping holds for the whole library, changes no file,"
+            f"{', '.join(found)}. A mapping holds for the whole library, changes no file,"
             " and can be undone."
         )
         self.typos.setEnabled(typos > 0)

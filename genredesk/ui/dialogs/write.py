@@ -61,7 +61,7 @@ class WriteDialog(Dialog):
         self.separator = QComboBox()
         self.separator.addItems(SEPARATORS)
         self.separator.setAccessibleName("Separator")
-        widths = {"File": 0, "Now": 16, "After": 18, "Outcome": 26, "Tag blocks": 15}
+        widths = {"File": 0, "Now": 15, "After": 15, "Outcome": 22, "Tag blocks": 13}
         self.files: Grid[PlannedWrite] = Grid("Preview", widths, _cells)
         self.outcome, self._others = Label(role="verdict"), Label(role="muted")
         words = f"For {which}. Only the genre tag changes, and it can be undone."
@@ -81,7 +81,7 @@ class WriteDialog(Dialog):
             self.outcome,
             self._others,
         )
-        self.resize(880, 600)
+        self.resize(1000, 600)
         group.buttonToggled.connect(lambda _, is_checked: self._preview() if is_checked else None)
         for option in self.findChildren(QCheckBox):
             option.toggled.connect(self._preview)

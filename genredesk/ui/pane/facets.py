@@ -1,7 +1,8 @@
-"""A piece's facets in words: what its file states, and then what was heard."""
+"""A piece's kind and facets in words: what its file states, and then what was heard."""
 
 from genredesk.library.fields.registry import FACETS, HEARD
 from genredesk.library.search.browse import Row
+from genredesk.ui.table.columns import kind_name
 from genredesk.wording import joined
 
 _MOST_TERMS = 5
@@ -9,7 +10,7 @@ _UNITS = {"tempo": " bpm"}
 
 
 def facet_lines(piece: Row) -> str:
-    stated: list[str] = []
+    stated = [kind_name(piece)]
     heard: list[str] = []
     for name, field in FACETS.items():
         text = field.text(piece.fields)

@@ -23,7 +23,6 @@ from genredesk.ui.pane.tag_editor import TagEditor
 from genredesk.ui.pane.verdict import troubles, verdict
 from genredesk.ui.pane.worker import Worker
 from genredesk.ui.session import LibrarySession
-from genredesk.ui.table.columns import kind_name
 from genredesk.ui.table.scope import NO_IDS, IdArray
 from genredesk.ui.widgets.bars import BarList
 from genredesk.ui.widgets.plain import STRETCH, Label, Line, column, frame
@@ -81,7 +80,7 @@ class Pane(QWidget):
         )
         page = QWidget()
         page.setLayout(
-            column(self.title, self._credits, 8, self._details, STRETCH, margin=10, spacing=0)
+            column(self.title, self._credits, self._details, STRETCH, margin=10, spacing=0)
         )
         scroll = self._scroll = QScrollArea(widgetResizable=True)
         scroll.setWidget(page)
@@ -111,6 +110,7 @@ class Pane(QWidget):
         self.editor.show_pieces(ids, piece)
         self._footer.setVisible(len(ids) > 0)
         self._details.setVisible(piece is not None)
+        self._credits.setVisible(piece is None or bool(piece.artist or piece.album))
         if piece is not None:
             self._show_piece(piece)
             self._soon.start()
@@ -125,7 +125,7 @@ class Pane(QWidget):
         library = self._session.library
         taxonomy, details = library.genre_state.all, browse.details(library, piece.id)
         self.title.setText(piece.title)
-        self._credits.setText(joined(piece.artist, piece.album, kind_name(piece)))
+        self._credits.setText(joined(piece.artist, piece.album))
         self._facets.say(facet_lines(piece))
         headline, caveat = verdict(piece, taxonomy)
         self.headline.setText(headline)
@@ -161,7 +161,9 @@ class Pane(QWidget):
         state = self._session.library.genre_state
         genre = inspection and state.current(inspection.genre or "")
         if inspection and inspection.reasons and genre and genre in state.all:
-            self._why.say(f"For and against {state.all.name(genre)}")
+            name = state.all.name(genre)
+            is_overruled = self.piece is not None and self.piece.genre != genre
+            self._why.say(f"Why the music alone says {name}" if is_overruled else f"Why {name}")
             self.reasons.show_reasons(inspection.reasons, state.all.domain_of(genre))
         else:
             self._why.say("")

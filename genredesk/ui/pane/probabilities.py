@@ -27,15 +27,15 @@ def probability_bars(prediction: Prediction, taxonomy: Taxonomy) -> list[Bar]:
         bars.append(Bar(taxonomy.name(domain), total, percent(total), domain, bold=True))
         for slug, share in answers:
             if slug in shown and slug != domain and taxonomy.domain_of(slug) == domain:
-                bars.append(Bar(taxonomy.name(slug), share, percent(share), domain, indented=True))
+                bars.append(Bar(taxonomy.name(slug), share, percent(share), domain, depth=1))
                 style, likely = prediction.style, prediction.style_confidence
                 if slug == prediction.genre and style and style in taxonomy and likely >= share / 2:
-                    name = f"{taxonomy.name(slug)}: {taxonomy.name(style)}"
-                    bars.append(Bar(name, likely, percent(likely), domain, indented=True))
+                    bars.append(Bar(taxonomy.name(style), likely, percent(likely), domain, depth=2))
     return bars
 
 
 def vote_bars(prediction: Prediction, taxonomy: Taxonomy) -> list[Bar]:
+    """None where a single view speaks, as its vote is then the answer of the music."""
     return [
         Bar(
             f"{view.capitalize()}: {taxonomy.name(vote.answer)}",
@@ -44,5 +44,5 @@ def vote_bars(prediction: Prediction, taxonomy: Taxonomy) -> list[Bar]:
             taxonomy.domain_of(vote.answer),
         )
         for view, vote in prediction.votes.items()
-        if vote.answer in taxonomy
+        if vote.answer in taxonomy and len(prediction.votes) > 1
     ]

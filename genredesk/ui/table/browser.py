@@ -1,5 +1,6 @@
 """The centre of the window: a search box over the table, with the overview and the filters."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -7,6 +8,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit
 
 from genredesk.library.catalogue import folders
+from genredesk.library.search import browse
 from genredesk.library.search.lists import SmartList
 from genredesk.library.search.syntax import QueryError, join
 from genredesk.ui.session import LibrarySession
@@ -98,6 +100,7 @@ class Browser(QFrame):
 
     def _show(self, listing: Listing, ids: IdArray) -> None:
         is_refresh, self._shown = listing == self._shown, listing
+        self.table.header.hide_blank(partial(browse.is_blank, self._session.library))
         self.table.show_ids(ids, is_refresh=is_refresh)
         self.filters.show_listing(listing, ids)
         self._title.setText(listing.scope.title)

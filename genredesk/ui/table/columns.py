@@ -56,6 +56,7 @@ class Column(NamedTuple):
     width: int  # in widths of a digit
     text: Callable[[Row, Taxonomy], str]
     shown: bool = True
+    needs_values: bool = False  # it makes way while no piece has one
 
 
 def _styles(row: Row, taxonomy: Taxonomy) -> str:
@@ -68,7 +69,8 @@ def _column(field: Field) -> Column:
     def text(row: Row, _: Taxonomy) -> str:
         return HEARD_MARK * (field.name in row.fields[HEARD]) + field.text(row.fields)
 
-    return Column(field.label, field.name, field.width, text, field.is_shown)
+    shown = field.is_shown
+    return Column(field.label, field.name, field.width, text, shown, needs_values=shown)
 
 
 TITLE = Column(
@@ -91,7 +93,13 @@ TAGS = Column("Tags", None, 8, lambda row, _: join_names(row.tags))
 COLUMNS = (
     TITLE,
     *(_column(field) for field in FIELDS.values() if field.name not in ("title", HEARD)),
-    Column("File’s genre", Sort.FILE_GENRES, 13, lambda row, _: join_names(row.file_genres)),
+    Column(
+        "File’s genre",
+        Sort.FILE_GENRES,
+        15,
+        lambda row, _: join_names(row.file_genres),
+        needs_values=True,
+    ),
     SUGGESTION,
     CONFIDENCE,
     Column("Style", Sort.STYLE, 14, _styles, shown=False),

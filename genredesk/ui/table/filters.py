@@ -18,8 +18,8 @@ from genredesk.ui.table.scope import NO_IDS, IdArray, Listing, Scope
 from genredesk.ui.widgets.bars import Bar, BarList
 from genredesk.ui.widgets.plain import Label, column, row
 
-ROWS = 5
-LEAST_WIDTH = 19  # of a list, in digits
+ROWS = 4
+MOST_WIDTH = 20  # that a list asks for, in digits
 
 
 class Filters(QFrame):
@@ -46,8 +46,7 @@ class Filters(QFrame):
             heading, box = Label(bars.accessibleName(), "heading", wrap=False), QWidget()
             heading.setIndent(4)
             box.setLayout(column(heading, bars, spacing=2))
-            box.setMinimumWidth(LEAST_WIDTH * self.fontMetrics().horizontalAdvance("0"))
-            layout.addWidget(box, 1)
+            layout.addWidget(box)
         page.setLayout(layout)
         scroll = QScrollArea(widgetResizable=True)
         scroll.setWidget(page)
@@ -81,8 +80,6 @@ class Filters(QFrame):
             if first := [count for count in found if count.value in chosen]:  # to stay in sight
                 found[:] = first + [count for count in found if count not in first]
                 bars.scrollToTop()
-            if box := bars.parentWidget():
-                box.setVisible(name in counts)
             bars.show_bars(
                 [
                     Bar(f"✓ {label}", 0, f"{pieces:,}", bold=True, hint=f"{label}: click to clear")
@@ -91,6 +88,11 @@ class Filters(QFrame):
                     for value, label, pieces in found
                 ]
             )
+            if box := bars.parentWidget():
+                box.setVisible(name in counts)
+                # It never narrows, so that a click moves no list from under the pointer.
+                most = MOST_WIDTH * self.fontMetrics().horizontalAdvance("0")
+                box.setMinimumWidth(max(box.minimumWidth(), min(bars.width_needed, most)))
 
     def _choose(self, name: str, place: int) -> None:
         value, terms = self._counts[name][place].value, terms_of(self._listing.query)

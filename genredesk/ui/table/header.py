@@ -1,8 +1,9 @@
 """The table's header: which columns show, how wide they are, and which one sorts."""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QByteArray, QRect, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
@@ -29,11 +30,31 @@ class PieceHeader(QHeaderView):
         self.menu.aboutToShow.connect(self._list_columns)
         self._shares = [float(column.width) for column in COLUMNS]
         self._is_fitting = False
+        self._blank: set[int] = set()  # columns that are hidden only for want of values
+        self._chosen: set[int] = set()  # and those that a person has shown or hidden
         self.sectionResized.connect(self._keep_shares)
 
     def lay_out(self) -> None:
         for place, column in enumerate(COLUMNS):
             self.setSectionHidden(place, not column.shown)
+
+    def hide_blank(self, is_blank: Callable[[str], bool]) -> None:
+        """Leaves more room for the rest: a library of scores has no albums and no genre tags."""
+        blank = {
+            place
+            for place, column in enumerate(COLUMNS)
+            if column.needs_values and column.sort and place not in self._chosen
+            if (place in self._blank or not self.isSectionHidden(place)) and is_blank(column.sort)
+        }
+        if changed := blank ^ self._blank:
+            for place in changed:
+                self.setSectionHidden(place, place in blank)
+            self._blank = blank
+            self._fit()
+
+    def saveState(self) -> QByteArray:
+        self.hide_blank(lambda _: False)
+        return super().saveState()
 
     def order(self) -> tuple[str, bool]:
         place = self.sortIndicatorSection()
@@ -85,6 +106,8 @@ class PieceHeader(QHeaderView):
             action.setEnabled(column is not TITLE)
 
     def _toggle(self, place: int) -> None:
+        self._chosen.add(place)
+        self._blank.discard(place)
         self.setSectionHidden(place, not self.isSectionHidden(place))
         self._fit()
 

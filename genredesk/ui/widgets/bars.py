@@ -29,7 +29,7 @@ class Bar:
     figure: str  # the bar's value in words, so that its length and colour are never all there is
     colour: str | None = None  # a domain, or another of the theme's colours
     bold: bool = False
-    indented: bool = False
+    depth: int = 0  # of its indent
     hint: str = ""
 
 
@@ -90,6 +90,12 @@ class BarList(QListWidget):
     def row_height(self) -> int:
         return self.fontMetrics().height() + 5
 
+    @property
+    def width_needed(self) -> int:
+        """For the widest label and figure, with no bar between them, and a scroll bar."""
+        labels = (self.fontMetrics().horizontalAdvance(bar.label) for bar in self.bars)
+        return max(labels, default=0) + self.figure_width + 32
+
     def show_bars(self, bars: Sequence[Bar]) -> None:
         self.bars = bars
         widths = (self.fontMetrics().horizontalAdvance(bar.figure) for bar in bars)
@@ -130,7 +136,7 @@ class _BarDelegate(QStyledItemDelegate):
         track.setRight(area.right() - self._view.figure_width - 6)
         track.setLeft(track.right() - int(area.width() * self._view.bar_share))
         label = QRect(area)
-        label.setLeft(area.left() + 12 * bar.indented)
+        label.setLeft(area.left() + 12 * bar.depth)
         label.setRight(track.left() - 6)
         painter.setFont(font_like(option.font, bold=bar.bold))
         paint_text(painter, label, bar.label, colours().text)
