@@ -24,3 +24,8 @@ INHERITED = (
     "(SELECT nullif(genres, '') FROM albums WHERE id = p.album_id),"
     f" (SELECT genres FROM artists WHERE id = p.artist_id)), '{NO_GENRES}'), ''))"
 )
+# SQL over p: a quick test that spares most pieces the two look-ups above.
+MAY_INHERIT = (
+    "(+p.album_id IN (SELECT id FROM albums WHERE genres > '')"
+    " OR +p.artist_id IN (SELECT id FROM artists WHERE genres > ''))"
+)

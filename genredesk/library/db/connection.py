@@ -59,10 +59,8 @@ class Library(Database):
 
     def ids(self, select: str, parameters: Parameters = ()) -> NDArray[np.int64]:
         """The `id` column of a query, in its order."""
-        if "ORDER BY" in select:  # SQLite does not promise that an aggregate keeps it
-            rows = self.rows(select, parameters)
-            return np.fromiter((row[0] for row in rows), np.int64, len(rows))
-        # One string is far quicker than many rows.
+        # One string is far quicker than many rows. SQLite keeps a subquery's order for the sake of
+        # group_concat (its ticket 2942).
         joined = self.value(f"SELECT group_concat(id) FROM ({select})", parameters)
         return np.fromstring(joined or "", np.int64, sep=",")
 

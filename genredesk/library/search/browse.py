@@ -208,12 +208,7 @@ def _order(library: Library, sort: str) -> NDArray[np.int64]:
 
 
 def _in_order(library: Library, table: str, columns: str, has_value: str) -> NDArray[np.int64]:
-    """One string is far quicker than many rows, and only as a window does it keep its order."""
-    joined = library.value(
-        f"SELECT group_concat(t.id) OVER (ORDER BY {columns} ROWS BETWEEN UNBOUNDED PRECEDING"
-        f" AND UNBOUNDED FOLLOWING) FROM {table} WHERE {has_value} LIMIT 1"
-    )
-    return np.fromstring(joined or "", np.int64, sep=",")
+    return library.ids(f"SELECT t.id FROM {table} WHERE {has_value} ORDER BY {columns}")
 
 
 def _by_style(library: Library) -> NDArray[np.int64]:

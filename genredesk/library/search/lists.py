@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from genredesk.library.catalogue.inheritance import INHERITED
+from genredesk.library.catalogue.inheritance import INHERITED, MAY_INHERIT
 from genredesk.library.identity.copies import HAS_COPIES
 from genredesk.library.identity.doubts import IN_DOUBT
 from genredesk.taxonomy.tree import Taxonomy
@@ -71,7 +71,7 @@ def list_condition(smart_list: SmartList, threshold: float, taxonomy: Taxonomy) 
         SmartList.ALL: "1",
         SmartList.REVIEW: f"(+d.genres = '' AND p.analysis > '' OR {IN_DOUBT})"
         " AND p.error ISNULL AND NOT p.offline",
-        SmartList.INHERITED: f"{INHERITED} > ''",
+        SmartList.INHERITED: f"{MAY_INHERIT} AND {INHERITED} > ''",
         SmartList.DISAGREES: f"{disagrees(threshold)} AND +d.genres = ''",
         SmartList.DECIDED: "+d.genres > ''",
         SmartList.BROAD: f"+d.genres IN ({domains})",

@@ -141,11 +141,12 @@ class Filter:
             found = f"+p.id IN (SELECT rowid FROM pieces_fts WHERE pieces_fts MATCH {prefixes})"
             if is_phrase:
                 found += " AND " + self._contains(_ALL_TEXT, text)
-        mine = self._contains("words", text)
-        if slugs := self._slugs(text):
-            mine += " OR " + self._names("genres", slugs)
-            found = f"{found} OR {self._among('s.suggestion', slugs)} AND d.genres = ''"
-        return f"{found} OR +p.id IN (SELECT id FROM decisions WHERE {mine})"
+        if not (slugs := self._slugs(text)):
+            tagged = f"SELECT id FROM decisions WHERE {self._contains('words', text)}"
+            return f"{found} OR +p.id IN ({tagged})"
+        suggested = f"d.genres = '' AND {self._among('s.suggestion', slugs)}"
+        decided = self._names("d.genres", slugs)
+        return f"{found} OR {self._contains('d.words', text)} OR {decided} OR {suggested}"
 
     def _slugs(self, name: str) -> list[str]:
         slug = slug_named(name, self._taxonomy)

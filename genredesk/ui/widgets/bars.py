@@ -18,8 +18,10 @@ from genredesk.ui.theme import colours, domain_colour, font_like
 from genredesk.ui.widgets.plain import ENTER, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignAbsolute
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignAbsolute
+# Plain integers: combining enum flags for each cell would take a tenth of a repaint.
+_MIDDLE = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignAbsolute
+LEFT, RIGHT = int(Qt.AlignmentFlag.AlignLeft | _MIDDLE), int(Qt.AlignmentFlag.AlignRight | _MIDDLE)
+_SINGLE_LINE = int(Qt.TextFlag.TextSingleLine)
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,10 @@ def paint_bar(painter: QPainter, area: QRect, share: float, colour: QColor) -> N
         painter.drawRoundedRect(track, 3, 3)
 
 
-def paint_text(
-    painter: QPainter, area: QRect, text: str, colour: str, align: Qt.AlignmentFlag = LEFT
-) -> None:
+def paint_text(painter: QPainter, area: QRect, text: str, colour: str, align: int = LEFT) -> None:
     painter.setPen(QColor(colour))
     text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-    painter.drawText(area, align | Qt.TextFlag.TextSingleLine, text)
+    painter.drawText(area, align | _SINGLE_LINE, text)
 
 
 def paint_highlight(painter: QPainter, area: QRect, state: QStyle.StateFlag) -> None:
