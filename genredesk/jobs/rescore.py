@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from genredesk.library.active_model import active_model
+from genredesk.library.active_model import SWITCHING_SETTING, active_model
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import Ids
 from genredesk.library.predictions import store, suggestions
-from genredesk.models.active import ModelChoice
+from genredesk.models.active import ACTIVE_SETTING, ModelChoice
 from genredesk.models.prediction import Embedding
 from genredesk.workers.pool import Pool, Work, WorkerFailure
 from genredesk.workers.progress import OnProgress, ProgressReporter
@@ -64,6 +64,24 @@ def rescore(
                 reporter.report(STAGE, done, len(ids))
     suggestions.refresh(library, checkpoint, partial(reporter.report, WEIGHING))
     return done
+
+
+def begin_switch(library: Library, number: int) -> None:
+    """Puts a model in use, and notes that the pieces have yet to be rescored with it."""
+    with library.transaction():
+        library.set_setting(ACTIVE_SETTING, number)
+        library.set_setting(SWITCHING_SETTING, 1)
+
+
+def finish_switch(
+    library: Library,
+    checkpoint: Callable[[], object] = lambda: None,
+    on_progress: OnProgress | None = None,
+    *,
+    nice: bool = False,
+) -> None:
+    rescore(library, checkpoint, on_progress, nice=nice)
+    library.set_setting(SWITCHING_SETTING, None)
 
 
 def _works(library: Library, model: ModelChoice, ids: Ids) -> Iterator[tuple[Work, Sequence[Any]]]:

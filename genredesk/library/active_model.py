@@ -4,6 +4,8 @@ from pathlib import Path
 
 from genredesk.models.active import ACTIVE_SETTING, BUNDLED, ModelChoice, model_file, numbered_model
 
+SWITCHING_SETTING = "switching"  # set until every piece is rescored with the model in use
+
 
 def active_model(library: Path) -> ModelChoice:
     """The library need not exist."""

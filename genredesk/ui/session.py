@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from genredesk.library.active_model import SWITCHING_SETTING
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import Ids
@@ -221,7 +222,7 @@ class LibrarySession(QObject):
         self._count()
         if not self.jobs and self._upkeep.is_idle and revision != self._kept_up:
             self._kept_up = revision
-            if not suggestions.is_fresh(self.library):
+            if not suggestions.is_fresh(self.library) or self.library.setting(SWITCHING_SETTING):
                 self._upkeep.run(self._refresh_suggestions)
         # Started again only after a poll that worked: a lost drive is reported once.
         if not self._closing.cancelled:
@@ -268,4 +269,9 @@ class LibrarySession(QObject):
             time.sleep(0.03)  # lets an edit have the write lock
             self._closing.checkpoint()
 
-        suggestions.refresh(self._upkeep.library(), breathe)
+        library = self._upkeep.library()
+        if library.setting(SWITCHING_SETTING):
+            from genredesk.jobs.rescore import finish_switch
+
+            finish_switch(library, breathe, nice=True)
+        suggestions.refresh(library, breathe)

@@ -47,9 +47,15 @@ def opened(path: Path, *, create: bool = True) -> Iterator["Library"]:
 
 def refresh_suggestions(library: "Library") -> None:
     """Brings the suggestions up to date, and says so if that takes more than a moment."""
+    from genredesk.library.active_model import SWITCHING_SETTING
     from genredesk.library.predictions import suggestions
     from genredesk.workers.progress import ProgressReporter
 
+    if library.setting(SWITCHING_SETTING):
+        from genredesk.jobs.rescore import finish_switch
+
+        output.tell("Finishing a switch of models…")
+        finish_switch(library)
     with ExitStack() as shown:
         bars: list[ProgressReporter] = []
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from genredesk.errors import GenreDeskError
-from genredesk.jobs.rescore import rescore
+from genredesk.jobs.rescore import begin_switch, finish_switch, rescore
 from genredesk.jobs.review_order import order_review
 from genredesk.library.db import history
 from genredesk.library.db.connection import Library
@@ -99,7 +99,7 @@ def switch(
     *,
     nice: bool = False,
 ) -> None:
-    """The model comes into use only once every piece has been rescored with it."""
+    """Rescores every piece. Cancelled, it goes back; killed, `finish_switch` does the rest."""
     _require_usable(made_current(library, number))
     model = numbered_model(library.path, number)
     if embeddings.analysed_count(library) <= SWITCHED_AT_ONCE:
@@ -108,13 +108,15 @@ def switch(
             rescore(library, on_progress=on_progress, nice=nice, model=model)
             library.set_setting(ACTIVE_SETTING, number)
     else:
+        before = library.setting(ACTIVE_SETTING, BUNDLED)
         try:
-            rescore(library, checkpoint, on_progress, nice=nice, model=model)
+            begin_switch(library, number)
+            rescore(library, checkpoint, on_progress, nice=nice)
         except (Cancelled, KeyboardInterrupt):
-            rescore(library, on_progress=on_progress, nice=nice)
+            begin_switch(library, before)
+            finish_switch(library, on_progress=on_progress, nice=nice)
             raise
-        library.set_setting(ACTIVE_SETTING, number)
-        rescore(library, nice=nice)  # whatever a scan has added meanwhile
+        finish_switch(library, nice=nice)  # whatever a scan has added meanwhile
     order_review(library)
 
 
