@@ -145,7 +145,7 @@ def _pieces(path: Path, paths: Sequence[Path], number: int | None) -> tuple[list
     "--min-confidence",
     metavar="P",
     callback=_probability,
-    help="Such as 0.9 or 90%. Default: the library's threshold.",
+    help="Such as 0.9 or 90%. Default: the library's thresholds.",
 )
 @click.option("--styles", is_flag=True, help="Decide the style (Punk) where that is sure too.")
 @click.option("--dry-run", is_flag=True, help="Only show what would be accepted.")
@@ -193,14 +193,23 @@ def _summary(preview: "Preview") -> str:
 
 @click.command("threshold")
 @click.argument("confidence", required=False, callback=_probability)
+@click.option(
+    "--backed",
+    metavar="P",
+    callback=_probability,
+    help="Set a lower one where a well-known name or the tag backs the answer.",
+)
 @click.pass_obj
-def threshold_command(path: Path, confidence: float | None) -> None:
+def threshold_command(path: Path, confidence: float | None, backed: float | None) -> None:
     """Show or set the confidence from which an answer is suggested."""
     from genredesk.library.predictions import suggestions
 
-    if confidence is not None and confidence < suggestions.LOWEST_THRESHOLD:
+    given = [one for one in (confidence, backed) if one is not None]
+    if given and min(given) < suggestions.LOWEST_THRESHOLD:
         raise click.BadParameter(f"give at least {suggestions.LOWEST_THRESHOLD}")
-    with opened(path, create=confidence is not None) as library:
-        if confidence is not None:
-            suggestions.set_threshold(library, confidence)
+    with opened(path, create=bool(given)) as library:
+        if given:
+            suggestions.set_threshold(library, confidence or library.threshold, backed)
+        if (lower := suggestions.backed_threshold(library)) < library.threshold:
+            output.tell(f"Where a well-known name or the tag backs the answer: {lower:g}")
         output.say(f"{library.threshold:g}")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from genredesk.context.evidence import Labels
 from genredesk.context.words import concert_music
-from genredesk.names.lookup import Match, artist_key, in_credit, in_heading, in_label
+from genredesk.names.lookup import Match, artist_key, in_credit, in_heading, in_label, leading_name
 from genredesk.names.table import WELL_KNOWN, Shares, Standing
 from genredesk.taxonomy.tree import bundled_taxonomy
 
@@ -39,6 +39,15 @@ def credited(labels: Labels) -> list[Credited]:
         return composers
     playing = [Credited(one, one.entry.nodes) for one in performers]
     return playing + [one for one in composers if one.match not in performers]
+
+
+def implied_artist(labels: Labels) -> str:
+    """Whose a piece without credits seems to be, by its title, file name or folders; else ""."""
+    if named := _named_elsewhere(labels):
+        return named[0].spelled
+    # On an album, "Suite - Gigue" is likelier than "Artist - Title".
+    name = "" if labels.album else leading_name(labels.file_name)
+    return name if name != labels.title else ""
 
 
 def _as_composer(match: Match) -> Credited:

@@ -1,5 +1,6 @@
 """What a library knows of a piece, and the claims that the sources of context make from it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 Counts = tuple[tuple[str, int], ...]  # pieces by slug, sorted
@@ -17,14 +18,25 @@ class Labels(NamedTuple):
     folders: tuple[str, ...] = ()  # the nearest first
 
 
+class Content(NamedTuple):
+    """Probabilities by node. Pieces that one model judged have the same nodes in one order."""
+
+    nodes: tuple[str, ...] = ()
+    probabilities: tuple[float, ...] = ()
+
+    @classmethod
+    def of(cls, by_node: Mapping[str, float]) -> "Content":
+        return cls(tuple(by_node), tuple(by_node.values()))
+
+
 class Related(NamedTuple):
     """The other pieces of an album, or of an artist."""
 
     tags: Counts = ()
     decided: Counts = ()  # by a person
-    accepted: Counts = ()  # in bulk
+    accepted: Counts = ()  # in bulk; given only beside `decided`, which it dilutes
     analysed: int = 0  # how many are pooled in `content`
-    content: tuple[tuple[str, float], ...] = ()  # the mean of their probabilities by node
+    content: Content = Content()  # their mean
 
 
 class Evidence(NamedTuple):

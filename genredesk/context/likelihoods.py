@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from genredesk.array_types import Floats, Mask
-from genredesk.context.evidence import Claim, Evidence
+from genredesk.context.evidence import Claim, Content, Evidence
 from genredesk.context.nodes import Genres, Nodes, nodes_for
 from genredesk.context.sources import NAMES, SOURCES, TITLE, WELL_KNOWN_NAME
 from genredesk.context.weights import Weights
@@ -57,15 +57,15 @@ class EvidenceBatch:
         evidence = [
             one._replace(answers=tuple(c)) for one, c in zip(evidence, contents, strict=True)
         ]
-        self.claims = {s: [list(s.claims(one, genres)) for one in evidence] for s in SOURCES}
+        self.claims = {s: [tuple(s.claims(one, genres)) for one in evidence] for s in SOURCES}
         for row, content in enumerate(contents):
             # Bundled tables know nothing of a genre that the person has taught.
-            if sum(content[slug] for slug in content.keys() - genres.bundled) > 0.5:
-                self.claims[NAMES][row] = self.claims[TITLE][row] = []
+            if not genres.bundled.issuperset(content) and _own_share(content, genres) > 0.5:
+                self.claims[NAMES][row] = self.claims[TITLE][row] = ()
         claimed = {c.node for rows in self.claims.values() for claims in rows for c in claims}
         own = frozenset(claimed.union(*contents) - genres.bundled)
         self.nodes = nodes = nodes_for(genres, own, self.medium, weights)
-        self.own = _ratios([content.items() for content in contents], nodes)
+        self.own = _ratios(list(map(Content.of, contents)), nodes)
         self.artist = _ratios([one.artist.content for one in evidence], nodes)
         self.album = _ratios([one.album.content for one in evidence], nodes)
         self.listed = self.own.listed | self.artist.listed | self.album.listed
@@ -131,14 +131,18 @@ class EvidenceBatch:
     def kernel_row(self, claim: Claim) -> int:
         return self.nodes.index[claim.node] + claim.is_near * len(self.nodes.slugs)
 
-    def source_ratios(self, claims: Sequence[Sequence[Claim]], near: bool = True) -> Floats:
-        """(pieces, nodes): one source's likelihood ratios, with or without its near misses."""
-        odds = np.zeros((len(claims), len(self.nodes.kernel)))
-        for row, some in zip(odds, claims, strict=True):
+    def source_ratios(self, claims: Sequence[tuple[Claim, ...]]) -> Floats:
+        """(pieces, nodes): one source's likelihood ratios."""
+        distinct = {some: row for row, some in enumerate(dict.fromkeys(claims))}
+        odds = np.zeros((len(distinct), len(self.nodes.kernel)))
+        for row, some in zip(odds, distinct, strict=True):
             for claim in some:
-                if near or not claim.is_near:
-                    row[self.kernel_row(claim)] += claim.share * _odds(claim.features, self.weights)
-        return 1 + odds @ self.nodes.kernel if odds.any() else np.ones(self.listed.shape)
+                row[self.kernel_row(claim)] += claim.share * _odds(claim.features, self.weights)
+        return (1 + odds @ self.nodes.kernel)[[distinct[some] for some in claims]]
+
+
+def _own_share(content: Mapping[str, float], genres: Genres) -> float:
+    return sum(share for slug, share in content.items() if slug not in genres.bundled)
 
 
 @lru_cache(maxsize=4096)
@@ -146,15 +150,13 @@ def _odds(features: tuple[str, ...], weights: Weights) -> float:
     return math.exp(sum(weights.claims.get(feature, 0) for feature in features))
 
 
-def _ratios(contents: Sequence[Iterable[tuple[str, float]]], nodes: Nodes) -> Ratios:
+def _ratios(contents: Sequence[Content], nodes: Nodes) -> Ratios:
     shape, index = (len(contents), len(nodes.slugs)), nodes.index
     mass = np.zeros(shape)
     listed, taught = np.zeros(shape, bool), np.zeros(shape, bool)
-    # Pieces that one model judged have the same answers in the same order.
     by_answers: dict[tuple[str, ...], list[tuple[int, tuple[float, ...]]]] = {}
-    for row, content in enumerate(contents):
-        if content:
-            answers, shares = zip(*content, strict=True)
+    for row, (answers, shares) in enumerate(contents):
+        if answers:
             by_answers.setdefault(answers, []).append((row, shares))
     if not by_answers:
         return Ratios(mass, mass, listed, taught)
@@ -171,6 +173,6 @@ def _ratios(contents: Sequence[Iterable[tuple[str, float]]], nodes: Nodes) -> Ra
     log_within = log_node - np.log((family_mass + FLOOR) / family_prior)
     # A family that was never taught fits at least as well as those it is confused with.
     is_taught = taught @ nodes.same_family > 0
-    near = (np.exp(log_family) * is_taught * nodes.prior) @ nodes.kernel[shape[1] :].T
+    near = (np.exp(log_family) * is_taught * nodes.prior) @ nodes.near.T
     log_family = np.where(is_taught, log_family, np.log(np.maximum(near[:, nodes.families], 1)))
     return Ratios(log_family, log_within * taught, listed, taught)

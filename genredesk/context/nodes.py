@@ -81,6 +81,7 @@ class Nodes:
             if (row := index.get(genres.current(slug))) is not None and not near[row].any():
                 near[row] = self.vector(shares) @ exact
         self.kernel = np.vstack([exact, near])
+        self.near = near / np.maximum(near @ self.prior, 1e-9)[:, None]  # its rows as likelihoods
         self._spreads: dict[bytes, Spread] = {}
 
     def vector(self, shares: Mapping[str, float]) -> Floats:

@@ -28,12 +28,17 @@ def of_names(evidence: Evidence, state: GenreState) -> str:
 
 
 def beside_content(line: str, own: Prediction, state: GenreState) -> str:
-    return f"{line} The music alone says {state.taxonomy.name(own.genre)}." if own.genre else line
+    if not own.genre:
+        return line
+    genre = state.taxonomy.name(own.genre)
+    agrees = line.endswith((f": {genre}.", f" means {genre}."))
+    return f"{line} The music agrees." if agrees else f"{line} The music alone says {genre}."
 
 
 def _pooled(related: Related, whose: str, taxonomy: Taxonomy) -> str:
-    if not related.content:
+    if not related.analysed:
         return ""
-    genre = taxonomy.name(Prediction.of(dict(related.content), taxonomy).genre or "")
+    by_node = dict(zip(*related.content, strict=True))
+    genre = taxonomy.name(Prediction.of(by_node, taxonomy).genre or "")
     sound = "sounds" if related.analysed == 1 else "sound"
     return f"{counted(related.analysed, 'other piece')} {whose} {sound} most like {genre}."

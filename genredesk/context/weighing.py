@@ -17,6 +17,11 @@ from genredesk.models.numeric import softmax
 from genredesk.models.prediction import Prediction
 from genredesk.taxonomy.genre_state import GenreState
 
+# The content's likelihood ratios for what a well-known name says: under the first the two are in
+# dispute, and from the second it bears the name out. Between them far names settle too often.
+DISPUTE_RATIO, SUPPORT_RATIO = 0.5, 2
+DISPUTE_SHARE = 0.25  # of the name's side; the content's has the rest, so that a person decides
+DOUBTED_BELOW = 1 / 3  # the probability of a tag's genre
 LEAST_KEPT = 0.005  # a less likely node that nothing speaks of is counted in its parent
 # The person's decisions on single pieces rule the rest once so many, and so many of all, agree.
 RULING_PIECES, RULING_SHARE = 2, 0.75
@@ -25,7 +30,7 @@ RULING_PIECES, RULING_SHARE = 2, 0.75
 class TagSupport(IntEnum):
     """What the other evidence makes of the file's genre tag."""
 
-    DOUBTED = -1  # it is more likely wrong than right
+    DOUBTED = -1  # it is likely a mistake
     NONE = 0
     BACKED = 1  # a name or the person's decisions agree with it
 
@@ -33,14 +38,16 @@ class TagSupport(IntEnum):
 class Weighed(NamedTuple):
     prediction: Prediction
     tag_support: TagSupport = TagSupport.NONE
+    is_backed: bool = False  # its genre is what a well-known name or the file's tag says
 
 
-class Posterior(NamedTuple):
-    probabilities: Floats  # (pieces, nodes), as are the next four
+class _Posterior(NamedTuple):
+    probabilities: Floats  # (pieces, nodes), as are the next five
     without_names: Floats
     without_content: Floats
     content_ratios: Floats  # the likelihood ratio of each node's family; 1 if it was never taught
-    backed: Mask  # what names or decisions speak for
+    named: Mask  # what names speak for
+    decided: Mask  # what decisions speak for
     # (pieces,): the content's likelihood ratio for what a well-known name says. It is infinite
     # where there is no dispute to settle: a tag or a decision sides with either.
     agreement: Floats
@@ -65,7 +72,7 @@ def weigh(
     return weighed
 
 
-def posterior(batch: EvidenceBatch) -> Posterior:
+def _posterior(batch: EvidenceBatch) -> _Posterior:
     """The model's own answer, before disputes and the person's decisions have their say."""
     ratios = {source: batch.source_ratios(batch.claims[source]) for source in SOURCES}
     beside_names, content = batch.log_content()
@@ -74,18 +81,19 @@ def posterior(batch: EvidenceBatch) -> Posterior:
     probabilities = softmax(rest + names + beside_names)
     # A source speaks for a node where its ratio is above its mean under the prior.
     backs = {s: ratio > 1.001 * (ratio @ nodes.prior)[:, None] for s, ratio in ratios.items()}
-    named = batch.source_ratios(batch.claims[NAMES], near=False) - 1
-    named = named * nodes.prior / np.maximum(named @ nodes.prior, 1e-12)[:, None]
     heard = softmax(prior + content) @ nodes.same_family / (nodes.prior @ nodes.same_family)
     heard = np.where(batch.own.taught @ nodes.same_family, heard, 1)
-    agreement = (named * heard).sum(axis=1)
+    # The geometric mean over the names' genres, of which the one that would win counts most.
+    named = probabilities * backs[NAMES] + 1e-300
+    agreement = np.exp((named * np.log(heard + 1e-9)).sum(axis=1) / named.sum(axis=1))
     is_sided = (probabilities * (backs[TAGS] | backs[DECISIONS])).sum(axis=1) > 0.5
-    return Posterior(
+    return _Posterior(
         probabilities,
         softmax(rest + content),
         softmax(rest + names),
         heard,
-        backs[NAMES] | backs[DECISIONS],
+        backs[NAMES],
+        backs[DECISIONS],
         np.where(batch.has_name[:, 0] & ~is_sided, agreement, np.inf),
     )
 
@@ -107,11 +115,10 @@ def _share(related: Related, slug: str) -> float:
 def _weigh_batch(
     batch: EvidenceBatch, own: Sequence[Prediction], evidence: Sequence[Evidence], genres: Genres
 ) -> list[Weighed]:
-    weights, nodes, found = batch.weights, batch.nodes, posterior(batch)
-    share = weights.dispute_share
+    weights, nodes, found = batch.weights, batch.nodes, _posterior(batch)
     shares = np.where(
-        found.agreement[:, None] < weights.dispute_ratio,
-        share * found.without_content + (1 - share) * found.without_names,
+        found.agreement[:, None] < DISPUTE_RATIO,
+        DISPUTE_SHARE * found.without_content + (1 - DISPUTE_SHARE) * found.without_names,
         found.probabilities,
     )
     for row, one in enumerate(evidence):
@@ -121,6 +128,13 @@ def _weigh_batch(
             shares[row] *= 1 - sure
             shares[row, nodes.index[slug]] += sure
     support = _tag_support(batch, evidence, shares, found)
+    stated = (
+        found.named
+        & batch.has_name
+        & ((found.agreement >= SUPPORT_RATIO) | ~batch.has_content)[:, None]
+    )
+    stated |= batch.mask(one.tags for one in evidence) @ nodes.within > 0
+    is_backed = ((shares * stated).sum(axis=1) > 0.5).tolist()
     has_context = np.count_nonzero(batch.named | batch.artist.listed | batch.album.listed, axis=1)
     shares, shown = _collapse(shares, batch)
     slugs, results = np.array(nodes.slugs, object), []
@@ -128,14 +142,14 @@ def _weigh_batch(
         if has_context[row]:
             by_node = dict(zip(slugs[shown[row]], shares[row, shown[row]].tolist(), strict=True))
             prediction = Prediction.of(by_node, genres.taxonomy, content.votes)
-            results.append(Weighed(prediction, TagSupport(support[row])))
+            results.append(Weighed(prediction, TagSupport(support[row]), is_backed[row]))
         else:
             results.append(Weighed(content))
     return results
 
 
 def _tag_support(
-    batch: EvidenceBatch, evidence: Sequence[Evidence], shares: Floats, found: Posterior
+    batch: EvidenceBatch, evidence: Sequence[Evidence], shares: Floats, found: _Posterior
 ) -> list[int]:
     nodes = batch.nodes
     tagged = batch.mask(one.tags for one in evidence)
@@ -143,8 +157,8 @@ def _tag_support(
     genres = (tagged @ nodes.within.T > 0) & ~nodes.is_style
     is_domain = np.array(nodes.parents) < 0
     inside = (tagged | genres & ~is_domain) @ nodes.within > 0
-    is_doubted = (shares * (inside | genres)).sum(axis=1) < 0.5
-    is_backed = (inside & found.backed).any(axis=1)
+    is_doubted = (shares * (inside | genres)).sum(axis=1) < DOUBTED_BELOW
+    is_backed = (inside & (found.named | found.decided)).any(axis=1)
     # A name and the content may both contradict it, though they differ from each other.
     is_unlikely = (found.content_ratios * inside).max(axis=1) < 1
     is_doubted |= batch.has_name[:, 0] & ~is_backed & is_unlikely

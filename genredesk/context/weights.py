@@ -14,9 +14,7 @@ class Weights:
     claims: dict[str, float]  # log odds, by feature of a claim; 0 for one that is not listed
     content: dict[str, float]  # exponents, by the names in `likelihoods.CONTENT_TERMS`
     priors: dict[str, dict[str, float]]  # of "recording" and "score": each node's own share
-    neighbours: dict[str, dict[str, float]]  # the families confused with each, summing to 1
-    dispute_ratio: float  # content disputes a name below this likelihood ratio
-    dispute_share: float  # how often the name is right in a dispute
+    neighbours: dict[str, dict[str, float]]  # by node: odds of the families confused with it
     decided_share: float  # how often a piece is what its artist's decided pieces agree on
 
 

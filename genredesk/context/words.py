@@ -1,4 +1,4 @@
-"""The genres that a title's shape or a folder's name states."""
+"""The genres that the shape of a title or of a performer's name, or a folder's name, states."""
 
 import re
 import tomllib
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from genredesk.context.evidence import Labels
 from genredesk.folding import fold, folded_words
-from genredesk.names.lookup import artist_key, in_label
+from genredesk.names.lookup import artist_key, in_credit, in_label
 from genredesk.paths import RESOURCES
 from genredesk.taxonomy.genre_state import GenreState
 from genredesk.taxonomy.spellings import genres_meant, slug_named
@@ -24,7 +24,14 @@ class Stated(NamedTuple):
 
 def in_titles(labels: Labels) -> Stated | None:
     """The genre that the title states, else the file's name, else the album's."""
-    return _in_title(labels.title) or _in_title(labels.file_name) or _in_title(labels.album)
+    title, name, album = labels.title, labels.file_name, labels.album
+    return _shaped(title, "titles") or _shaped(name, "titles") or _shaped(album, "titles")
+
+
+def in_performer(labels: Labels) -> Stated | None:
+    """The genre that an unknown performer's name suggests: "Leeds Philharmonic", "DJ Somebody"."""
+    stated = _shaped(labels.performer, "performers")
+    return stated if stated and not in_credit(labels.performer) else None
 
 
 def in_folders(labels: Labels, state: GenreState) -> Stated | None:
@@ -48,11 +55,11 @@ def catch_all_domains() -> frozenset[str]:
 
 
 @lru_cache(maxsize=1024)
-def _in_title(title: str) -> Stated | None:
-    text = fold(title[:LONGEST_TITLE]).replace("_", " ")
-    for slug, pattern in _title_patterns():
-        if pattern.search(text):
-            return Stated(slug, title)
+def _shaped(text: str, section: str) -> Stated | None:
+    folded = fold(text[:LONGEST_TITLE]).replace("_", " ")
+    for slug, pattern in _patterns(section):
+        if pattern.search(folded):
+            return Stated(slug, text)
     return None
 
 
@@ -76,8 +83,8 @@ def _spelled(folder: str, taxonomy: Taxonomy) -> str | None:
 
 
 @cache
-def _title_patterns() -> list[tuple[str, re.Pattern[str]]]:
-    return [(slug, re.compile("|".join(shapes))) for slug, shapes in _table()["titles"].items()]
+def _patterns(section: str) -> list[tuple[str, re.Pattern[str]]]:
+    return [(slug, re.compile("|".join(shapes))) for slug, shapes in _table()[section].items()]
 
 
 @cache

@@ -9,7 +9,7 @@ from genredesk.names.spelling import LONGEST_NAME, name_words, sound_key, spelli
 from genredesk.names.table import WELL_KNOWN, NameEntry, Standing
 
 _CACHED = 1 << 16
-_GUESTS = re.compile(r"(?i)\s(?:feat|ft|featuring|with|vs|versus|pres|presents|meets)\b|\s?[(\[]")
+_GUESTS = re.compile(r"(?i)\s(?:feat|ft|featuring|with|pres|presents)\b|\s?[(\[]")
 _BAND = re.compile(
     r"(?i)\s(?:(?:&|and|y|et|und)\s(?:his|her|the|su|son|sein)\s.*"
     r"|(?:big\s)?band|orchestra|trio|quartet|quintet|sextet|septet|octet|group)$"
@@ -19,7 +19,7 @@ _ROLE = re.compile(
     r"|(?:music|musik|musique|composer)\s*:)"
 )
 _ARRANGER = re.compile(r"(?i)\W(?:arr|arranged|transcribed|trans|ed|edited|op|opus|bwv|kv)\b.*")
-_BETWEEN_NAMES = re.compile(r"(?i)[;/,&+\n]|\s(?:and|x|-)\s")
+_BETWEEN_NAMES = re.compile(r"(?i)[;/,&+\n]|\s(?:and|x|-|vs\.?|versus|meets?)\s")
 _BETWEEN_PARTS = re.compile(r"[\s_]+[-–—]+[\s_]+|:\s|--|__")
 _NUMBER = re.compile(r"^\d{1,4}[\s._)-]+")
 _FIRST_WORDS = re.compile(r"[^\W\d_]+")
@@ -58,7 +58,7 @@ def artist_key(text: str) -> str:
 def in_credit(text: str) -> tuple[Match, ...]:
     """Those whom a tag or a score's header names: the whole text first, as parts mislead more."""
     text = text[:LONGEST_NAME].strip()
-    if entry := _entry(text):
+    if entry := _entry(text) or _surname_first(text):
         return (Match(entry, text),)
     lead = _GUESTS.split(_ARRANGER.sub("", _ROLE.sub("", text)), maxsplit=1)[0].strip()
     for shorter in lead, _BAND.sub("", lead):
@@ -66,8 +66,8 @@ def in_credit(text: str) -> tuple[Match, ...]:
             return (Match(entry, shorter),)
     parts = [part.strip() for part in _BETWEEN_NAMES.split(lead)[:_MOST_NAMES] if part.strip()]
     found = [(entry, part) for part in parts if (entry := _entry(part))]
-    found = [(entry, part) for entry, part in found if entry.standing in WELL_KNOWN]
     is_whole = len(found) == len(parts)
+    found = [(entry, part) for entry, part in found if entry.standing in WELL_KNOWN]
     return tuple(
         Match(entry, part, is_whole)
         for entry, part in found
@@ -105,6 +105,14 @@ def in_heading(text: str) -> tuple[Match, ...]:
     return ()
 
 
+def leading_name(text: str) -> str:
+    """The first part of "Artist - Title", known or not, if it could be a name."""
+    text = _NUMBER.sub("", text[:LONGEST_NAME])
+    first, *rest = (part.replace("_", " ").strip() for part in _BETWEEN_PARTS.split(text))
+    is_name = rest and not any(map(str.isdigit, first)) and spelling_key(first) not in _PLAIN_WORDS
+    return first if is_name else ""
+
+
 def _is_distinct(match: Match) -> bool:
     return len(name_words(match.spelled)) > 1 or match.entry.standing == Standing.MASTER
 
@@ -128,3 +136,10 @@ def _plainly(text: str) -> tuple[Match, ...]:
 def _entry(text: str) -> NameEntry | None:
     key = spelling_key(text)
     return (table.find(key) or table.find("~" + sound_key(name_words(text)))) if key else None
+
+
+def _surname_first(text: str) -> NameEntry | None:
+    """As in "Presley Elvis", with no comma to say so."""
+    words = name_words(text)
+    entry = table.find(words[1] + words[0]) if len(words) == 2 else None
+    return entry if entry and entry.standing in WELL_KNOWN else None

@@ -2,11 +2,12 @@ import pytest
 
 from genredesk.library.catalogue.inheritance import DecisionScope
 from genredesk.library.labels import decisions, genres
-from genredesk.library.labels.accept import accept
+from genredesk.library.labels.accept import accept, preview
 from genredesk.library.labels.group_decisions import decide_groups
 from genredesk.library.predictions import suggestions
 from genredesk.library.predictions.explanations import explain, name_says, pooled_guess
 from genredesk.library.search import browse
+from genredesk.library.search.groups import review_groups
 from genredesk.library.undo import undo
 from tests.library.stock import add, piece, put, row, titles
 
@@ -150,3 +151,41 @@ def test_folders_and_file_names_are_read(library, path, genre):
 
 def test_an_unreadable_file_gets_no_suggestion(library):
     assert row(library, listed(library, "Bach/a.mp3", error="cut short")).genre is None
+
+
+def test_a_known_name_lowers_the_threshold_until_one_is_set(library):
+    named, bare = listed(library, "a.mp3", artist="Madonna"), add(library, "B", {"pop": 0.8})
+    assert row(library, named).confidence < 0.9
+    assert (row(library, named).suggestion, row(library, bare).suggestion) == ("pop", None)
+    assert preview(library, [named, bare]).count == 1
+    assert preview(library, [named, bare], 0.9).count == 0
+    suggestions.set_threshold(library, 0.9)
+    assert row(library, named).suggestion != "pop" and not accept(library, [named])
+    suggestions.set_threshold(library, 0.9, backed=0.5)
+    assert row(library, named).suggestion == "pop" and accept(library, [named, bare]) == 1
+
+
+def test_a_name_that_the_sound_does_not_bear_out_keeps_the_higher_threshold(library):
+    id = add(library, "A", {"rock": 0.16, "jazz": 0.4}, artist="Nirvana")
+    assert row(library, id).genre == "rock" and row(library, id).confidence > 0.65
+    assert not accept(library, [id])
+
+
+def test_untagged_files_are_grouped_by_their_names_and_folders(library):
+    groups = [
+        ["in/Dylan, Bob - A.mp3", "in/03 - BOB DYLAN - B.mp3", "Bob Dylan/Live/C.mp3"],
+        ["in/Nobody Known - A.mp3", "other/nobody_known_-_b.mp3"],
+        ["Rips/Disc 1/Track 01.mp3", "Rips/Disc 1/Track 02.mp3"],
+        ["Rips/Disc 2/01 A.mp3", "Rips/Disc 2/02 B.mp3"],
+        *(["Downloads/01 A.mp3"], ["Downloads/02 B.mp3"]),
+        *(["in/Intro - A.mp3"], ["in/Intro - B.mp3"]),
+    ]
+    ids = {tuple(listed(library, path) for path in paths) for paths in groups}
+    assert {group.ids for group in review_groups(library)} == ids
+
+
+def test_an_earlier_piece_hears_of_a_later_one(library):
+    first = listed(library, "a.mp3", artist="Nobody Known")
+    listed(library, "b.mp3", artist="Nobody Known", file_genres=["Reggae"])
+    suggestions.refresh(library)
+    assert row(library, first).genre == "reggae"

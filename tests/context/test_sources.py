@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from genredesk.context import words
 from genredesk.context.credits import credited
-from genredesk.context.evidence import Evidence, Labels, Related
+from genredesk.context.evidence import Content, Evidence, Labels, Related
 from genredesk.context.sentences import describe
 from genredesk.context.weighing import weigh
 from genredesk.models.prediction import Prediction
@@ -23,6 +23,8 @@ STATE = GenreState.of(TAXONOMY, [])
         (Labels("Glenn Gould", title="Brahms: Intermezzo"), "romantic"),
         (Labels("Charlie Parker", composer="George Gershwin"), "bop"),
         (Labels("Slayer feat. Nobody Known"), "metal"),
+        (Labels("Waters Muddy"), "blues"),
+        (Labels("Nobody Known vs. Muddy Waters"), "blues"),
         (Labels("Nobody Known", album_artist="Muddy Waters"), "blues"),
         (Labels(composer="Tschaikowsky, Peter"), "romantic"),
         (Labels(file_name="chopin_op10_3"), "romantic"),
@@ -83,7 +85,7 @@ counts = st.dictionaries(slugs, st.integers(1, 50), max_size=3).map(lambda d: tu
 contents = st.dictionaries(slugs, st.floats(0.001, 1), max_size=5).map(
     lambda raw: {slug: share / sum(raw.values()) for slug, share in raw.items()}
 )
-pooled = contents.map(lambda content: (3 * bool(content), tuple(content.items())))
+pooled = contents.map(lambda content: (3 * bool(content), Content.of(content)))
 related = st.builds(lambda a, b, c, pool: Related(a, b, c, *pool), counts, counts, counts, pooled)
 labels = st.builds(Labels, *[texts] * 6, st.tuples(texts))
 tags = st.lists(slugs, max_size=2).map(tuple)

@@ -15,46 +15,45 @@ from pathlib import Path
 import numpy as np
 from scipy import optimize, sparse
 
-from genredesk.array_types import Floats, Mask
+from genredesk.array_types import Floats
 from genredesk.context.likelihoods import CONTENT_TERMS, EvidenceBatch
 from genredesk.context.nodes import family_of, genres_of
-from genredesk.context.weighing import posterior, ruling_decision
+from genredesk.context.weighing import ruling_decision
 from genredesk.context.weights import WEIGHTS, Weights
 from genredesk.models.numeric import softmax
-from genredesk.models.prediction import DEFAULT_THRESHOLD
 from genredesk.names import table
 from genredesk.names.lookup import in_credit
 from genredesk.taxonomy.genre_state import GenreState
 from tools.context import librarians
 from tools.context.librarians import TAXONOMY, Track
-from tools.context.scenarios import Sample, is_independent, samples, training_set, weights_of
+from tools.context.scenarios import Sample, is_independent, training_set, weights_of
 
 GENRES = genres_of(GenreState.of(TAXONOMY, []))
 MEDIA = {"recording": False, "score": True}
 NEIGHBOURS = 6
+FEW_NAMES = 5  # a node with no more names takes half of its neighbours from its family
 # Standard deviations of the Gaussian penalty. A genre's own weight rests on a few artists.
 SPREAD, GENRE_SPREAD, EXPONENT_SPREAD = 3.0, 0.2, 0.3
-FAR_NAMES_SETTLED = 0.03  # the most that may be, which sets where a dispute begins
-LEAST_DISPUTE_RATIO = 0.2
-FAR_NAMES = 0.01  # the share of a library's names that is taken to be another's
-DISPUTE_MARGIN = 0.25  # each side of a dispute keeps so much, so that a person decides it
 
 
 class Likelihood:
     """The negative log likelihood of some samples of one medium, and its gradient."""
 
     def __init__(self, found: Sequence[Sample], weights: Weights) -> None:
-        self.batch = batch = batch_of(found, weights)
+        contents, evidence = [one.track.content for one in found], [one.evidence for one in found]
+        self.batch = batch = EvidenceBatch(contents, evidence, GENRES, weights)
         nodes, tracks = batch.nodes, [one.track for one in found]
         self.weight = np.array([one.weight for one in found])[:, None]
         self.truth = batch.mask(one.labels for one in tracks) @ nodes.within > 0
         self.terms = batch.content_terms().astype(np.float32)
         self.kernel = nodes.kernel
-        # The samples without content are a selection, so their own mix of genres is their prior.
-        self.base, rows = batch.log_prior(), ~batch.has_content
-        mix = self.truth[rows] * nodes.prior * self.weight[rows]
-        mix = (mix / (self.truth[rows] @ nodes.prior)[:, None]).sum(axis=0)
-        self.base[rows] = np.log(mix + nodes.prior * (1 + mix.sum() / 20))
+        # A collection is a selection, so its own mix of genres is the prior where nothing is heard.
+        self.base, collections = batch.log_prior(), np.array([one.collection for one in tracks])
+        for collection in set(collections[~batch.has_content]):
+            rows = ~batch.has_content & (collections == collection)
+            mix = self.truth[rows] * nodes.prior * self.weight[rows]
+            mix = (mix / (self.truth[rows] @ nodes.prior)[:, None]).sum(axis=0)
+            self.base[rows] = np.log(mix + nodes.prior * (1 + mix.sum() / 20))
         self.claims = [
             [(row, claim) for row, some in enumerate(rows) for claim in some]
             for rows in batch.claims.values()
@@ -99,14 +98,11 @@ class Likelihood:
         return -float((self.weight * np.log(right)).sum()), gradient
 
 
-def batch_of(found: Sequence[Sample], weights: Weights) -> EvidenceBatch:
-    contents = [one.track.content for one in found]
-    return EvidenceBatch(contents, [one.evidence for one in found], GENRES, weights)
-
-
 def fit(tracks: Sequence[Track]) -> Weights:
-    priors = {m: _prior([t for t in tracks if t.is_score == s]) for m, s in MEDIA.items()}
-    weights = Weights(_style_shares(tracks), {}, priors, _neighbours(), 0, 1, 1)
+    priors = {
+        m: _prior([t for t in tracks if t.is_score == s and t.content]) for m, s in MEDIA.items()
+    }
+    weights = Weights(_style_shares(tracks), {}, priors, _neighbours(), 1)
     found = training_set(tracks, weights.neighbours)
     by_medium = [[one for one in found if one.track.is_score == s] for s in MEDIA.values()]
     weights = _maximise([Likelihood(some, weights) for some in by_medium], weights)
@@ -115,7 +111,7 @@ def fit(tracks: Sequence[Track]) -> Weights:
         [one.track.is_right(TAXONOMY.genre_of(slug)) for one, slug in ruled],
         weights=[one.weight for one, _ in ruled],
     )
-    return _with_disputes(replace(weights, decided_share=round(decided, 3)), by_medium[0])
+    return replace(weights, decided_share=round(decided, 3))
 
 
 def _maximise(parts: Sequence[Likelihood], weights: Weights) -> Weights:
@@ -151,39 +147,6 @@ def _maximise(parts: Sequence[Likelihood], weights: Weights) -> Weights:
     return replace(weights, claims=fitted, content=content)
 
 
-def _with_disputes(weights: Weights, recordings: Sequence[Sample]) -> Weights:
-    """The least likelihood ratio that keeps a famous name from a far genre from settling."""
-    plain = [one for one in recordings if one.track.content and not one.track.tag]
-    tracks = list({id(one.track.content): one.track for one in reversed(plain)}.values())
-    renamed = librarians.with_far_names(tracks, tracks)
-    far, own = (samples([replace(t, title="") for t in some]) for some in (renamed, tracks))
-    agreement, far_right, is_settled_wrongly = _disputes(far, weights)
-    wrong = np.sort(agreement[is_settled_wrongly & np.isfinite(agreement)])[::-1]
-    allowed = int(FAR_NAMES_SETTLED * len(far))
-    least = max(float(wrong[allowed]) if len(wrong) > allowed else 0, LEAST_DISPUTE_RATIO)
-    own_agreement, own_right, _ = _disputes(own, weights)
-    right = np.concatenate([own_right[own_agreement < least], far_right[agreement < least]])
-    counts = np.full(len(right), FAR_NAMES)
-    counts[: (own_agreement < least).sum()] = 1
-    share = np.clip(np.average(right, weights=counts), DISPUTE_MARGIN, 1 - DISPUTE_MARGIN)
-    return replace(weights, dispute_ratio=round(least, 3), dispute_share=round(float(share), 3))
-
-
-def _disputes(found: Sequence[Sample], weights: Weights) -> tuple[Floats, Mask, Mask]:
-    """Each piece's agreement; whether its name is right; and whether it would settle wrongly."""
-    batch = batch_of(found, weights)
-    result, nodes = posterior(batch), batch.nodes
-
-    def is_right(probabilities: Floats) -> Mask:
-        leaders = nodes.families[(probabilities @ nodes.same_family).argmax(axis=1)]
-        pairs = zip(found, leaders, strict=True)
-        return np.array([one.track.is_right(nodes.slugs[column]) for one, column in pairs])
-
-    is_sure = (result.probabilities @ nodes.same_family).max(axis=1) >= DEFAULT_THRESHOLD
-    is_wrong = is_sure & ~is_right(result.probabilities)
-    return result.agreement, is_right(result.without_content), is_wrong
-
-
 def _style_shares(tracks: Sequence[Track]) -> dict[str, float]:
     """How often a name's style is the source's, when its genre is. Few labels have a style."""
     found: dict[str, list[bool]] = defaultdict(list)
@@ -217,21 +180,28 @@ def _prior(tracks: Sequence[Track]) -> dict[str, float]:
 
 
 def _neighbours() -> dict[str, dict[str, float]]:
-    """For each family, the others that the catalogues give to the performers known for it."""
-    counts: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    """For each node, the other families that the catalogues give to the names known for it.
+
+    Each is given as odds against the node's own family: hard rock is often metal, and punk seldom.
+    """
+    votes: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for entry in table.entries():
-        family = family_of(entry.nodes[0][0], TAXONOMY)
+        node = entry.nodes[0][0]
         for slug, share in entry.also:
-            other = family_of(slug, TAXONOMY)
-            if other != family and not TAXONOMY.nodes[other].too_broad:
-                counts[family][other] += share
-    kept = {
-        family: dict(Counter(others).most_common(NEIGHBOURS)) for family, others in counts.items()
-    }
-    return {
-        family: {slug: round(n / sum(kept[family].values()), 3) for slug, n in kept[family].items()}
-        for family in sorted(kept)
-    }
+            for counted in {node, family_of(node, TAXONOMY)}:
+                votes[counted][family_of(slug, TAXONOMY)] += share
+    neighbours = {}
+    for node in TAXONOMY.nodes:
+        family = family_of(node, TAXONOMY)
+        shares, usual = Counter(votes[node]), sum(votes[family].values())
+        shares.update({slug: FEW_NAMES * n / usual for slug, n in votes[family].items()})
+        own = shares.pop(family, 0)
+        others = [pair for pair in shares.most_common() if not TAXONOMY.nodes[pair[0]].too_broad]
+        # The catalogues have no word for some genres, and so never agree on them.
+        own = max(own, shares.total())
+        if others:
+            neighbours[node] = {slug: round(n / own, 4) for slug, n in others[:NEIGHBOURS]}
+    return neighbours
 
 
 def labelled_tracks(
@@ -244,7 +214,7 @@ def labelled_tracks(
     for name in *librarians.RECORDINGS, *librarians.SCORES:
         both = (librarians.read_tracks(corpora, name, some) for some in (predictions, strangers))
         tracks += [pair[len(pair[0].group) % 2] for pair in zip(*both, strict=True)]
-    return tracks
+    return tracks + librarians.read_songs(corpora)
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:

@@ -31,6 +31,8 @@ TAXONOMY = bundled_taxonomy()
 RECORDINGS, SCORES = ("audio", "recordings"), ("midi", "sheets", "scores")
 # Score collections whose `artist` is the performer. In the rest it is the writer.
 ARRANGEMENTS = {"freemidi", "cjnolet", "adl", "karaoke", "melodyid", "guitarpro", "wjazzd"}
+# The top tracks of listeners' tags, where any tag that a famous song ever got becomes its label.
+LOOSE_LABELS = "npogeant/"
 
 Predictions = dict[tuple[str, str], dict[str, float]]
 
@@ -85,6 +87,22 @@ def read_tracks(corpora: Path, corpus: str, predictions: Predictions) -> list[Tr
             )
         )
     return tracks
+
+
+def read_songs(corpora: Path) -> list[Track]:
+    """The lyrics' performers with their sources' labels, which measure names and nothing else."""
+    lines = (corpora / "lyrics" / "songs.jsonl").read_text("utf-8").splitlines()
+    return [
+        Track(
+            (row["subgenre"] or row["domain"],),
+            row["source"],
+            row["group"],
+            row["label_origin"],
+            performer=row["artist"],
+        )
+        for row in map(json.loads, lines)
+        if row["label_origin"] == "source" and not row["source"].startswith(LOOSE_LABELS)
+    ]
 
 
 def anonymous(track: Track) -> Track:

@@ -32,6 +32,8 @@ FILTERED_BY_NAME = {"freemidi", "adl", "karaoke", "cjnolet", "melodyid"}
 # Here a well-known name is mostly a namesake's. The weights are for published music, and it is
 # for disputes to catch namesakes.
 UNSIGNED = {"deam", "emotify", "fma", "homburg"}
+# Nearly all electronic, as the catalogues' little-known names are, so any namesake looks right.
+ONE_GENRE = {"ishkur"}
 SATURATION = 6  # pieces: an artist with many more weighs no more than this
 
 
@@ -55,8 +57,13 @@ def training_set(tracks: Sequence[Track], neighbours: dict[str, dict[str, float]
     spoiler = _Spoiler(tracks, neighbours, generator)
     classes = {(one.collection, family_of(one.labels[0], TAXONOMY)) for one in tracks}
     # A label that came from the name can still measure content, if the name is hidden.
-    named = [one if _can_measure_name(one, classes) else anonymous(one) for one in tracks]
-    heard = [one for one in named if one.content]
+    heard = [
+        one
+        if _can_measure_name(one, classes) and one.collection not in ONE_GENRE
+        else anonymous(one)
+        for one in tracks
+        if one.content
+    ]
     unheard = [
         replace(one, content={})
         for one in tracks

@@ -214,7 +214,7 @@ def _changes(library: Library, model: ModelChoice) -> SuggestionChanges:
     runs = np.array_split(undecided, len(undecided) // 50 + 1)
     order = np.random.default_rng(0).permutation(len(runs))
     sample = np.concatenate([runs[place] for place in order])[:COUNTED_CHANGES]
-    classifier, state, threshold = model.load(), library.genre_state, library.threshold
+    classifier, state = model.load(), library.genre_state
     rows = store.embedded(library, sample, classifier.base_version)
     predictions = classifier.predict_from_embeddings(
         [(Embedding("", medium, packed), {}) for _, medium, packed, _ in rows]
@@ -224,8 +224,7 @@ def _changes(library: Library, model: ModelChoice) -> SuggestionChanges:
         for row, prediction in zip(rows, predictions, strict=True)
     }
     before = embeddings.stored_suggestions(library, sample)
-    shown = suggestions.with_context(library, own)
-    after = before | {id: one.suggestion(threshold) or "" for id, one in shown.items()}
+    after = before | suggestions.suggested_if(library, own)
     scale = len(undecided) / max(len(sample), 1)
 
     def settled(slugs: Iterable[str]) -> int:

@@ -2,6 +2,7 @@
 
 An album is the pieces with one album name and one album artist in one folder, or in its disc
 folders. A piece that moves stays in its album. `pieces.album_id` is null where there is none.
+The numbered tracks of a folder are an album too, if they name neither album nor artist.
 """
 
 import os
@@ -12,7 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 from genredesk.folding import fold, folded_words
 from genredesk.library.db.values import IN_IDS, Ids, id_list
-from genredesk.stored_paths import SEPARATOR
+from genredesk.paths import display_path
+from genredesk.stored_paths import SEPARATOR, to_path
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -41,9 +43,14 @@ _COMMON_NAME = re.compile(
     r"|essentials?|anthology|singles|ep|b sides|rarities|remixes|christmas)(?: vol\w*)?(?: \d| i+)?"
 )
 
+_NUMBERED_TRACK = re.compile(
+    rb"(?i)(?:audio ?)?(?:track|titel|piste|pista)[ _]?\d|\d\d(?: | ?- ?|\. )\D"
+)
+
 _PIECES = (
-    "SELECT p.id, path, album, album_artist_id, artist_id, album_group FROM pieces p"
-    f" JOIN folders f ON f.id = folder_id WHERE p.id {IN_IDS} AND (album > '' OR album_group)"
+    "SELECT p.id, path, album, album_artist_id, artist_id, album_group, name FROM pieces p"
+    f" JOIN folders f ON f.id = folder_id WHERE p.id {IN_IDS}"
+    " AND (album > '' OR album_group OR kind = 'recording' AND artist_id ISNULL)"
 )
 
 
@@ -57,9 +64,19 @@ def assign(db: "Database", ids: Ids) -> None:
         album_row = {"name": name, "key": key, "artist_id": owner or None}
         return _album_at(db, _place(folder), album_row, before) if key else None
 
+    @cache
+    def folder_group(folder: bytes, before: int) -> int | None:
+        name = display_path(to_path(folder).name)
+        key = " ".join(folded_words(name))
+        album_row = {"name": name, "key": key, "artist_id": None}
+        return None if _NO_NAME.fullmatch(key) else _album_at(db, folder, album_row, before)
+
     touched, moves = set(), []
-    for id, *piece, before in db.execute(_PIECES, [id_list(ids)]).fetchall():
-        group = group_of(*piece, before)
+    rows = db.execute(_PIECES, [id_list(ids)]).fetchall()
+    for id, folder, album, owner, artist, before, file in rows:
+        group = group_of(folder, album, owner, artist, before)
+        if not (album or artist) and _NUMBERED_TRACK.match(file):
+            group = folder_group(folder, before)
         touched |= {group, before}
         if group != before:
             moves.append((group, id))

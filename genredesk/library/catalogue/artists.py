@@ -3,10 +3,13 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
+from genredesk.context.credits import implied_artist
+from genredesk.context.evidence import Labels
 from genredesk.library.catalogue import albums
 from genredesk.library.db.values import IN_IDS, Ids, id_list
 from genredesk.library.fields import changes
 from genredesk.library.fields.registry import CREDITS
+from genredesk.library.predictions.related import file_name, folder_names
 from genredesk.names.lookup import artist_key
 
 if TYPE_CHECKING:
@@ -19,7 +22,8 @@ _IDS = ", ".join(f"{credit}_id" for credit in ["artist", *_NAMED])
 def assign(db: "Database", ids: Ids) -> None:
     """Files pieces under their artists, and then their albums.
 
-    Each credit's `_id` is null where it names nobody. `artist_id` is the first that names somebody.
+    Each credit's `_id` is null where it names nobody. `artist_id` is the first that names somebody,
+    and else whom the file's name or folders imply.
     """
 
     @cache
@@ -30,11 +34,17 @@ def assign(db: "Database", ids: Ids) -> None:
         return int(db.execute("SELECT id FROM artists WHERE key = ?", [key]).fetchone()[0])
 
     ids = list(ids)
-    select = f"SELECT id, {', '.join(_NAMED)} FROM pieces WHERE id {IN_IDS}"
+    select = (
+        f"SELECT p.id, title, album, name, path, {', '.join(_NAMED)}"
+        f" FROM pieces p JOIN folders f ON f.id = folder_id WHERE p.id {IN_IDS}"
+    )
     rows = []
-    for id, *names in db.execute(select, [id_list(ids)]).fetchall():
+    for id, title, album, name, folder, *names in db.execute(select, [id_list(ids)]).fetchall():
         credited = list(map(artist_id, names))
-        rows.append((id, next(filter(None, credited), None), *credited))
+        if not (artist := next(filter(None, credited), None)):
+            labels = Labels("", "", "", title, album, file_name(name), folder_names(folder))
+            artist = artist_id(implied_artist(labels))
+        rows.append((id, artist, *credited))
     marks = ", ".join(f"?{place + 2}" for place in range(len(CREDITS)))
     db.conn.executemany(
         f"UPDATE pieces SET ({_IDS}) = ({marks}) WHERE id = ?1 AND ({_IDS}) IS NOT ({marks})", rows

@@ -39,7 +39,7 @@ def encode(prediction: Prediction) -> str:
     votes = {
         view: [vote.answer, round(vote.confidence, 4)] for view, vote in prediction.votes.items()
     }
-    probabilities = {slug: round(p, 6) for slug, p in prediction.by_node.items()}
+    probabilities = {slug: round(p * 1e6) / 1e6 for slug, p in prediction.by_node.items()}
     return json.dumps([prediction.genre, probabilities, votes], separators=(",", ":"))
 
 

@@ -183,10 +183,11 @@ def _follow_up(library: Library, batch_id: int) -> None:
     corrections.show(library, library.ids(touched.format("corrections"), [batch_id]))
     if len(moved_or_removed := library.ids(touched.format("pieces"), [batch_id])):
         albums.assign(library.db, moved_or_removed)
-    for table in ("decisions", "pieces", "corrections"):
+    # Free tags and notes are no evidence.
+    is_news = "(old_genres, old_origin, old_scope) IS NOT (new_genres, new_origin, new_scope)"
+    for table, condition in ("decisions", is_news), ("pieces", "1"), ("corrections", "1"):
         library.execute(
-            f"INSERT OR IGNORE INTO changed SELECT id FROM {table}_journal WHERE batch_id = ?",
-            [batch_id],
+            f"INSERT OR IGNORE INTO changed {touched.format(table)} AND {condition}", [batch_id]
         )
     availability.look_again(
         library,

@@ -11,9 +11,10 @@ from genredesk.library.predictions import suggestions
 from genredesk.library.search.lists import contradicts_tag, disagrees
 from genredesk.wording import ACCEPT_CAUSES
 
-_ANSWER = "iif(s.confidence >= ?2, s.genre, s.domain)"
-_CONFIDENCE = "iif(s.confidence >= ?2, s.confidence, s.domain_confidence)"
-_IS_STYLED = "?3 AND s.style > '' AND s.style_confidence >= ?2"
+_LEAST = "iif(s.is_backed, min(?2, ?3), ?2)"
+_ANSWER = f"iif(s.confidence >= {_LEAST}, s.genre, s.domain)"
+_CONFIDENCE = f"iif(s.confidence >= {_LEAST}, s.confidence, s.domain_confidence)"
+_IS_STYLED = "?4 AND s.style > '' AND s.style_confidence >= ?2"
 _DECIDED = f"iif({_IS_STYLED}, s.style, {_ANSWER})"
 _CHANCE = f"iif({_IS_STYLED}, s.style_confidence, {_CONFIDENCE})"
 _UNDECIDED = (
@@ -40,15 +41,19 @@ class Preview:
 
 
 def preview(
-    library: Library, ids: Ids, min_confidence: float | None = None, styles: bool = False
+    library: Library,
+    ids: Ids,
+    min_confidence: float | None = None,
+    styles: bool = False,
+    backed: float | None = None,
 ) -> Preview:
-    """What `accept` would do. The default confidence is the library's threshold."""
+    """What `accept` would do."""
     suggestions.refresh(library)
-    least = library.threshold if min_confidence is None else min_confidence
+    least = _least(library, min_confidence, backed)
     groups = library.rows(
         f"SELECT {_verdict(library)}, {_DECIDED}, count(*), total(1 - {_CHANCE})"
         f" FROM {_UNDECIDED} GROUP BY 1, 2 ORDER BY 3 DESC",
-        [id_list(ids), least, styles],
+        [id_list(ids), *least, styles],
     )
     accepted = {answer: count for verdict, answer, count, _ in groups if verdict == "accept"}
     left = {
@@ -60,22 +65,34 @@ def preview(
 
 
 def accept(
-    library: Library, ids: Ids, min_confidence: float | None = None, styles: bool = False
+    library: Library,
+    ids: Ids,
+    min_confidence: float | None = None,
+    styles: bool = False,
+    backed: float | None = None,
 ) -> int:
     """Accepts in one batch, and counts the pieces. No decision is ever replaced.
 
     With `styles`, a piece whose style is as sure is decided as that, and not as its genre.
+    `backed` stands for `min_confidence` where a well-known name or the tag backs the answer. With
+    neither, the library's thresholds hold.
     """
     suggestions.refresh(library)
-    least = library.threshold if min_confidence is None else min_confidence
-    with history.batch(library, "accept", f"Accept suggestions from {least:.0%}"):
+    least = _least(library, min_confidence, backed)
+    with history.batch(library, "accept", f"Accept suggestions from {least[0]:.0%}"):
         return history.change(
             library,
             "decisions",
             {"genres": f"',' || {_DECIDED} || ','", "origin": f"'{Origin.ACCEPTED}'"},
             f"{_UNDECIDED} AND {_verdict(library)} = 'accept'",
-            [id_list(ids), least, styles],
+            [id_list(ids), *least, styles],
         )
+
+
+def _least(library: Library, least: float | None, backed: float | None) -> tuple[float, float]:
+    if least is None:
+        return library.threshold, suggestions.backed_threshold(library)
+    return least, least if backed is None else backed
 
 
 def _verdict(library: Library) -> str:
@@ -84,7 +101,7 @@ def _verdict(library: Library) -> str:
     library.define("is_too_broad", lambda slug: everything.nodes[slug].too_broad)
     return f"""CASE
         WHEN {disagrees(library.threshold)} THEN 'disagreeing'
-        WHEN s.genre = '' OR {_CONFIDENCE} < ?2 OR {doubts.IN_DOUBT} THEN 'unsure'
+        WHEN s.genre = '' OR {_CONFIDENCE} < {_LEAST} OR {doubts.IN_DOUBT} THEN 'unsure'
         -- A tag needs a second witness: a name, a decision, or the sound once it is analysed.
         WHEN p.tag_slugs > '' AND p.analysis = '' AND NOT s.tag_support THEN 'unsure'
         WHEN p.tag_unknown THEN 'unknown_tag'

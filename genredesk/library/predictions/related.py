@@ -3,15 +3,15 @@
 import json
 import os
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from genredesk.context.evidence import Counts, Evidence, Labels, Related
+from genredesk.array_types import Floats
+from genredesk.context.evidence import Content, Counts, Evidence, Labels, Related
 from genredesk.library.catalogue.inheritance import INHERITED, SPLIT_OFF
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, id_list, split_slugs
@@ -65,10 +65,10 @@ def gather(
 
     @cache
     def counts(like: _Member) -> list[tuple[Counts, Counts, Counts]]:
-        return [
-            _others(albums.get(like.album_id), like),
-            _others(artists.get(like.artist_id), like),
-        ]
+        album = _others(albums.get(like.album_id), like)
+        tags, *decisions = _others(artists.get(like.artist_id), like)
+        # What is not weighed is left out, so that its changes leave the piece alone.
+        return [album, (() if album[0] else tags, decisions[0], decisions[1])]
 
     for one, row in zip(members, rows, strict=True):
         *texts, name, folder, error = row[size:]
@@ -76,11 +76,10 @@ def gather(
             found[one.id] = Evidence()
             continue
         album, artist = pools.of(one)
-        album_counts, artist_counts = counts(
-            one._replace(id=0)
-        )  # most tracks of an album are alike
+        # Most tracks of an album are alike but for their ids.
+        album_counts, artist_counts = counts(_Member(0, *one[1:]))
         found[one.id] = Evidence(
-            Labels._make([*texts, _file_name(name), _folder_names(folder)]),
+            Labels._make([*texts, file_name(name), folder_names(folder)]),
             one.kind not in _NOT_SCORES,
             split_slugs(one.tags),
             Related(*album_counts, *album),
@@ -90,12 +89,12 @@ def gather(
     return found
 
 
-def _file_name(name: bytes) -> str:
+def file_name(name: bytes) -> str:
     return display_path(os.fsdecode(name.rpartition(b".")[0] or name))
 
 
 @lru_cache(maxsize=1024)
-def _folder_names(folder: bytes) -> tuple[str, ...]:
+def folder_names(folder: bytes) -> tuple[str, ...]:
     """A person's home folder bears their own name, which is no composer's."""
     path, home = to_path(folder), Path.home()
     parts = path.relative_to(home).parts if path.is_relative_to(home) else path.parts[1:]
@@ -132,10 +131,19 @@ def _others(tally: _Tally | None, one: _Member) -> tuple[Counts, Counts, Counts]
     if one.is_split_off:
         return tags, (), ()
     by_person, accepted = (decided, ()) if one.is_by_person else ((), decided)
-    return tags, less(tally[1], by_person), less(tally[2], accepted)
+    others = less(tally[1], by_person)
+    return tags, others, others and less(tally[2], accepted)
 
 
-_Pool = tuple[int, tuple[tuple[str, float], ...]]
+_Pool = tuple[int, Content]
+_NO_POOL = 0, Content()
+
+
+class _Analysed(NamedTuple):
+    artist_id: int | None
+    is_score: bool
+    nodes: tuple[str, ...]
+    probabilities: Floats
 
 
 class _Pools:
@@ -144,46 +152,72 @@ class _Pools:
     def __init__(
         self, library: Library, members: Sequence[_Member], known: Mapping[int, Prediction]
     ) -> None:
-        self._albums = _sample(library, "album_id", {one.album_id for one in members})
-        self._artists = _sample(library, "artist_id", {one.artist_id for one in members})
-        ids = {id for ids in (*self._albums.values(), *self._artists.values()) for id in ids}
-        state = library.genre_state
-        self._pieces: dict[int, tuple[int | None, bool, tuple[str, ...], NDArray[np.float64]]] = {}
-        answers: dict[tuple[str, ...], tuple[str, ...]] = {}  # one object for each, to compare fast
-        for id, artist, kind, text in library.rows(
-            "SELECT id, artist_id, kind, own FROM pieces JOIN predictions USING (id)"
-            f" WHERE id {IN_IDS}",
-            [id_list(ids)],
-        ):
-            if shares := known[id].by_node if id in known else content_by_node(text, state):
-                slugs = answers.setdefault(tuple(shares), tuple(shares))
-                values = np.fromiter(shares.values(), float)
-                self._pieces[id] = artist, kind in _NOT_SCORES, slugs, values
+        self._library, self._known = library, known
+        self._pieces: dict[int, _Analysed] = {}
+        self._sum = cache(self._sum_of)
+        self._albums = self._read("album_id", {one.album_id for one in members})
+        self._on_album = cache(self._by_artist)
+        wanting = (one.artist_id for one in members if not self._has_album(one))
+        self._artists = self._read("artist_id", set(wanting))
 
     def of(self, one: _Member) -> tuple[_Pool, _Pool]:
         """The album's other artists, and the artist's other pieces."""
         if not self._pieces:
-            return (0, ()), (0, ())
-        tracks = self._alike(self._albums.get(one.album_id, ()), one)
-        own = [id for id in tracks if self._pieces[id][0] == one.artist_id]
-        others = [id for id in tracks if id not in own]
-        if len(own) < LEAST_ON_ALBUM and one.artist_id:
-            own = self._alike(self._artists[one.artist_id], one)
-        return self._mean(others), self._mean(own)
+            return _NO_POOL, _NO_POOL
+        is_score = one.kind not in _NOT_SCORES
+        own, others = self._on_album(one.album_id, one.artist_id, is_score)
+        if one.artist_id and not self._has_album(one):
+            own = self._alike(self._artists[one.artist_id], is_score)
+        return self._mean(others, one.id), self._mean(own, one.id)
 
-    def _alike(self, ids: Sequence[int], one: _Member) -> list[int]:
+    def _read(self, column: str, groups: set[int | None]) -> dict[int | None, list[int]]:
+        samples = _sample(self._library, column, groups)
+        state, known = self._library.genre_state, self._known
+        for id, artist, kind, text in self._library.rows(
+            "SELECT id, artist_id, kind, own FROM pieces JOIN predictions USING (id)"
+            f" WHERE id {IN_IDS}",
+            [id_list({id for ids in samples.values() for id in ids} - self._pieces.keys())],
+        ):
+            if shares := known[id].by_node if id in known else content_by_node(text, state):
+                nodes, values = tuple(shares), np.fromiter(shares.values(), float)
+                self._pieces[id] = _Analysed(artist, kind not in _NOT_SCORES, nodes, values)
+        return samples
+
+    def _has_album(self, one: _Member) -> bool:
+        own, _ = self._on_album(one.album_id, one.artist_id, one.kind not in _NOT_SCORES)
+        return len(own) - (one.id in own) >= LEAST_ON_ALBUM
+
+    def _by_artist(
+        self, album: int | None, artist: int | None, is_score: bool
+    ) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """The artist's tracks on the album, and the rest."""
+        tracks = self._alike(self._albums.get(album, ()), is_score)
+        own = tuple(id for id in tracks if self._pieces[id].artist_id == artist)
+        return own, tuple(id for id in tracks if id not in own)
+
+    def _alike(self, ids: Iterable[int], is_score: bool) -> tuple[int, ...]:
         """Scores and recordings are judged by different models, and are not pooled together."""
-        pieces, medium = self._pieces, one.kind in _NOT_SCORES
-        return [id for id in ids if id != one.id and id in pieces and pieces[id][1] == medium]
+        pieces = self._pieces
+        return tuple(id for id in ids if id in pieces and pieces[id].is_score == is_score)
 
-    def _mean(self, ids: Sequence[int]) -> _Pool:
-        if not ids:
-            return 0, ()
+    def _sum_of(self, ids: tuple[int, ...]) -> tuple[tuple[str, ...], set[int], Floats]:
+        """The nodes that most of the pieces have, those pieces, and their sum."""
         # While a new model rescores the library, only the pieces of one model are comparable.
-        slugs = self._pieces[ids[0]][2]
-        rows = [values for _, _, own, values in map(self._pieces.__getitem__, ids) if own is slugs]
-        mean = (np.array(rows).sum(axis=0) / len(rows)).round(4)
-        return len(rows), tuple(zip(slugs, mean.tolist(), strict=True))
+        pieces = {id: self._pieces[id] for id in ids}
+        nodes = Counter(one.nodes for one in pieces.values()).most_common(1)[0][0]
+        pooled = {id: one.probabilities for id, one in pieces.items() if one.nodes == nodes}
+        return nodes, set(pooled), np.sum([*pooled.values()], axis=0)
+
+    def _mean(self, ids: tuple[int, ...], left_out: int) -> _Pool:
+        if not ids:
+            return _NO_POOL
+        nodes, pooled, total = self._sum(ids)
+        if not (count := len(pooled) - (left_out in pooled)):
+            return _NO_POOL
+        if left_out in pooled:
+            total = np.maximum(total - self._pieces[left_out].probabilities, 0)
+        mean = np.rint(total * (1e4 / count)) / 1e4
+        return count, Content(nodes, tuple(mean.tolist()))
 
 
 def _sample(library: Library, column: str, groups: set[int | None]) -> dict[int | None, list[int]]:

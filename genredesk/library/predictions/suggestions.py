@@ -20,19 +20,28 @@ from genredesk.library.predictions.store import UNANALYSED, decode
 from genredesk.models.prediction import Prediction
 
 LOWEST_THRESHOLD = 0.5  # so that a sure genre's domain is the sure domain
+DEFAULT_BACKED = 0.65  # docs/evaluation/context.md gives the reason
 CHUNK = 400
 
 
-def set_threshold(library: Library, threshold: float) -> None:
-    if not LOWEST_THRESHOLD <= threshold <= 1:
+def backed_threshold(library: Library) -> float:
+    """What stands for `library.threshold` where a well-known name or the tag backs the answer."""
+    return float(library.setting("backed_threshold", library.setting("threshold", DEFAULT_BACKED)))
+
+
+def set_threshold(library: Library, threshold: float, backed: float | None = None) -> None:
+    """Without `backed`, one threshold holds for all pieces."""
+    backed = min(threshold, backed or threshold)
+    if not LOWEST_THRESHOLD <= backed <= threshold <= 1:
         raise GenreDeskError(f"The threshold must be between {LOWEST_THRESHOLD} and 1")
-    sure = (
-        "CASE WHEN confidence >= ?1 THEN genre WHEN domain_confidence >= ?1 THEN domain ELSE '' END"
-    )
+    least = "iif(is_backed, ?2, ?1)"
+    sure = f"iif(confidence >= {least}, genre, iif(domain_confidence >= {least}, domain, ''))"
     with library.transaction():
         library.set_setting("threshold", threshold)
+        library.set_setting("backed_threshold", backed)
         library.execute(
-            f"UPDATE suggestions SET suggestion = {sure} WHERE suggestion != {sure}", [threshold]
+            f"UPDATE suggestions SET suggestion = {sure} WHERE suggestion != {sure}",
+            [threshold, backed],
         )
 
 
@@ -51,12 +60,16 @@ def show(library: Library, ids: Ids) -> None:
     listed = id_list(ids)
     with library.transaction():
         # A new piece with no content, tag or decision has nothing to tell them.
-        library.execute(
-            "INSERT OR IGNORE INTO changed SELECT id FROM pieces CROSS JOIN suggestions USING (id)"
+        telling = library.ids(
+            "SELECT id FROM pieces CROSS JOIN suggestions USING (id)"
             f" CROSS JOIN decisions d USING (id) WHERE id {IN_IDS}"
             " AND coalesce(album_id, artist_id)"
             " AND (evidence_hash NOTNULL OR analysis > '' OR tag_slugs > '' OR +d.genres > '')",
             [listed],
+        )
+        library.execute(
+            _marking_related("SELECT value AS id FROM json_each(?)") + f" AND id NOT {IN_IDS}",
+            [id_list(telling), listed],
         )
         # All of these first, so that the tracks of an album are weighed with each other's news.
         own = _own_predictions(library, ids)
@@ -105,20 +118,22 @@ def refresh_a_few(library: Library) -> None:
         _refresh_chunk(library, CHUNK // 4)
 
 
-def with_context(library: Library, own: Mapping[int, Prediction]) -> dict[int, Prediction]:
-    """What these pieces would show if their own predictions were these. Nothing is stored."""
-    ids, shown = list(own), dict[int, Prediction]()
+def suggested_if(library: Library, own: Mapping[int, Prediction]) -> dict[int, str]:
+    """These pieces' suggestions, or "", if their own predictions were these. Nothing is stored."""
+    ids, suggested, thresholds = list(own), dict[int, str](), _thresholds(library)
     for start in range(0, len(ids), CHUNK):
         found = related.gather(library, ids[start : start + CHUNK], own)
         weighed = weigh([own[id] for id in found], [*found.values()], library.genre_state)
-        shown |= {id: one.prediction for id, one in zip(found, weighed, strict=True)}
-    return shown
+        for id, one in zip(found, weighed, strict=True):
+            suggested[id] = _suggestion(one, thresholds)
+    return suggested
 
 
 def _refresh_chunk(library: Library, size: int = CHUNK) -> int:
     with library.transaction():
         if library.value("SELECT 1 FROM changed LIMIT 1"):
-            _spread(library)
+            library.execute(_marking_related("SELECT id FROM changed"))
+            library.execute("DELETE FROM changed")
         chunk = library.ids("SELECT id FROM unsettled ORDER BY id LIMIT ?", [size])
         if len(chunk):
             _weigh(library, chunk)
@@ -126,16 +141,17 @@ def _refresh_chunk(library: Library, size: int = CHUNK) -> int:
     return len(chunk)
 
 
-def _spread(library: Library) -> None:
+def _marking_related(pieces: str) -> str:
+    """SQL that marks the pieces which a query selects, with their albums and artists."""
     # A decided piece keeps the suggestion it had, until it is undecided again.
-    source = "FROM changed CROSS JOIN pieces USING (id)"
-    library.execute(
-        "INSERT OR IGNORE INTO unsettled SELECT id FROM decisions WHERE +genres = '' AND id IN ("
-        " SELECT id FROM changed"
-        f" UNION ALL SELECT id FROM pieces WHERE artist_id IN (SELECT artist_id {source})"
-        f" UNION ALL SELECT id FROM pieces WHERE album_id IN (SELECT album_id {source}))"
+    return (
+        "WITH news AS (SELECT id, album_id, artist_id"
+        f" FROM ({pieces}) CROSS JOIN pieces USING (id))"
+        " INSERT OR IGNORE INTO unsettled SELECT id FROM decisions WHERE +genres = '' AND id IN ("
+        " SELECT id FROM news"
+        " UNION ALL SELECT id FROM pieces WHERE artist_id IN (SELECT artist_id FROM news)"
+        " UNION ALL SELECT id FROM pieces WHERE album_id IN (SELECT album_id FROM news))"
     )
-    library.execute("DELETE FROM changed")
 
 
 def _own_predictions(library: Library, ids: Ids) -> dict[int, Prediction]:
@@ -149,15 +165,15 @@ def _weigh(library: Library, ids: Ids, own: dict[int, Prediction] | None = None)
     sql = f"SELECT id, evidence_hash FROM suggestions WHERE id {IN_IDS}"
     digests = {id: zlib.crc32(pickle.dumps(evidence)) for id, evidence in found.items()}
     stale = [id for id, stored in library.rows(sql, [id_list(found)]) if stored != digests[id]]
-    own, threshold = own or _own_predictions(library, stale), library.threshold
+    own, thresholds = own or _own_predictions(library, stale), _thresholds(library)
     weighed = weigh([own[id] for id in stale], [found[id] for id in stale], library.genre_state)
     results = list(zip(stale, weighed, strict=True))
     library.execute_many(
-        "UPDATE suggestions SET (suggestion, style, style_confidence, tag_support,"
+        "UPDATE suggestions SET (suggestion, style, style_confidence, tag_support, is_backed,"
         " genre, confidence, domain, domain_confidence,"
         " own_genre, own_confidence, own_domain, own_domain_confidence, evidence_hash)"
-        " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
-        [(*_columns(one, threshold), *_summary(own[id]), digests[id], id) for id, one in results],
+        " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+        [(*_columns(one, thresholds), *_summary(own[id]), digests[id], id) for id, one in results],
     )
     library.execute_many(
         f"INSERT INTO predictions VALUES (?1, '', '{UNANALYSED}', ?2)"
@@ -170,10 +186,19 @@ def _weigh(library: Library, ids: Ids, own: dict[int, Prediction] | None = None)
     )
 
 
-def _columns(weighed: Weighed, threshold: float) -> tuple[Any, ...]:
-    shown = weighed.prediction
+def _thresholds(library: Library) -> dict[bool, float]:
+    """By whether the answer is backed."""
+    return {False: library.threshold, True: backed_threshold(library)}
+
+
+def _suggestion(weighed: Weighed, thresholds: Mapping[bool, float]) -> str:
+    return weighed.prediction.suggestion(thresholds[weighed.is_backed]) or ""
+
+
+def _columns(weighed: Weighed, thresholds: Mapping[bool, float]) -> tuple[Any, ...]:
+    shown, support = weighed.prediction, (int(weighed.tag_support), weighed.is_backed)
     style = shown.style or "", shown.style_confidence
-    return shown.suggestion(threshold) or "", *style, int(weighed.tag_support), *_summary(shown)
+    return _suggestion(weighed, thresholds), *style, *support, *_summary(shown)
 
 
 def _summary(of: Prediction) -> tuple[Any, ...]:

@@ -102,12 +102,14 @@ def _correct(window: MainWindow) -> None:
 
 def _set_album(window: MainWindow) -> None:
     if piece := window.pane.piece:
-        _set_group(window, f"album_id:{piece.album_id}", f"of “{piece.album}”")
+        _set_group(
+            window, f"album_id:{piece.album_id}", f"of “{piece.album or piece.path.parent.name}”"
+        )
 
 
 def _set_artist(window: MainWindow) -> None:
     if piece := window.pane.piece:
-        _set_group(window, f"artist_id:{piece.artist_id}", f"by {piece.artist}")
+        _set_group(window, f"artist_id:{piece.artist_id}", f"by {piece.artist or 'this artist'}")
 
 
 def _set_group(window: MainWindow, query: str, whose: str) -> None:

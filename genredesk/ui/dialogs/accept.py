@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from genredesk.library.labels import accept
 from genredesk.ui.dialogs.base import Dialog
+from genredesk.ui.dialogs.threshold import backed_slider
 from genredesk.ui.session import LibrarySession
 from genredesk.ui.table.scope import IdArray
 from genredesk.ui.widgets.bars import Bar, BarList
@@ -11,14 +12,13 @@ from genredesk.ui.widgets.percent_slider import PercentSlider
 from genredesk.ui.widgets.plain import STRETCH, Label, column, row
 from genredesk.wording import counted, left_for_review
 
-FIRST_OFFER = 0.9
-
 
 class AcceptDialog(Dialog):
     def __init__(self, parent: QWidget, session: LibrarySession, ids: IdArray, which: str) -> None:
         super().__init__(parent, "Accept suggestions", "Accept")
         self._session, self._ids = session, ids
-        self.least = PercentSlider("Accept everything from", FIRST_OFFER)
+        self.least = PercentSlider("Accept everything from", session.library.threshold)
+        self.backed = backed_slider(session)
         self.styles = QCheckBox("Decide the &style where it is sure, such as Punk in place of Rock")
         self.outcome, self._wrong = Label("Counting…", "verdict"), Label()
         self._genres = BarList("Genres to accept", scrolls=True, bar_share=0.3)
@@ -33,6 +33,7 @@ class AcceptDialog(Dialog):
             Label(words, "muted"),
             4,
             self.least,
+            self.backed,
             self.styles,
             4,
             self.outcome,
@@ -42,17 +43,21 @@ class AcceptDialog(Dialog):
         )
         self.setMinimumWidth(600)
         self.least.changed.connect(self._count)
+        self.backed.changed.connect(self._count)
         self.styles.toggled.connect(self._count)
         self.accepted.connect(self._accept)
         self.finished.connect(lambda: session.forget(self))
         self.least.setFocus()
         self._count()
 
+    def _choices(self) -> tuple[float, bool, float]:
+        return self.least.share, self.styles.isChecked(), self.backed.share
+
     def _count(self) -> None:
-        least, styles = self.least.share, self.styles.isChecked()
+        choices = self._choices()
         self.default.setEnabled(False)
         self._session.read(
-            lambda library: accept.preview(library, self._ids, least, styles),
+            lambda library: accept.preview(library, self._ids, *choices),
             self._show,
             latest=self,
         )
@@ -80,5 +85,5 @@ class AcceptDialog(Dialog):
         self.default.setEnabled(preview.count > 0)
 
     def _accept(self) -> None:
-        ids, least, styles = self._ids, self.least.share, self.styles.isChecked()
-        self._session.edit(lambda library: accept.accept(library, ids, least, styles))
+        ids, choices = self._ids, self._choices()
+        self._session.edit(lambda library: accept.accept(library, ids, *choices))

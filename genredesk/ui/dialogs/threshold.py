@@ -10,20 +10,26 @@ from genredesk.ui.widgets.percent_slider import PercentSlider
 from genredesk.ui.widgets.plain import Label
 
 
+def backed_slider(session: LibrarySession) -> PercentSlider:
+    share = suggestions.backed_threshold(session.library)
+    return PercentSlider("If a known name or the tag backs it, from", share)
+
+
 class ThresholdDialog(Dialog):
     def __init__(self, parent: QWidget, session: LibrarySession) -> None:
         super().__init__(parent, "Confidence threshold", "Apply")
         self._session = session
         self.threshold = PercentSlider("Suggest from", session.library.threshold)
+        self.backed = backed_slider(session)
         words = (
             "GenreDesk suggests a genre when it is at least this sure of it, else a domain, else "
-            "nothing. Lower gives more suggestions, and more of them wrong. The default is "
-            f"{DEFAULT_THRESHOLD:.0%}."
+            "nothing. Lower gives more suggestions, and more of them wrong. The defaults are "
+            f"{DEFAULT_THRESHOLD:.0%} and {suggestions.DEFAULT_BACKED:.0%}."
         )
-        self.set_body(Label(words, "muted"), 4, self.threshold)
+        self.set_body(Label(words, "muted"), 4, self.threshold, self.backed)
         self.accepted.connect(self._apply)
         self.threshold.setFocus()
 
     def _apply(self) -> None:
-        share = self.threshold.share
-        self._session.edit(lambda library: suggestions.set_threshold(library, share))
+        shares = self.threshold.share, self.backed.share
+        self._session.edit(lambda library: suggestions.set_threshold(library, *shares))
