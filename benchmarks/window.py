@@ -19,6 +19,7 @@ from pathlib import Path
 
 from benchmarks.results import record
 from benchmarks.timing import compile_source
+from genredesk import GC_THRESHOLD
 
 # The whole command, ended as the first cell is painted.
 LAUNCH = """
@@ -70,15 +71,15 @@ class Bench:
 
         from genredesk.ui.app import open_window, start_application
 
+        gc.set_threshold(GC_THRESHOLD)
         self.application = start_application()
         self.window = open_window(path)
-        gc.freeze()
         self.listings, self.gaps, self.tick = 0, [], time.perf_counter()
         self.window.browser.listed.connect(self.count_listing)
         self.timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self.note_turn)
         self.timer.start()
-        self.window.scanner.warm_up(lambda: None)
+        self.window.scanner.warm_up(gc.freeze)
         self.wait(lambda: self.window.is_idle)
 
     def count_listing(self) -> None:

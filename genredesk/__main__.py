@@ -5,6 +5,8 @@ import gc
 import os
 import sys
 
+from genredesk import GC_THRESHOLD
+
 
 def expand_wildcards(arguments: list[str]) -> list[str]:
     """Does for paths what Windows shells leave to the program: a leading ~, and * and ?."""
@@ -30,9 +32,8 @@ def main() -> None:
         multiprocessing.freeze_support()
     # Work is spread over processes, and BLAS threads on top of them only contend.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make many lasting objects, and Python's own threshold collects again and again.
-    gc.set_threshold(20_000)
-    atexit.register(gc.freeze)  # nor need it look through them as the program ends
+    gc.set_threshold(GC_THRESHOLD)
+    atexit.register(gc.freeze)  # no last collection as the program ends
 
     from genredesk.cli.main import cli
 

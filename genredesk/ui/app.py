@@ -133,11 +133,11 @@ def run(library: Path, paths: Sequence[Path]) -> int:
         signal.signal(stop, lambda *_: QTimer.singleShot(0, window, application.closeAllWindows))
 
     def keep_up_with_the_disk() -> None:
+        gc.freeze()  # a full collection of all that start-up made would be a stall
         window.scanner.rescan(asked=False)
         window.add_paths(paths)
 
     QTimer.singleShot(SCAN_AFTER, window, lambda: window.scanner.warm_up(keep_up_with_the_disk))
-    gc.freeze()  # a full collection of all that start-up made would be a stall
     status = application.exec()
     with suppress(GenreDeskError), Library(library, create=False, check=False) as closed:
         if backups.is_due(closed):

@@ -111,7 +111,7 @@ class MainWindow(QMainWindow):
 
     @property
     def is_idle(self) -> bool:
-        return self.session.is_idle and self.pane.is_idle
+        return self.session.is_idle and self.pane.is_idle and self.browser.filters.is_idle
 
     def selection(self) -> IdArray:
         return self.review.ids if self.is_reviewing else self.browser.table.selected_ids()
@@ -214,4 +214,5 @@ class MainWindow(QMainWindow):
         self.pane.listening.stop()
         self.pane.worker.close()
         self.review.covers.close()
+        self.browser.filters.executor.close()
         self.session.close()

@@ -4,6 +4,7 @@ An executor from concurrent.futures fails all its work when one worker dies, can
 that hangs, and takes no priorities.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -18,6 +19,7 @@ from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple, Self, TypeVar
 
+from genredesk import GC_THRESHOLD
 from genredesk.errors import GenreDeskError
 
 HANG_SECONDS = 60
@@ -262,6 +264,7 @@ class Pool:
 def _serve(pipe: Connection, last_heartbeat: Any, nice: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_die_with_parent, daemon=True).start()
+    gc.set_threshold(GC_THRESHOLD)
     if nice:
         _lower_priority()
 

@@ -45,7 +45,8 @@ class Driver:
 
         def is_settled():
             self.window.session.poll()
-            return self.window.session.is_idle and self.window.review.queue.is_idle
+            parts = self.window.session, self.window.review.queue, self.window.browser.filters
+            return all(part.is_idle for part in parts)
 
         QApplication.processEvents()
         self.wait_until(is_settled)

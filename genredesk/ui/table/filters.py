@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
 from genredesk.library.db.connection import Library
@@ -13,13 +13,14 @@ from genredesk.library.fields.registry import FIELDS
 from genredesk.library.search import facets, syntax
 from genredesk.library.search.browse import Sort
 from genredesk.library.search.facets import Count
-from genredesk.ui.session import LibrarySession
+from genredesk.ui.session import LibraryExecutor, LibrarySession
 from genredesk.ui.table.scope import NO_IDS, IdArray, Listing, Scope
 from genredesk.ui.widgets.bars import Bar, BarList
 from genredesk.ui.widgets.plain import Label, column, row
 
 ROWS = 4
 MOST_WIDTH = 20  # that a list asks for, in digits
+RECOUNT_EVERY = 2000  # milliseconds, while a job keeps changing the library
 
 
 class Filters(QFrame):
@@ -32,6 +33,11 @@ class Filters(QFrame):
         super().__init__()
         self.setProperty("role", "strip")
         self._session = session
+        # Its own thread: the first count of a large library takes a second, and no search waits.
+        self.executor = LibraryExecutor("filters", session.library.path, session.failed, self)
+        self._later = QTimer(self, singleShot=True, interval=RECOUNT_EVERY)
+        self._later.timeout.connect(self._recount)
+        session.jobs_changed.connect(self._catch_up)
         self.is_wanted: bool | None = None  # until a person says, it shows if there are scores
         self._listing, self._ids = Listing(Scope()), NO_IDS
         self._counts: dict[str, list[Count]] = {}
@@ -57,19 +63,35 @@ class Filters(QFrame):
         self.hide()
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
+    @property
+    def is_idle(self) -> bool:
+        return self.executor.is_idle and not self._later.isActive()
+
     def toggle(self) -> None:
         self.is_wanted = self.isHidden()
         self.show_listing(self._listing, self._ids)
 
     def show_listing(self, listing: Listing, ids: IdArray) -> None:
+        can_wait = self._session.jobs and listing == self._listing and not self.isHidden()
         self._listing, self._ids = listing, ids
         is_shown = self.is_wanted
         if is_shown is None:
             is_shown = facets.has_scores(self._session.library)
         self.setVisible(is_shown)
         self.toggled.emit(is_shown)
-        if is_shown:
-            self._session.read(partial(_count, listing, ids), self._fill, latest=self)
+        if is_shown and not can_wait:
+            self._recount()
+        elif is_shown and not self._later.isActive():
+            self._later.start()
+
+    def _catch_up(self) -> None:
+        if self._later.isActive():
+            self._recount()
+
+    def _recount(self) -> None:
+        self._later.stop()
+        count = partial(_count, self._listing, self._ids)
+        self.executor.run(lambda: count(self.executor.library()), self._fill, latest=self)
 
     def _fill(self, counts: dict[str, list[Count]]) -> None:
         self._counts = counts

@@ -1,6 +1,6 @@
 """Labelled bars, as a list that the keyboard and screen readers can walk."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, Signal
@@ -93,20 +93,24 @@ class BarList(QListWidget):
     @property
     def width_needed(self) -> int:
         """For the widest label and figure, with no bar between them, and a scroll bar."""
-        labels = (self.fontMetrics().horizontalAdvance(bar.label) for bar in self.bars)
-        return max(labels, default=0) + self.figure_width + 32
+        return self._widest(bar.label for bar in self.bars) + self.figure_width + 32
+
+    def _widest(self, texts: Iterable[str]) -> int:
+        """Only the longest few are measured, as a list may have hundreds."""
+        longest = sorted(texts, key=len)[-5:]
+        return max(map(self.fontMetrics().horizontalAdvance, longest), default=0)
 
     def show_bars(self, bars: Sequence[Bar]) -> None:
-        self.bars = bars
-        widths = (self.fontMetrics().horizontalAdvance(bar.figure) for bar in bars)
-        self.figure_width = max(widths, default=0) + 4
+        before, self.bars = self.bars, bars
+        self.figure_width = self._widest(bar.figure for bar in bars) + 4
         # Items are reused, so that the keyboard's place survives a refresh.
         while self.count() > len(bars):
             self.takeItem(self.count() - 1)
         for place, bar in enumerate(bars):
-            item = self.item(place) or QListWidgetItem(self)
-            item.setText(f"{bar.label}: {bar.figure}")
-            item.setToolTip(tooltip(bar.hint or bar.label))
+            if place >= len(before) or bar != before[place]:
+                item = self.item(place) or QListWidgetItem(self)
+                item.setText(f"{bar.label}: {bar.figure}")
+                item.setToolTip(tooltip(bar.hint or bar.label))
         if not self._scrolls:
             self.setFixedHeight(len(bars) * self.row_height)
         self.viewport().update()
