@@ -122,6 +122,7 @@ class Library(Database):
             if version == migrations.FORMAT:
                 return
             if version:
+                upgrading(0, len(migrations.steps()))  # the copy takes longest
                 with Database(self.path) as old:
                     old.copy_to(self.path.with_name(f"{self.path.name}.version-{version}.backup"))
             migrations.migrate(self.db, version, upgrading)

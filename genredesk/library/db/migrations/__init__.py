@@ -37,7 +37,7 @@ def migrate(db: "Database", version: int, report: StepReport) -> None:
     for name, step in steps().items():
         migrations(name=name)(step)
     pending = [migration.name for migration in migrations.pending(db)]
-    for done, following in enumerate([*pending, None]):
+    for done, following in enumerate([*pending[1:], None], 1):
         migrations.apply(db, stop_before=following)
         if version:
             report(done, len(pending))
