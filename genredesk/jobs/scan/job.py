@@ -119,7 +119,7 @@ class Scan:
         finally:
             self._over = True
         writer = self._writer
-        report.added, report.updated, report.moved = writer.added, writer.updated, writer.moved
+        report.added, report.moved, report.updated = writer.added, writer.moved, len(writer.updated)
         report.offline = max(report.offline - writer.moved, 0)
         return report
 

@@ -40,7 +40,8 @@ class Writer:
     """Stores what one scan reads."""
 
     def __init__(self, library: Library) -> None:
-        self.added = self.moved = self.updated = 0  # pieces
+        self.added = self.moved = 0  # pieces
+        self.updated: set[int] = set()  # ids, as a recording may be read twice
         self.first_new = 1 + (library.value("SELECT max(id) FROM pieces") or 0)
         self._library = library
         self._matcher = MusicMatcher(library)
@@ -168,7 +169,8 @@ class Writer:
             handover.take_back(self._library, row.id, is_same_file=is_same_file)
         if row.path == file.path:
             # The second reading of a recording, for its sound, is no news.
-            self.updated += bool(row.analysis)
+            if row.analysis:
+                self.updated.add(row.id)
             return values
         self.moved += 1
         # Only a file whose whole folder went may be on a drive that comes back.
