@@ -22,18 +22,6 @@ def scan(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def library(scan):
-    with Library(scan.library) as library:
-        yield library
-
-
-@pytest.fixture
-def music(tmp_path):
-    (tmp_path / "music").mkdir()
-    return tmp_path / "music"
-
-
-@pytest.fixture
 def decide(library):
     def decide(path, genre="folk", number=None, **more):
         decisions.decide(library, folders.ids_at(library, path, number), [genre], **more)

@@ -34,12 +34,6 @@ from tests.styled_tunes import add_tunes, guesses
 
 
 @pytest.fixture
-def library(tmp_path):
-    with Library(tmp_path / "library.db") as opened:
-        yield opened
-
-
-@pytest.fixture
 def tunes(library):
     counts = {"jig": 14, "lament": 14, "standard": 6}
     return SimpleNamespace(**{style: add_tunes(library, style, n) for style, n in counts.items()})

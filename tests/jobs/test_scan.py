@@ -8,7 +8,6 @@ import pytest
 from genredesk.features.versions import VERSIONS
 from genredesk.jobs.scan import passed_over
 from genredesk.library.catalogue import folders
-from genredesk.library.db.connection import Library
 from genredesk.library.labels import decisions
 from genredesk.library.undo import undo
 from genredesk.stored_paths import with_long_prefix, without_long_prefix
@@ -22,18 +21,6 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes or per
 @pytest.fixture
 def scan(tmp_path, monkeypatch):
     return Scanner(tmp_path / "library.db", monkeypatch)
-
-
-@pytest.fixture
-def library(scan):
-    with Library(scan.library) as library:
-        yield library
-
-
-@pytest.fixture
-def music(tmp_path):
-    (tmp_path / "music").mkdir()
-    return tmp_path / "music"
 
 
 def decide(library, path, genre="folk", number=None):

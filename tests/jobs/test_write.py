@@ -29,18 +29,6 @@ from tests.tagged import encoded, genres_in, id3_frame, id3_tag, id3v1, recordin
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links and modes")
 
 
-@pytest.fixture
-def library(tmp_path):
-    with Library(tmp_path / "library.db") as opened:
-        yield opened
-
-
-@pytest.fixture
-def music(tmp_path):
-    (tmp_path / "music").mkdir()
-    return tmp_path / "music"
-
-
 def decided(library, path, genres=("bop",), origin=Origin.SET, tag=None, **fields):
     if not path.exists():
         recording(path, tag)

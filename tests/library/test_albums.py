@@ -1,17 +1,10 @@
 import pytest
 
 from genredesk.library.catalogue import albums, folders
-from genredesk.library.db.connection import Library
 from genredesk.library.search import browse
 from genredesk.library.undo import undo
 from tests.library import stock
 from tests.library.stock import add, piece, put, row, titles
-
-
-@pytest.fixture
-def library(tmp_path):
-    with Library(tmp_path / "library.db") as library:
-        yield library
 
 
 def track(library, path, **fields):

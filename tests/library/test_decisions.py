@@ -12,12 +12,6 @@ from genredesk.library.undo import undo
 from tests.library.stock import add, piece, put, row, titles
 
 
-@pytest.fixture
-def library(tmp_path):
-    with Library(tmp_path / "library.db") as library:
-        yield library
-
-
 def test_tags_predictions_and_decisions_do_not_overwrite_one_another(library):
     id = add(library, "A", {"bop": 0.9}, file_genres=["Rock"])
     decisions.decide(library, [id], ["Bossa nova", "hip hop"], tags=["live"], note="B side")

@@ -17,12 +17,6 @@ from genredesk.library.search.syntax import QueryError
 from tests.library import stock
 
 
-@pytest.fixture
-def library(tmp_path):
-    with Library(tmp_path / "library.db") as opened:
-        yield opened
-
-
 def add(library, titles, heard="soul", **fields):
     return [stock.add(library, title, {heard: 0.6}, **fields) for title in titles]
 

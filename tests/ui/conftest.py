@@ -1,16 +1,8 @@
 import pytest
 
-from genredesk.library.db.connection import Library
 from genredesk.ui.pane.pane import Pane
 from tests.library import stock
 from tests.ui.driver import Driver
-
-
-@pytest.fixture
-def library(tmp_path):
-    """Another connection to the window's library, as the command line would have."""
-    with Library(tmp_path / "library.db") as opened:
-        yield opened
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ from dataclasses import replace
 import pymarc
 import pytest
 
-from genredesk.library.db.connection import Library
 from genredesk.library.exchange.exporting import export
 from genredesk.library.labels import decisions
 from genredesk.library.search import browse
@@ -17,12 +16,6 @@ LINT = """use MARC::File::USMARC; use MARC::Lint;
 my ($file, $lint) = (MARC::File::USMARC->in($ARGV[0]), MARC::Lint->new);
 while (my $record = $file->next) {
     $lint->check_record($record); print "$_\\n" for $record->warnings, $lint->warnings }"""
-
-
-@pytest.fixture
-def library(tmp_path):
-    with Library(tmp_path / "library.db") as library:
-        yield library
 
 
 def store(library, title, kind="score", **fields):
