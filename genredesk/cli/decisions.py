@@ -1,5 +1,6 @@
 """`genredesk tag`, `accept` and `threshold`."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -116,7 +117,9 @@ def _matching(library: "Library", query: str) -> "Selection":
 
 def _pieces(path: Path, paths: Sequence[Path], number: int | None) -> tuple[list[int], bool]:
     """Scans first, so that the numbers of a book's tunes are those of the file as it is now."""
+    from genredesk.jobs.scan.walk import meant_by
     from genredesk.library.catalogue.folders import ids_at
+    from genredesk.stored_paths import to_path
 
     report = scan(path, paths)
     ids: list[int] = []
@@ -128,9 +131,10 @@ def _pieces(path: Path, paths: Sequence[Path], number: int | None) -> tuple[list
             output.tell(f"{failure}{' (a decision on it is kept all the same)' * is_kept}")
             failed |= not is_kept
         for given in paths:
-            found = ids_at(library, given, number).tolist()
+            meant = list(map(to_path, meant_by(os.fsencode(given))))
+            found = [id for one in meant for id in ids_at(library, one, number).tolist()]
             ids += found
-            if not found and (count := len(ids_at(library, given))):
+            if not found and (count := len(ids_at(library, meant[0]))):
                 cause = f"has no piece {number}; its pieces count from 0 to {count - 1}"
                 output.tell(f"{display_path(given)}: {cause}")
             elif not found and not failed:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from genredesk.errors import GenreDeskError
-from genredesk.jobs.scan.walk import Walk
+from genredesk.jobs.scan.walk import Walk, meant_by
 from genredesk.models.active import ModelChoice
 from genredesk.workers.extraction import Source
 from genredesk.workers.pool import LONGEST_BATCH_SECONDS, Pool, WorkerFailure, fault
@@ -63,7 +63,7 @@ def _sources(paths: Sequence[Path]) -> Iterator[Source | Answer]:
     walk = Walk()
     for path in map(os.fsencode, dict.fromkeys(paths)):
         if not os.path.isdir(path):  # noqa: PTH112
-            yield Source(path, named=True)
+            yield from (Source(one, named=True) for one in meant_by(path))
             continue
         for folder in walk.folders(path):
             if folder.error:

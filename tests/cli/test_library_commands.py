@@ -11,6 +11,8 @@ from click.testing import CliRunner
 
 from genredesk.cli.main import cli
 from genredesk.paths import RESOURCES
+from tests import sounds
+from tests.jobs.music import playing
 from tests.jobs.scanning import abc, tune
 from tests.readers.one_tune import midi
 
@@ -163,3 +165,12 @@ def test_a_damaged_library_is_one_line_and_does_not_stop_classify():
     Path("library.db").write_text("not a library" * 100)
     assert len(run("list", status=1).stderr.splitlines()) == 1
     assert lines("classify", os.fspath(tune(Path("a.abc"))))[0]["genre"]
+
+
+def test_a_cue_sheet_stands_for_its_recording():
+    sounds.save(Path("image.flac"), playing(1), playing(2))
+    tracks = "TRACK 01 AUDIO\nINDEX 01 00:00:00\nTRACK 02 AUDIO\nINDEX 01 00:06:00\n"
+    Path("disc.cue").write_text(f'FILE "image.wav" WAVE\n{tracks}')
+    found = [(line["path"], line["piece"]) for line in lines("classify", "disc.cue")]
+    assert found == [("image.flac", 0), ("image.flac", 1)]
+    assert lines("tag", "disc.cue", "--genre", "bop", "--piece", "1")[0]["changed"] == 1

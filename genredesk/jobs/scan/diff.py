@@ -17,6 +17,7 @@ from genredesk.jobs.scan.walk import (
     cue_sheet_of,
     format_by_name,
     is_changed,
+    meant_by,
     stamp,
 )
 from genredesk.library.catalogue import availability
@@ -25,7 +26,7 @@ from genredesk.library.catalogue.folders import add_root, roots
 from genredesk.library.db.connection import Library
 from genredesk.readers import registry
 from genredesk.readers.audio.cue import forget_sheets, is_sheet
-from genredesk.stored_paths import absolute, as_folder, reachable, split_path, to_path
+from genredesk.stored_paths import absolute, as_folder, split_path, to_path
 from genredesk.workers.extraction import RECORDING, Source
 from genredesk.workers.progress import Failure
 
@@ -60,7 +61,7 @@ class Changes:
         self._seen: set[bytes] = set()
 
     def among(self, paths: Sequence[Path]) -> Iterator[Found]:
-        stored = dict.fromkeys(one for path in paths for one in _meant_by(absolute(path)))
+        stored = dict.fromkeys(one for path in paths for one in meant_by(absolute(path)))
         folders = [as_folder(path) for path in stored if os.path.isdir(to_path(path))]  # noqa: PTH112
         for folder in folders:  # first, so that a rescan can finish what is interrupted
             add_root(self._library, folder)
@@ -186,17 +187,6 @@ class Changes:
     def _is_outdated(self, before: KnownFile) -> bool:
         current = self._current_for_recordings if before.kind == RECORDING else self._current
         return before.lacks_fingerprint or before.analysis not in current
-
-
-def _meant_by(path: bytes) -> list[bytes]:
-    """A cue sheet stands for the recordings that it describes."""
-    if not is_sheet(os.fsdecode(path)) or not to_path(path).is_file():
-        return [path]
-    folder = split_path(path)[0]
-    names = sorted(os.listdir(reachable(folder)))  # noqa: PTH208
-    return [folder + name for name in names if cue_sheet_of(folder, name) == to_path(path)] or [
-        path
-    ]
 
 
 def _unused(folder: bytes, others: set[bytes], music: Collection[bytes]) -> set[bytes]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from genredesk.jobs.scan.passed_over import is_deleted, is_system_folder
 from genredesk.readers import is_candidate, registry
-from genredesk.readers.audio.cue import sheet_beside
+from genredesk.readers.audio.cue import is_sheet, sheet_beside
 from genredesk.stored_paths import (
     SEPARATOR,
     absolute,
@@ -19,6 +19,7 @@ from genredesk.stored_paths import (
     reachable,
     size_and_time,
     split_path,
+    to_path,
 )
 
 LYRICS_ENDINGS = (b".lrc", b".LRC", b".txt", b".TXT")
@@ -152,6 +153,16 @@ def is_changed(before: str, now: str | None, neighbours: Container[str] = ()) ->
 def cue_sheet_of(folder: bytes, name: bytes) -> Path | None:
     is_recording = format_by_name(name) is registry.RECORDING
     return sheet_beside(os.fsdecode(reachable(folder + name))) if is_recording else None
+
+
+def meant_by(path: bytes) -> list[bytes]:
+    """A cue sheet stands for the recordings that it describes; any other path for itself."""
+    if not is_sheet(os.fsdecode(path)) or not to_path(path).is_file():
+        return [path]
+    folder, sheet = split_path(absolute(path))
+    names = sorted(os.listdir(reachable(folder)))  # noqa: PTH208
+    described = [name for name in names if cue_sheet_of(folder, name) == to_path(folder + sheet)]
+    return [split_path(path)[0] + name for name in described] or [path]
 
 
 def format_by_name(path: bytes) -> registry.Format | None:
