@@ -171,6 +171,14 @@ def test_a_column_makes_way_until_a_piece_has_a_value(driver, library, tmp_path,
     assert not driver.table.isColumnHidden(album)
 
 
+def test_an_artist_named_only_by_the_folder_is_shown_and_found(driver, library, no_reading):
+    stock.put(library, "/music/Led Zeppelin/Kashmir.mp3", stock.piece("Kashmir", {"rock": 0.9}))
+    stock.put(library, "/music/new/Other.mp3", stock.piece("Other", {"pop": 0.9}))
+    driver.open().window.browser.search.setText("artist:zepp")
+    driver.settle()
+    assert driver.by_title("Artist") == {"Kashmir": "~ Led Zeppelin"}
+
+
 def test_folders_open_by_keyboard(driver, library, tmp_path, no_reading):
     for folder in ("top", "top/a", "top/a/deep", "top/b"):
         stock.put(library, tmp_path / folder / "x.mp3", stock.piece(folder, {"pop": 0.9}))

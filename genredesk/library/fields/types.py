@@ -100,7 +100,9 @@ class Credit(Text):
 
         whole = text.removeprefix("=")
         if whole == text and " " not in text:
-            return super().condition(name, text, bind)
+            named = f"SELECT id FROM artists WHERE instr(key, {bind(fold(text))})"
+            implied = f"+p.{self.key(name)} = '' AND +p.{name}_id IN ({named})"
+            return f"{super().condition(name, text, bind)} OR {implied}"
         same = f"+p.{name}_id IS (SELECT coalesce(max(id), 0) FROM artists WHERE key = {{}})"
         same = same.format(bind(artist_key(whole)))
         return f"{same} OR {super().condition(name, text, bind)}" if whole == text else same

@@ -67,7 +67,10 @@ _ROW_COLUMNS = {
         "d": "genres origin tags note",
     }.items()
     for column in columns.split()
-} | {"copy_group": f"iif({HAS_COPIES}, p.copy_group, NULL)"}
+} | {
+    "copy_group": f"iif({HAS_COPIES}, p.copy_group, NULL)",
+    "implied_artist": "(SELECT name FROM artists WHERE id = p.artist_id AND p.artist = '')",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +99,7 @@ class Row:
     note: str
     copy_group: int | None = None  # shared by the pieces that are the same music
     style: str | None = None  # the predicted one, if it is sure
+    implied_artist: str = ""  # by its file's name or folders, where it credits nobody
 
     @property
     def kind(self) -> str:
@@ -241,5 +245,6 @@ def _row(stored: dict[str, Any], threshold: float) -> Row:
         tags=_texts(stored["tags"]),
         note=stored["note"],
         copy_group=stored["copy_group"],
+        implied_artist=stored["implied_artist"] or "",
         style=stored["style"] or None if stored["style_confidence"] >= threshold else None,
     )

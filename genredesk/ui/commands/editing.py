@@ -109,7 +109,8 @@ def _set_album(window: MainWindow) -> None:
 
 def _set_artist(window: MainWindow) -> None:
     if piece := window.pane.piece:
-        _set_group(window, f"artist_id:{piece.artist_id}", f"by {piece.artist or 'this artist'}")
+        name = piece.artist or piece.implied_artist
+        _set_group(window, f"artist_id:{piece.artist_id}", f"by {name}")
 
 
 def _set_group(window: MainWindow, query: str, whose: str) -> None:

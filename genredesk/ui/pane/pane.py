@@ -23,6 +23,7 @@ from genredesk.ui.pane.tag_editor import TagEditor
 from genredesk.ui.pane.verdict import troubles, verdict
 from genredesk.ui.pane.worker import Worker
 from genredesk.ui.session import LibrarySession
+from genredesk.ui.table.columns import artist_name
 from genredesk.ui.table.scope import NO_IDS, IdArray
 from genredesk.ui.widgets.bars import BarList
 from genredesk.ui.widgets.plain import STRETCH, Label, Line, column, frame
@@ -110,7 +111,7 @@ class Pane(QWidget):
         self.editor.show_pieces(ids, piece)
         self._footer.setVisible(len(ids) > 0)
         self._details.setVisible(piece is not None)
-        self._credits.setVisible(piece is None or bool(piece.artist or piece.album))
+        self._credits.setVisible(piece is None or bool(artist_name(piece) or piece.album))
         if piece is not None:
             self._show_piece(piece)
             self._soon.start()
@@ -125,7 +126,7 @@ class Pane(QWidget):
         library = self._session.library
         taxonomy, details = library.genre_state.all, browse.details(library, piece.id)
         self.title.setText(piece.title)
-        self._credits.setText(joined(piece.artist, piece.album))
+        self._credits.setText(joined(artist_name(piece), piece.album))
         self._facets.say(facet_lines(piece))
         headline, caveat = verdict(piece, taxonomy)
         self.headline.setText(headline)

@@ -27,6 +27,10 @@ def kind_name(row: Row) -> str:
     return FIELDS["kind"].text(row.fields)
 
 
+def artist_name(row: Row) -> str:
+    return HEARD_MARK + row.implied_artist if row.implied_artist else row.artist
+
+
 def no_answer(row: Row) -> str:
     """Why a piece has no best guess."""
     if row.error:
@@ -69,6 +73,8 @@ def _column(field: Field) -> Column:
     def text(row: Row, _: Taxonomy) -> str:
         return HEARD_MARK * (field.name in row.fields[HEARD]) + field.text(row.fields)
 
+    if field.name == "artist":
+        return Column(field.label, field.name, field.width, lambda row, _: artist_name(row))
     shown = field.is_shown
     return Column(field.label, field.name, field.width, text, shown, needs_values=shown)
 
