@@ -123,3 +123,10 @@ def test_a_completion_is_not_left_open_over_another_piece(stocked):
     assert genres.popup.isVisible()
     stocked.table.select(stocked.table.pieces.ids[1])
     assert not genres.popup.isVisible()
+
+
+def test_a_decided_piece_leads_with_the_decision(stocked, library):
+    stocked.select("Canto")
+    decisions.decide(library, stocked.table.selected_ids(), ["soul"])
+    stocked.settle()
+    assert "Soul, as you decided\nThe best guess is Latin" in stocked.words(stocked.window.pane)

@@ -79,7 +79,8 @@ def accept(
     """
     suggestions.refresh(library)
     least = _least(library, min_confidence, backed)
-    with history.batch(library, "accept", f"Accept suggestions from {least[0]:.0%}"):
+    lower = f" ({least[1]:.0%} if backed)" * (least[1] < least[0])
+    with history.batch(library, "accept", f"Accept suggestions from {least[0]:.0%}{lower}"):
         return history.change(
             library,
             "decisions",

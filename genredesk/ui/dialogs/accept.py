@@ -18,7 +18,7 @@ class AcceptDialog(Dialog):
         super().__init__(parent, "Accept suggestions", "Accept")
         self._session, self._ids = session, ids
         self.least = PercentSlider("Accept everything from", session.library.threshold)
-        self.backed = backed_slider(session)
+        self.backed = backed_slider(session, self.least)
         self.styles = QCheckBox("Decide the &style where it is sure, such as Punk in place of Rock")
         self.outcome, self._wrong = Label("Counting…", "verdict"), Label()
         self._genres = BarList("Genres to accept", scrolls=True, bar_share=0.3)

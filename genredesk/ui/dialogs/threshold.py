@@ -10,9 +10,14 @@ from genredesk.ui.widgets.percent_slider import PercentSlider
 from genredesk.ui.widgets.plain import Label
 
 
-def backed_slider(session: LibrarySession) -> PercentSlider:
+def backed_slider(session: LibrarySession, main: PercentSlider) -> PercentSlider:
+    """It follows the main one, so that whoever asks for more certainty gets it for every piece."""
     share = suggestions.backed_threshold(session.library)
-    return PercentSlider("If a known name or the tag backs it, from", share)
+    backed = PercentSlider("If a known name or the tag backs it, from", share)
+    risk = (1 - backed.share) / (1 - main.share)
+    main.changed.connect(lambda: backed.slider.setValue(round(100 - 100 * risk * (1 - main.share))))
+    main.label.setMinimumWidth(backed.label.sizeHint().width())
+    return backed
 
 
 class ThresholdDialog(Dialog):
@@ -20,7 +25,7 @@ class ThresholdDialog(Dialog):
         super().__init__(parent, "Confidence threshold", "Apply")
         self._session = session
         self.threshold = PercentSlider("Suggest from", session.library.threshold)
-        self.backed = backed_slider(session)
+        self.backed = backed_slider(session, self.threshold)
         words = (
             "GenreDesk suggests a genre when it is at least this sure of it, else a domain, else "
             "nothing. Lower gives more suggestions, and more of them wrong. The defaults are "

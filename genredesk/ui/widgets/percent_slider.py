@@ -19,7 +19,8 @@ class PercentSlider(QWidget):
         figure = Label(f"{self.slider.value()}%", "verdict", wrap=False)
         self.slider.valueChanged.connect(lambda value: figure.setText(f"{value}%"))
         self.slider.valueChanged.connect(self.changed)
-        self.setLayout(row(Label(name, wrap=False), self.slider, figure, spacing=12))
+        self.label = Label(name, wrap=False)
+        self.setLayout(row(self.label, self.slider, figure, spacing=12))
         self.setFocusProxy(self.slider)
 
     @property
