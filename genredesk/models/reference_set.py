@@ -7,6 +7,7 @@ embeddings of a sample of the corpus, each predicted by a model that never saw i
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,8 @@ from genredesk.array_types import Floats, Indices
 from genredesk.features.storage import Features
 from genredesk.models.examples import Example
 from genredesk.models.media import MEDIA
-from genredesk.models.numeric import standardised
+from genredesk.models.members.exact_ridge import fit_exact_ridge
+from genredesk.models.numeric import exponential_kernel, squared_distances, standardised
 from genredesk.models.sampling import round_robin
 from genredesk.models.storage import State
 
@@ -28,6 +30,8 @@ _FITTED_PIECES = 5000
 _FOCUS = 0.15  # how much more the measurements that tell labels apart count
 NEGLIGIBLE = 0.003  # probabilities under this are all alike
 _PROBABILITY_SHARE = 0.3  # of the squared distance; the rest is the points'
+_ALPHA = 0.1  # the ridge penalty, where probabilities are inferred from points
+_INFERRED_SCALE = 1.3  # regression shrinks them
 
 
 class Embeddings(NamedTuple):
@@ -114,12 +118,38 @@ class ReferenceSet:
         return Embeddings(probabilities.astype(np.float32), _in_bytes(points))
 
     def coordinates(self, embeddings: Embeddings, points_only: bool = False) -> Floats:
-        """Coordinates in which distance says how differently two pieces measure and are classed."""
-        if points_only:
-            return embeddings.points * np.float32(STEP)
-        logs = np.log(embeddings.probabilities + NEGLIGIBLE) - self._mean_log
-        parts = embeddings.points * np.float32(STEP * np.sqrt(1 - _PROBABILITY_SHARE))
-        return np.hstack([parts, logs * self._log_scale], dtype=np.float32)
+        """Coordinates in which distance says how differently two pieces measure and are classed.
+
+        With `points_only`, the probabilities are inferred from the points. Pieces whose own are
+        not known can then be compared with others on equal terms.
+        """
+        if not points_only:
+            return _joined(embeddings.points, self._logs(embeddings.probabilities))
+        return _joined(embeddings.points, self._similarity(embeddings.points) @ self._inferred[0])
+
+    def own_coordinates(self, points_only: bool = False) -> Floats:
+        """Those of the reference set, as they would be for pieces of a group that it lacks."""
+        return _joined(self.points, self._inferred[1] if points_only else self._logs(self.shares))
+
+    @cached_property
+    def _inferred(self) -> tuple[Floats, Floats]:
+        """Kernel ridge regression from points to log probabilities; see `fit_exact_ridge`."""
+        similarity, weights = self._similarity(self.points), np.ones(len(self.points), np.float32)
+        logs = self._logs(self.shares) * np.float32(_INFERRED_SCALE)
+        return fit_exact_ridge(similarity, logs, weights, self.groups.tolist(), _ALPHA)
+
+    def _similarity(self, points: NDArray[np.int8]) -> Floats:
+        step = np.float32(STEP)
+        return exponential_kernel(squared_distances(points * step, self.points * step))
+
+    def _logs(self, probabilities: Floats) -> Floats:
+        logs = np.log(probabilities + NEGLIGIBLE) - self._mean_log
+        return np.multiply(logs, self._log_scale, dtype=np.float32)
+
+
+def _joined(points: NDArray[np.int8], logs: Floats) -> Floats:
+    scaled = points * np.float32(STEP * np.sqrt(1 - _PROBABILITY_SHARE))
+    return np.hstack([scaled, logs], dtype=np.float32)
 
 
 def _evenly(examples: Sequence[Example], answers: list[str]) -> Indices:

@@ -131,3 +131,12 @@ def test_every_piece_is_asked_once_and_no_group_twice_running_while_others_wait(
     asked = [groups[row] for row in order]
     for turn in range(1, len(asked)):
         assert asked[turn] != asked[turn - 1] or len(set(asked[turn:])) == 1
+
+
+def test_a_genre_is_found_from_examples_whose_probabilities_are_not_known(reference):
+    pieces, _ = draw(["forro"] * 20, 1)
+    wrong = np.eye(len(KNOWN))[[0] * 20]
+    labelled = Labelled(reference.embed("score", pieces, wrong), [("forro",)] * 20, [*range(20)])
+    layer = learn(reference, labelled, STATE, points_only=True).layer
+    assert recall(reference, layer, "forro") > 0.7
+    assert min(recall(reference, layer, kind) for kind in KNOWN) > 0.85

@@ -25,7 +25,7 @@ class Decided(NamedTuple):
     targets: Floats  # (pieces, classes); a row sums to 1
     groups: Sequence[str]
     weights: Floats
-    points_only: bool = False  # distances leave out the probabilities
+    points_only: bool = False  # distances use probabilities inferred from the points
 
 
 class Regression(NamedTuple):
@@ -46,8 +46,8 @@ def similarity(coordinates: Floats, others: Floats) -> Floats:
 
 def support(reference: ReferenceSet, decided: Decided) -> Floats:
     """The coordinates of a regression's rows."""
-    both = reference.embeddings, decided.embeddings
-    return np.vstack([reference.coordinates(one, decided.points_only) for one in both])
+    own = reference.own_coordinates(decided.points_only)
+    return np.vstack([own, reference.coordinates(decided.embeddings, decided.points_only)])
 
 
 def regress(reference: ReferenceSet, decided: Decided) -> Regression:
