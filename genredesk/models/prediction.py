@@ -1,6 +1,7 @@
 """What a model says about one piece, and why."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from genredesk.taxonomy.tree import Taxonomy
@@ -47,6 +48,27 @@ def sure_answer(
     return domain if domain_confidence >= threshold else None
 
 
+class _Placed(NamedTuple):
+    """Where some nodes stand in a taxonomy."""
+
+    genres: tuple[str, ...]  # of each node
+    styles: tuple[str, ...]  # the nodes that are styles
+    listed: tuple[str, ...]  # the genres that may be a best guess
+    domains: dict[str, tuple[str, ...]]  # the nodes in each domain of those genres
+
+
+@lru_cache(maxsize=256)
+def _place(nodes: tuple[str, ...], taxonomy: Taxonomy) -> _Placed:
+    """Cached, since all the predictions of one model have the same nodes."""
+    genres = tuple(map(taxonomy.genre_of, nodes))
+    listed = tuple(slug for slug in dict.fromkeys(genres) if slug not in taxonomy.unlisted)
+    domains = {
+        domain: tuple(slug for slug in nodes if taxonomy.domain_of(slug) == domain)
+        for domain in dict.fromkeys(map(taxonomy.domain_of, listed))
+    }
+    return _Placed(genres, tuple(s for s in nodes if s in taxonomy.styles), listed, domains)
+
+
 @dataclass(frozen=True, slots=True)
 class Prediction:
     """The default, with no genre, says that there is too little music to judge.
@@ -80,28 +102,29 @@ class Prediction:
         `by_node` sums to 1 over nodes of any depth. An inner node's share means "this, and
         none of those listed under it".
         """
-        totals = taxonomy.totals(by_node)
-        styles = {slug: total for slug, total in totals.items() if slug in taxonomy.styles}
-        probabilities = by_node
-        if styles:
-            probabilities = {}
-            for slug, probability in by_node.items():
-                genre = taxonomy.genre_of(slug)
-                probabilities[genre] = probabilities.get(genre, 0) + probability
-        outside = taxonomy.unlisted
-        listed = {slug: p for slug, p in probabilities.items() if slug not in outside}
-        if not listed:  # the model has been taught nothing of the house list
-            listed = {next((s for s in taxonomy.domains if s not in outside), min(by_node)): 0.0}
-        genre = max(listed, key=listed.__getitem__)
-        domains = dict.fromkeys(map(taxonomy.domain_of, listed))
-        domain = max(domains, key=lambda slug: totals.get(slug, 0))
+        nodes, outside = _place(tuple(by_node), taxonomy), taxonomy.unlisted
+        probabilities, styles = by_node, dict[str, float]()
+        if nodes.styles:
+            totals = taxonomy.totals({slug: by_node[slug] for slug in nodes.styles})
+            styles = {slug: total for slug, total in totals.items() if slug in taxonomy.styles}
+            probabilities = dict.fromkeys(nodes.genres, 0.0)
+            for genre, probability in zip(nodes.genres, by_node.values(), strict=True):
+                probabilities[genre] += probability
+        if nodes.listed:
+            genre = max(nodes.listed, key=probabilities.__getitem__)
+            totals = {d: sum(map(by_node.__getitem__, under)) for d, under in nodes.domains.items()}
+        else:  # the model has been taught nothing of the house list
+            genre = next((s for s in taxonomy.domains if s not in outside), min(by_node))
+            domain = taxonomy.domain_of(genre)
+            totals = {domain: taxonomy.totals(by_node).get(domain, 0)}
+        domain = max(totals, key=totals.__getitem__)
         within = (s for s in styles if taxonomy.genre_of(s) == genre and s not in outside)
         style = max(within, key=styles.__getitem__, default=None)
         return cls(
             genre,
             min(probabilities.get(genre, 0), 1),
             domain,
-            min(totals.get(domain, 0), 1),
+            min(totals[domain], 1),
             probabilities,
             votes or {},
             style=style,
