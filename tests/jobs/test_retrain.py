@@ -222,6 +222,22 @@ def test_cancelling_at_any_point_leaves_the_old_model(library, fado, monkeypatch
     assert everything(library) != before
 
 
+def test_the_next_command_finishes_a_switch_that_was_killed(library, fado, monkeypatch):
+    retrain(library)
+    after = everything(library)
+    run(library, "models", "use", "bundled")
+    monkeypatch.setattr(model_store, "SWITCHED_AT_ONCE", 0)
+
+    def die():
+        raise SystemError
+
+    with pytest.raises(SystemError):
+        model_store.switch(library, 1, die)
+    assert everything(library) != after
+    run(library, "list")
+    assert everything(library) == after
+
+
 def test_switching_back_restores_every_suggestion(library, fado):
     before = everything(library)
     retrain(library)
