@@ -21,10 +21,10 @@ from tools.context.librarians import Track
 CHOICES = len(DIGITS)
 
 
-def keys_to_finish(library: Library, tracks: Sequence[Track], *, pages: bool = True) -> int:
+def keys_to_finish(library: Library, tracks: Sequence[Track]) -> int:
     """`tracks` are in the order of their ids, from 1."""
     by_id = dict(enumerate(tracks, 1))
-    keys = 1 + (_pages(library, by_id) if pages else 0)  # one opens the review
+    keys = 1 + _pages(library, by_id)  # one opens the review
     while groups := _left(library):
         keys += _card(library, groups[0], by_id)
     return keys

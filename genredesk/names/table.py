@@ -48,7 +48,8 @@ class NameEntry(NamedTuple):
 
 
 def encode_entry(entry: NameEntry) -> str:
-    shares = (" ".join(f"{slug}:{share:.2g}" for slug, share in one) for one in entry[3:6])
+    lists = entry.nodes, entry.also, entry.periods
+    shares = (" ".join(f"{slug}:{share:.2g}" for slug, share in one) for one in lists)
     dates = (str(year or "") for year in (entry.born, entry.died))
     return "\t".join([entry.key, entry.name, entry.standing, *shares, *dates])
 

@@ -176,13 +176,9 @@ def _composer(key: str, person: Composer, other: NameEntry | None) -> NameEntry:
             # Youmans, Joplin and Robert Johnson are not what their dates would make them.
             return other._replace(key=key, name=name if person.fame >= HOUSEHOLD_NAME else "")
     elif other and is_known:
-        if (
-            other.standing == Standing.TWO
-            and _agreeing(dict(other.also), concert_music()) < AGREEMENT
-        ):
-            return NameEntry(
-                key, name, Standing.TWO, periods, other.also, periods, *dates
-            )  # Gershwin
+        is_mostly_concert = _agreeing(dict(other.also), concert_music()) >= AGREEMENT
+        if other.standing == Standing.TWO and not is_mostly_concert:  # Gershwin
+            return NameEntry(key, name, Standing.TWO, periods, other.also, periods, *dates)
         if other.nodes[0][0] in PERIODS:
             periods = periods if other.standing == Standing.TWO else other.nodes
         elif not is_long_dead:  # as a performer, Bernstein conducts every period

@@ -21,7 +21,7 @@ from genredesk.library.db.values import (
 )
 from genredesk.library.identity import doubts
 from genredesk.library.labels.genres import resolve_all, split_names
-from genredesk.library.predictions.suggestions import FROM_PEOPLE
+from genredesk.library.predictions.related import FROM_PEOPLE
 from genredesk.wording import some_names
 
 

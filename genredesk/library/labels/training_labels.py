@@ -9,7 +9,7 @@ from genredesk.library.db import history
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, id_list, split_slugs
 from genredesk.library.labels import decisions, genres
-from genredesk.library.predictions.suggestions import FROM_PEOPLE
+from genredesk.library.predictions.related import FROM_PEOPLE
 from genredesk.paths import display_path
 from genredesk.taxonomy.tag_meaning import is_unknown
 

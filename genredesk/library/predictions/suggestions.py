@@ -15,7 +15,6 @@ from genredesk.library.catalogue.scan_results import encode
 from genredesk.library.db.connection import Library
 from genredesk.library.db.values import IN_IDS, Ids, id_list
 from genredesk.library.predictions import related
-from genredesk.library.predictions.related import FROM_PEOPLE as FROM_PEOPLE
 from genredesk.library.predictions.store import UNANALYSED, decode
 from genredesk.models.prediction import Prediction
 
