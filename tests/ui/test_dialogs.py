@@ -23,6 +23,7 @@ def test_accept_says_how_many_and_how_many_wrong_before_it_acts(stocked):
 def test_asking_for_more_certainty_raises_the_lower_threshold_too(stocked):
     stocked.press("Ctrl+Shift+A", "End")
     assert stocked.dialog.least.share == 0.99 and stocked.dialog.backed.share > 0.95
+    stocked.press("Esc")
 
 
 def test_a_selection_is_set_undone_and_redone(stocked):
