@@ -27,7 +27,7 @@ from genredesk.models.baselines.sound import BoostedBayesNet
 from genredesk.models.examples import Example, Fold, source_splits, splits
 from genredesk.models.fusion import SUPPORT, fuse
 from genredesk.models.medium_model import predict_batch
-from genredesk.models.sound.confidence import broadest_tag
+from genredesk.models.sound.confidence import WHOLE_TRACK, broadest_tag, extents_of
 from genredesk.readers.audio.decode import read_sound
 from genredesk.taxonomy.tree import bundled_taxonomy
 from genredesk.training import metrics
@@ -38,6 +38,7 @@ from genredesk.training.train import new_model
 TAXONOMY = bundled_taxonomy()
 MODELS = {"sound": "bundled", "encoder": "with the encoder"}
 SOURCE_FOLDS = 9
+HEARD = "sound_heard"
 FIGURES = ("right", "calibration error", "given a suggestion", "of which right")
 EIGHT = ("blues", "country", "disco", "hiphop", "metal", "pop", "reggae", "rock")
 COPIES = {
@@ -67,7 +68,10 @@ def outcomes_of(name: str, by_source: bool = False) -> list[Outcome]:
     examples = examples_of("lyrics" if name == "lyrics" else "sound")
     folds = source_splits(examples, SOURCE_FOLDS) if by_source else splits(examples, 5)
     outcomes = cross_validate(partial(new_model, "best", name), examples, folds, TAXONOMY)
-    outcomes = [(replace(example, features={}), prediction) for example, prediction in outcomes]
+    outcomes = [
+        (replace(example, features={k: v for k, v in example.features.items() if k == HEARD}), p)
+        for example, p in outcomes
+    ]
     if kept:
         kept.write_bytes(pickle.dumps(outcomes))
     return outcomes
@@ -97,7 +101,9 @@ def figures(outcomes: Sequence[Outcome]) -> list[str]:
 def sound() -> None:
     parts: dict[str, tuple[bool, Callable[[Example], bool]]] = {
         "unseen collections": (True, lambda _: True),
-        "the same, but for DEAM": (True, lambda e: e.source != "deam"),
+        "the same, but for game music": (True, lambda e: e.source != "game-music"),
+        "their whole tracks": (True, is_whole),
+        "those, but for game music": (True, lambda e: is_whole(e) and e.source != "game-music"),
         "unseen artists, `recordings`": (False, lambda e: corpus_of(e) == "recordings"),
         "unseen artists, `audio`": (False, lambda e: corpus_of(e) == "audio"),
     }
@@ -123,6 +129,10 @@ def sound() -> None:
     if OPTIONS.cache:
         write_held_out(outcomes_of("sound"), OPTIONS.cache / "heldout.jsonl")
         write_held_out(outcomes_of("sound", True), OPTIONS.cache / "heldout-by-source.jsonl")
+
+
+def is_whole(example: Example) -> bool:
+    return bool(example.features and extents_of([example.features])[0] == WHOLE_TRACK)
 
 
 def corpus_of(example: Example) -> str:

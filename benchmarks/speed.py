@@ -100,7 +100,7 @@ def scores(corpora: Path, scratch: Path, _: Path) -> None:
 
 
 def sound(corpora: Path, scratch: Path, encoder: Path) -> None:
-    """Both sides hear all of each file. Of a longer one GenreDesk would hear no more."""
+    """Both sides hear all of each file. Of a longer one GenreDesk would hear 24 seconds."""
     clips = half_minutes(corpora, scratch / "clips", CD_QUALITY)
     # librosa compiles on its first run ever, which its users pay only once.
     warm_up = gathered(scratch / "one", [clips / "0.mp3"])
@@ -114,18 +114,15 @@ def sound(corpora: Path, scratch: Path, encoder: Path) -> None:
 
 
 def whole_scan(corpora: Path, scratch: Path, _: Path) -> None:
-    """A scan of whole tracks on every core, and that rate over a large library."""
-    tracks = whole_tracks(corpora)
-    music = gathered(scratch / "music", tracks)
-    taken = seconds(GENREDESK, "--library", scratch / "heard.db", "scan", music)
-    row = [
-        f"{len(tracks):,}",
-        f"{taken:.1f} s",
-        f"{taken / len(tracks) * LIBRARY_SIZE / 60:.1f} min",
-    ]
-    results.record(
-        "whole-scan", ["whole tracks", "`scan`", f"{LIBRARY_SIZE:,} at that rate"], [row]
-    )
+    """Whole tracks, on every core. Hard links make up the count, and each of them is heard."""
+    tracks = sorted(gathered(scratch / "tracks", whole_tracks(corpora)).iterdir())
+    for number in range(LIBRARY_SIZE):
+        track, folder = tracks[number % len(tracks)], scratch / "music" / str(number // 12)
+        folder.mkdir(parents=True, exist_ok=True)
+        os.link(track, folder / track.name)
+    taken, used = timed(GENREDESK, "--library", scratch / "heard.db", "scan", scratch / "music")
+    row = [f"{LIBRARY_SIZE:,}", f"{taken / 60:.1f} min", f"{1000 * used / LIBRARY_SIZE:.0f} ms"]
+    results.record("whole-scan", ["whole tracks", "`scan`", "processor time a track"], [row])
 
 
 def listing(corpora: Path, scratch: Path, _: Path) -> None:

@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 class Extraction:
     """One piece's features, which calling each of `stages` in order fills in.
 
-    A medium's code is imported only when a piece has that medium.
+    A medium's code is imported only when a piece has that medium. Without `baseline`, the
+    features that only the paper's method reads may be left out.
     """
 
-    def __init__(self, piece: Piece) -> None:
+    def __init__(self, piece: Piece, *, baseline: bool = True) -> None:
         self.features: Features = {}
         self.stages: list[Callable[[], None]] = []
         self._score: ScoreState | None = None
@@ -27,7 +28,7 @@ class Extraction:
         if (sound := piece.sound) is not None:
             from genredesk.features.sound.extract import sound_features
 
-            self.stages.append(lambda: features.update(sound_features(sound)))
+            self.stages.append(lambda: features.update(sound_features(sound, baseline=baseline)))
         if piece.parts or piece.chords:
             from genredesk.features.score import extract as score
 

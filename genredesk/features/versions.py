@@ -10,7 +10,7 @@ from itertools import combinations
 # Raise a group's version when any of its features changes: libraries then analyse the pieces of
 # that group again, and its models must be trained again. The weights of the analysis networks
 # are part of "score". tests/features/test_versions.py holds each version's outputs.
-VERSIONS = {"score": 2, "sound": 2, "encoder": 1, "lyrics": 2}
+VERSIONS = {"score": 2, "sound": 3, "encoder": 2, "lyrics": 2}
 
 
 def signature(groups: Iterable[str]) -> str:

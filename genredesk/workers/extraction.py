@@ -28,13 +28,18 @@ class Source(NamedTuple):
 
 
 def extracted(
-    sources: Sequence[Source], heartbeat: Heartbeat, *, sound: bool = True
+    sources: Sequence[Source], heartbeat: Heartbeat, *, sound: bool = True, baseline: bool = False
 ) -> Iterator[tuple[Source, "list[tuple[Piece, Features]] | UnreadableError"]]:
-    """In order, for as many sources as there is time for. Without `sound`, only tags are read."""
+    """In order, for as many sources as there is time for. Without `sound`, only tags are read.
+
+    `baseline` is as for `Extraction`.
+    """
     waiting = in_time(sources)
     while files := _read_a_few(waiting, heartbeat, sound):
         pieces = [(i, piece) for i, found in files if isinstance(found, list) for piece in found]
-        features = (one for group in _groups(pieces) for one in _features(group, heartbeat, sound))
+        features = (
+            one for group in _groups(pieces) for one in _features(group, heartbeat, sound, baseline)
+        )
         for index, found in files:
             pairs = list(zip(found, features, strict=False)) if isinstance(found, list) else found
             heartbeat(index)
@@ -75,7 +80,7 @@ def _groups(pieces: "list[tuple[int, Piece]]") -> Iterator["list[tuple[int, Piec
 
 
 def _features(
-    group: "list[tuple[int, Piece]]", heartbeat: Heartbeat, sound: bool
+    group: "list[tuple[int, Piece]]", heartbeat: Heartbeat, sound: bool, baseline: bool
 ) -> "list[Features]":
     """Where they cannot be had, there are none, and the piece has its `error` set.
 
@@ -85,7 +90,7 @@ def _features(
     from genredesk.features.extract import Extraction
 
     works = {
-        place: Extraction(piece)
+        place: Extraction(piece, baseline=baseline)
         for place, (_, piece) in enumerate(group)
         if sound or piece.kind != RECORDING
     }

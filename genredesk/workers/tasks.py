@@ -58,7 +58,7 @@ class Classify:
         files: list[list[Answer]] = []
         evidence: list[Features] = []
         to_explain: dict[int, Piece] = {}  # by place in `evidence`
-        for source, found in extracted(sources, heartbeat):
+        for source, found in extracted(sources, heartbeat, baseline=self.model.method == "paper"):
             files.append([])
             if not isinstance(found, UnreadableError):
                 for number, (piece, features) in enumerate(found):

@@ -41,6 +41,7 @@ def small_weights():
         for part in ("gamma", "beta", "moving_mean"):
             weights[f"{name}/{part}"] = random.normal(size=size)
         weights[f"{name}/moving_variance"] = random.uniform(0.5, 2, size)
+    weights |= {"dense_1/kernel": random.normal(size=(6, 50)), "dense_1/bias": np.zeros(50)}
     return {name: values.astype(np.float32) for name, values in weights.items()}
 
 
@@ -105,4 +106,6 @@ def test_the_makers_weights_give_what_tensorflow_gives(tmp_path, unpacked):
     install_encoder(tmp_path if unpacked else Path(WHEEL))
     from_tensorflow = [-0.0298477, 0.3511266, -0.2848264, 3.6982024, -0.3531506, 4.709593]
     assert load_encoder(encoder_path())(PATCH)[1][0, :6] == pytest.approx(from_tensorflow, abs=1e-3)
-    assert len(sound_features(Sound([band()], 16_000))["encoder"]) == sum(ENCODER_SIZES.values())
+    features = sound_features(Sound([band()], 16_000))
+    assert len(features["encoder"]) == sum(ENCODER_SIZES.values())
+    assert np.corrcoef(features["tags"], features["encoder_tags"])[0, 1] > 0.7

@@ -35,7 +35,7 @@ def score_outputs():
 
 
 def sound_outputs():
-    return {name: values for name, values in extract(RECORDING).items() if name != "encoder"}
+    return {name: values for name, values in extract(RECORDING).items() if "encoder" not in name}
 
 
 def encoder_outputs():
@@ -43,7 +43,7 @@ def encoder_outputs():
         mock.patch.object(sound, "encoder_installed", lambda: True),
         mock.patch.object(sound, "load_encoder", lambda _: Encoder(small_weights())),
     ):
-        return {"encoder": extract(RECORDING)["encoder"]}
+        return {name: values for name, values in extract(RECORDING).items() if "encoder" in name}
 
 
 def lyrics_outputs():

@@ -60,7 +60,7 @@ class InlinePool:
         return [Done(work, priority, item, work([item], lambda _: None)[0])]
 
 
-def no_stages(extraction, piece):
+def no_stages(extraction, piece, **_):
     extraction.features, extraction.stages, extraction._score = {}, [], None
 
 

@@ -17,8 +17,10 @@ from genredesk.models.examples import Example
 from genredesk.models.fusion import fuse
 from genredesk.models.hierarchy import Hierarchy
 from genredesk.models.prediction import Prediction
-from genredesk.models.sound.confidence import SuggestionCurve
+from genredesk.models.sound.confidence import CLIP, SHORT_CLIP, WHOLE_TRACK, SuggestionCurve
 from genredesk.models.sound.reasons import reasons
+from genredesk.models.sound.weights import teachable
+from genredesk.models.stacking import HeldOut
 from genredesk.piece import Kind, Piece, Sound
 from genredesk.taxonomy.tree import bundled_taxonomy
 from genredesk.training.lyrics_examples import lyrics_examples
@@ -39,7 +41,7 @@ LABELS = ("jazz", "metal", "reggae")
 def clip(label, seed, names=SIZES):
     genre, own = np.random.default_rng(LABELS.index(label)), np.random.default_rng(seed + 10)
     drawn = {n: 2 * genre.normal(size=size) + own.normal(size=size) for n, size in SIZES.items()}
-    return {name: drawn[name].astype(np.float16) for name in names} | {"sound_windows": np.ones(1)}
+    return {name: drawn[name].astype(np.float16) for name in names} | {"sound_heard": np.ones(2)}
 
 
 def opinion(**probabilities):
@@ -65,7 +67,7 @@ def test_trained_models_know_new_clips_and_come_out_the_same_each_time(tmp_path,
         for name in "ab"
     )
     assert once == again
-    for names in (SIZES, ("sound", "embedding", "sound_paper")):
+    for names in (SIZES, ("sound", "embedding", "tags", "sound_paper")):
         new = [clip(label, 999, names) for label in LABELS]
         predictions = Classifier(tmp_path / "a", method).predict(new)
         assert tuple(prediction.genre for prediction in predictions) == LABELS
@@ -139,21 +141,39 @@ def test_a_damaged_copy_differs_from_its_recording_but_repeats_exactly(tmp_path,
     assert len(set(once)) == 2
 
 
-def test_the_suggestion_curve_keeps_the_answer_and_reaches_its_precision():
-    random = np.random.default_rng(0)
+def test_the_suggestion_curve_is_boldest_where_left_out_sources_were_right():
+    random, count = np.random.default_rng(0), 6000
     hierarchy = Hierarchy(["jazz", "bop", "rock", "punk", "metal"], bundled_taxonomy())
-    true = random.dirichlet(np.full(5, 0.15), 6000)
-    truth = random.multinomial(1, true)
-    timid, windows = true**0.7 / (true**0.7).sum(axis=1, keepdims=True), np.full(len(true), 5)
-    curve = SuggestionCurve.fit(hierarchy, timid[:3000], truth[:3000], windows[:3000])
-    before, after, right = (
-        table[3000:] @ curve.membership for table in (timid, curve(timid, windows), truth)
-    )
-    assert after.shape[1] == 3  # jazz, rock and metal
-    np.testing.assert_allclose(after.sum(axis=1), 1, atol=1e-5)
-    assert (after.argmax(axis=1) == before.argmax(axis=1)).all()
-    assert (after >= 0.9).sum() > 1.5 * (before >= 0.9).sum()
-    assert right[after >= 0.9].mean() > 0.92
+    true, extents = random.dirichlet(np.full(5, 0.15), count), np.arange(count) % 3
+    noise = np.array([0.15, 0.05, 0])[extents, None]
+    truth = random.multinomial(1, true * (1 - noise) + noise / 5)
+    scores, every = np.pad(true - 0.2, ((0, 0), (0, 1)))[:, None], np.ones(count, bool)
+    rows = HeldOut(extents, extents, every, every, scores, true[:, :0], truth, np.ones(count))
+    curve = SuggestionCurve.fit(hierarchy, rows, extents)
+    assert curve.knees[SHORT_CLIP] >= curve.knees[CLIP] > curve.knees[WHOLE_TRACK]
+
+    calibrated = SuggestionCurve.restored(curve.state())(true, scores, extents)
+    np.testing.assert_allclose(calibrated.sum(axis=1), 1, atol=1e-5)
+    split = true[:, :2].min(axis=1) > 0.01
+    ratios = [table[split, 0] / table[split, 1] for table in (calibrated, true)]
+    np.testing.assert_allclose(*ratios, rtol=1e-3)  # within jazz
+    sure, right = calibrated @ curve.membership >= 0.9, truth @ curve.membership
+    assert sure[extents == WHOLE_TRACK].sum() > 1.2 * sure[extents == SHORT_CLIP].sum()
+    assert right[sure].mean() > 0.9
+
+
+def test_a_genre_weighs_less_in_a_source_that_is_full_of_it():
+    counts = {
+        ("dance", "house"): 90,
+        ("dance", "rock"): 10,
+        ("all", "techno"): 20,
+        ("all", "rock"): 80,
+    }
+    examples = [Example({}, genre, "", source) for source, genre in Counter(counts).elements()]
+    weighed = teachable(examples, bundled_taxonomy())
+    weights = {(example.source, example.label): example.weight for example in weighed}
+    assert weights["dance", "house"] < 1 < weights["all", "techno"]
+    assert sum(e.weight for e in weighed if e.label == "rock") == pytest.approx(90)
 
 
 def test_reasons_for_a_recording_are_true_of_it_and_typical_of_the_genre():

@@ -32,12 +32,12 @@ def test_a_short_recording_is_heard_whole_from_its_first_sound(tmp_path):
     assert len(heard) == len(band())
 
 
-def test_a_long_recording_is_sampled_from_end_to_end(tmp_path):
+def test_a_long_recording_is_sampled_at_each_fifth(tmp_path):
     louder_and_louder = [band() * level for level in np.linspace(0.1, 1, 10, dtype=np.float32)]
     sound = read_sound(save(tmp_path / "a.flac", *louder_and_louder))
-    assert seconds_of(sound) == [6] * 5
+    assert seconds_of(sound) == [6] * 4
     levels = [excerpt.std() / band().std() for excerpt in sound.excerpts]
-    assert levels == pytest.approx([0.15, 0.35, 0.55, 0.75, 0.95], abs=0.06)
+    assert levels == pytest.approx([0.25, 0.45, 0.65, 0.85], abs=0.06)
 
 
 @pytest.mark.parametrize("before", [0, 150, 300])

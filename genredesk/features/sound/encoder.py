@@ -18,6 +18,7 @@ from genredesk.features.sound.spectra import MEL_BANDS, USED_BANDS, Floats
 from genredesk.paths import display_path
 
 ENCODER_SIZES = {"pooled": 424, "hidden": 200}  # its pooled channels, and its last hidden layer
+TAGS = 50  # the commonest of Last.fm's listeners: genres, decades, moods and instruments
 PATCH_FRAMES = 187
 _TAPS = 7  # frames that a timbral or mid-end filter spans
 _POSITIONS = 6  # frequency positions of a timbral filter that share a matrix product
@@ -145,6 +146,7 @@ class Encoder:
         self._pool_norm = _batch_norm(weights, 9)
         self._dense = weights["dense/kernel"], weights["dense/bias"]
         self._dense_norm = _batch_norm(weights, 10)
+        self._output = weights["dense_1/kernel"], weights["dense_1/bias"]
 
     def __call__(self, patches: Floats) -> tuple[Floats, Floats]:
         """The pooled live channels (patches, 424) and the last hidden layer (patches, 200).
@@ -169,6 +171,11 @@ class Encoder:
         hidden = np.maximum((flat * scale + shift) @ self._dense[0] + self._dense[1], 0)
         scale, shift = self._dense_norm
         return pooled.reshape(-1, len(patches)).T, hidden * scale + shift
+
+    def tag_logits(self, encoded: Floats) -> Floats:
+        """The network's own output, (..., TAGS), from what `encode` gives or a mean of that."""
+        kernel, bias = self._output
+        return encoded[..., -len(kernel) :] @ kernel + bias
 
 
 def encode(bands: Floats, encoder: Encoder) -> Floats:

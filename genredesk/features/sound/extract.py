@@ -4,7 +4,7 @@ import numpy as np
 
 from genredesk.features.sound import network
 from genredesk.features.sound.detection import is_music
-from genredesk.features.sound.encoder import ENCODER_SIZES, encode, load_encoder
+from genredesk.features.sound.encoder import ENCODER_SIZES, TAGS, encode, load_encoder
 from genredesk.features.sound.encoder_install import encoder_installed, encoder_path
 from genredesk.features.sound.marsyas import paper_features
 from genredesk.features.sound.measurements import TRAIT_SIZES, window_measurements
@@ -17,16 +17,22 @@ from genredesk.readers.audio.decode import SILENCE
 LAYOUTS = {
     "sound": TRAIT_SIZES,
     "embedding": {"embedding": network.EMBEDDING_SIZE},
+    "tags": {"tags": TAGS},
     "encoder": ENCODER_SIZES,
+    "encoder_tags": {"tags": TAGS},
 }
 
 _SHORTEST = 3.1 * RATE  # beyond the longest lag of the rhythm traits, so a repeat is no beat
 _LOUDNESS = 0.15  # root mean square, as in a typical commercial recording
+_TAG_ROOT = 0.3
 _FAINT = 0.03  # a window this far below the loudest is a gap or the end of a fade
 
 
-def sound_features(sound: Sound) -> Features:
-    """Nothing for silence, noise, test tones, speech, or three seconds of sound or less."""
+def sound_features(sound: Sound, *, baseline: bool = True) -> Features:
+    """Nothing for silence, noise, test tones, speech, or three seconds of sound or less.
+
+    Without `baseline`, what only the paper's method reads is left out.
+    """
     windows = sound_windows(sound)
     if not len(windows):
         return {}
@@ -34,18 +40,27 @@ def sound_features(sound: Sound) -> Features:
     mel = power @ mel_bank()
     weights = network.bundled_weights()
     measured = window_measurements(mel, weights)
-    if not is_music(mel, measured, sum(map(len, sound.excerpts)) / RATE, weights):
+    if not is_music(windows, measured, sum(map(len, sound.excerpts)) / RATE, weights):
         return {}
     traits, embedding = np.split(measured.mean(axis=0), [-network.EMBEDDING_SIZE])
     features = {
         "sound": traits,
         "embedding": embedding,
-        "sound_windows": np.array([len(windows)]),
-        "sound_paper": paper_features(windows, power, mel),
+        "tags": _compressed(embedding @ weights["tags"] + weights["tags_bias"]),
+        "sound_heard": np.array([len(windows), len(sound.excerpts)]),
     }
+    if baseline:
+        features["sound_paper"] = paper_features(windows, power, mel)
     if encoder_installed():
-        features["encoder"] = encode(levels(mel), load_encoder(encoder_path())).mean(axis=0)
+        encoder = load_encoder(encoder_path())
+        features["encoder"] = encode(levels(mel), encoder).mean(axis=0)
+        features["encoder_tags"] = _compressed(encoder.tag_logits(features["encoder"]))
     return {name: values.astype(np.float16) for name, values in features.items()}
+
+
+def _compressed(logits: Floats) -> Floats:
+    """A root of each tag's probability, since a rare tag is telling long before it is likely."""
+    return np.exp(-_TAG_ROOT * np.logaddexp(0, -logits))
 
 
 def sound_windows(sound: Sound) -> Floats:

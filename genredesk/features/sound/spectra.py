@@ -29,8 +29,7 @@ def power_spectra(windows: Floats, size: int = FRAME, hop: int = HOP) -> Floats:
     """
     framed = sliding_window_view(windows, size, axis=1)[:, ::hop]
     power = np.empty((*framed.shape[:2], len(frequencies(size))), np.float32)
-    # numpy stays in single precision only when it scales; the taper undoes that scaling.
-    taper = hann(size) * np.float32(np.sqrt(size))
+    taper = fft_taper(size)
     for frames, magnitudes in zip(framed, power, strict=True):  # one at a time fits the cache
         np.abs(np.fft.rfft(frames * taper, norm="ortho")[:, : power.shape[2]], out=magnitudes)
     np.square(power, out=power)
@@ -39,7 +38,9 @@ def power_spectra(windows: Floats, size: int = FRAME, hop: int = HOP) -> Floats:
 
 def levels(power: Floats) -> Floats:
     """In bels, with a soft floor below which codecs differ and nobody listens."""
-    return np.log10(1 + 10_000 * power)
+    scaled = 10_000 * power
+    scaled += 1
+    return np.log10(scaled, out=scaled)
 
 
 def columns(*parts: NDArray[np.floating]) -> Floats:
@@ -48,9 +49,13 @@ def columns(*parts: NDArray[np.floating]) -> Floats:
 
 
 @cache
-def hann(size: int) -> Floats:
-    """The periodic Hann window."""
-    return np.hanning(size + 1)[:-1].astype(np.float32)
+def fft_taper(size: int) -> Floats:
+    """The periodic Hann window, scaled to undo `norm="ortho"`.
+
+    numpy's transform stays in single precision only when it scales.
+    """
+    taper: Floats = (np.hanning(size + 1)[:-1] * np.sqrt(size)).astype(np.float32)
+    return taper
 
 
 def frequencies(size: int = FRAME) -> Floats:

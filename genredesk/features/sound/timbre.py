@@ -11,14 +11,15 @@ from genredesk.features.sound.spectra import (
     averagers,
     columns,
     cosines,
-    hann,
+    fft_taper,
     levels,
 )
 
 _BANDS = np.arange(USED_BANDS)
 _NARROW = averagers([-1, 0, 1.5, 3, 5, *np.linspace(7.5, 90, 21)], _BANDS)
 _WIDE = averagers([-2, 1, 4, 9, 18, 32, 48, 64, 78, 90], _BANDS)
-_RATES = averagers(np.geomspace(0.25, 34, 14), np.fft.rfftfreq(WINDOW_FRAMES, 1 / FRAME_RATE))
+_PADDED = 384  # frames: a length with small factors is far quicker to transform
+_RATES = averagers(np.geomspace(0.25, 34, 14), np.fft.rfftfreq(_PADDED, 1 / FRAME_RATE))
 _RIPPLES = averagers([-1, 0, 1, 2.5, 5, 9, 15, 24, 36, 52, 72, 100], _BANDS)
 _QUANTILES = (np.array([0.05, 0.25, 0.5, 0.75, 0.975]) * WINDOW_FRAMES).astype(int)
 _COVARIANCE_ORDER = 20
@@ -97,5 +98,6 @@ def _band_correlations(bands: Floats) -> Floats:
 
 
 def _modulation_spectrum(signals: Floats) -> Floats:
-    power: Floats = np.square(np.abs(np.fft.rfft(signals * hann(WINDOW_FRAMES)))) @ _RATES
+    magnitudes = np.abs(np.fft.rfft(signals * fft_taper(WINDOW_FRAMES), _PADDED, norm="ortho"))
+    power: Floats = np.square(magnitudes, out=magnitudes) @ _RATES
     return power

@@ -14,7 +14,7 @@ from genredesk.models.storage import State
 
 POINT = "point"
 
-_AXES = 112  # kept of each feature
+_AXES = 192  # kept of each feature
 _LIMIT = 4  # standard deviations
 _FULL_PART = 40  # a part of a feature with fewer measurements than this counts for less
 

@@ -1,4 +1,4 @@
-"""Excerpts of a recording's sound. Seeking makes an hour cost what half a minute does."""
+"""Excerpts of a recording's sound. By seeking, an hour costs less than half a minute does."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -18,10 +18,10 @@ Span = tuple[float, float]  # the start and length of a disc image's track, in s
 
 SAMPLE_RATE = 16_000
 EXCERPT_SECONDS = 6
-EXCERPTS = 5
+EXCERPTS = 4
 SILENCE = 5e-4  # the peak of -66 dBFS, which is above dither and below any music
 
-_WHOLE_SECONDS = EXCERPTS * EXCERPT_SECONDS + 1  # no more sound than this is heard whole
+_WHOLE_SECONDS = 31  # no more sound than this is heard whole
 _LEAD_IN_SECONDS = 20  # after this much silence, seeking finds the music sooner
 _PROBES = 64
 _BAD_PACKETS = 50
@@ -38,7 +38,7 @@ _OPTIONS = {
 
 
 def read_sound(path: Path, track: Span | None = None) -> Sound:
-    """Excerpts spread from where the sound begins to the end. Silence has none."""
+    """Excerpts spread between where the sound begins and the end. Silence has none."""
     with _decoder(path, track) as decoder:
         blocks = decoder.blocks()
         start, opening = _first_sound(blocks, _LEAD_IN_SECONDS)
@@ -196,7 +196,8 @@ def _glimpse(decoder: _Decoder, moment: float) -> Samples:
 
 def _spread_excerpts(decoder: _Decoder, start: float, span: float) -> list[Samples]:
     """Tries evenly spaced places first, and others for each of those that is silent."""
-    places = [(index + 0.5) / EXCERPTS for index in range(EXCERPTS)]
+    # An introduction and an ending are the least typical of a piece.
+    places = [(index + 1) / (EXCERPTS + 1) for index in range(EXCERPTS)]
     places += [index * 0.618034 % 1 for index in range(_PROBES)]  # each in the widest gap so far
     found: dict[float, Samples] = {}
     for index, place in enumerate(places):
