@@ -1,5 +1,6 @@
 """Excerpts of a recording's sound. By seeking, an hour costs less than half a minute does."""
 
+import gc
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -23,6 +24,8 @@ SILENCE = 5e-4  # the peak of -66 dBFS, which is above dither and below any musi
 
 _WHOLE_SECONDS = 31  # no more sound than this is heard whole
 _LEAD_IN_SECONDS = 20  # after this much silence, seeking finds the music sooner
+_BLOCK_SECONDS = 1.02  # six hold an excerpt, and the silence that follows a seek in an MP3
+_BRIEF_BLOCK_SECONDS = 0.1
 _PROBES = 64
 _BAD_PACKETS = 50
 _SAMPLE_RATES = range(4000, 1_536_001)  # resampling from others can take minutes
@@ -39,8 +42,11 @@ _OPTIONS = {
 
 def read_sound(path: Path, track: Span | None = None) -> Sound:
     """Excerpts spread between where the sound begins and the end. Silence has none."""
+    # PyAV's resamplers are reference cycles. Left to pile up, their buffers fragment the heap.
+    gc.collect(0)
     with _decoder(path, track) as decoder:
-        blocks = decoder.blocks()
+        is_long = decoder.seconds > _WHOLE_SECONDS  # then only where its sound begins is wanted
+        blocks = decoder.blocks(_BRIEF_BLOCK_SECONDS if is_long else _BLOCK_SECONDS)
         start, opening = _first_sound(blocks, _LEAD_IN_SECONDS)
         span = decoder.seconds - start
         if span > _WHOLE_SECONDS:
@@ -93,48 +99,53 @@ class _Decoder:
             return False
         return True
 
-    def blocks(self, seconds: float = 0.5) -> Iterator[Samples]:
+    def blocks(self, seconds: float = _BLOCK_SECONDS) -> Iterator[Samples]:
         """Mono samples from here on. Resampling in blocks is far quicker than frame by frame."""
-        queue, wanted = av.AudioFifo(), 0.0
+        # Asked for both at once, FFmpeg resamples every channel and only then mixes them.
+        mixer = av.AudioResampler("fltp", "mono", threads=1)
         resampler = av.AudioResampler("fltp", "mono", SAMPLE_RATE, options=_RESAMPLING, threads=1)
-        for frame in self._frames():
-            if not wanted:
-                if frame.sample_rate not in _SAMPLE_RATES:
-                    raise UnreadableError(
-                        f"its sample rate of {frame.sample_rate:,} Hz is not read"
-                    )
-                wanted = seconds * frame.sample_rate
-                is_many = frame.layout.nb_channels > 8
-            frame.pts = None
-            try:
-                queue.write(_mono(frame) if is_many else frame)
-            except ValueError:
-                break  # a recording with another rate or layout was joined on here
-            if queue.samples >= wanted:
-                yield from _samples(resampler.resample(queue.read()))
-        if queue.samples:
-            yield from _samples(resampler.resample(queue.read()))
+        for block in self._joined_frames(seconds):
+            for mono in mixer.resample(block):
+                yield from map(_samples, resampler.resample(mono))
 
-    def _frames(self) -> Iterator[av.AudioFrame]:
+    def _joined_frames(self, seconds: float) -> Iterator[av.AudioFrame]:
         """Passes over damaged packets, and ends where a file is cut short."""
-        failures = 0
+        queue, wanted, failures = av.AudioFifo(), 0.0, 0
         while failures < _BAD_PACKETS:
             try:
-                for frame in self._container.decode(self._stream):
-                    self._decoded_any = True
-                    if self._end is not None and frame.time is not None:
-                        if frame.time >= self._end:
-                            return
-                        if frame.time + frame.samples / frame.sample_rate <= self._start:
-                            continue
-                    yield frame
+                for frame in self._frames():
+                    if not wanted:
+                        wanted, is_many = seconds * _rate(frame), frame.layout.nb_channels > 8
+                        self._decoded_any = True
+                    frame.pts = None
+                    queue.write(_mono(frame) if is_many else frame)
+                    if queue.samples >= wanted and (block := queue.read()):
+                        yield block
                 break
             except av.EOFError:
                 break
             except av.FFmpegError:
                 failures += 1
+            except ValueError:
+                break  # a recording with another rate or layout was joined on here
         if not self._decoded_any:
             raise UnreadableError("it is damaged or cut short")
+        if block := queue.read():
+            yield block
+
+    def _frames(self) -> Iterator[av.AudioFrame]:
+        frames = self._container.decode(self._stream)
+        return frames if self._end is None else self._within_track(frames, self._end)
+
+    def _within_track(self, frames: Iterator[av.AudioFrame], end: float) -> Iterator[av.AudioFrame]:
+        for frame in frames:
+            self._decoded_any = True
+            if frame.time is None:
+                yield frame
+            elif frame.time >= end:
+                return
+            elif frame.time + frame.samples / frame.sample_rate > self._start:
+                yield frame
 
 
 @contextmanager
@@ -158,11 +169,16 @@ def _mono(frame: av.AudioFrame) -> av.AudioFrame:
     return mixed
 
 
-def _samples(frames: list[av.AudioFrame]) -> Iterator[Samples]:
-    for frame in frames:
-        samples = frame.to_ndarray()[0]
-        # Float files can hold any number at all; fmin and fmax also replace NaN.
-        yield samples if np.abs(samples).max(initial=0) <= 8 else np.fmin(np.fmax(samples, -8), 8)
+def _rate(frame: av.AudioFrame) -> int:
+    if frame.sample_rate not in _SAMPLE_RATES:
+        raise UnreadableError(f"its sample rate of {frame.sample_rate:,} Hz is not read")
+    return frame.sample_rate
+
+
+def _samples(frame: av.AudioFrame) -> Samples:
+    samples: Samples = frame.to_ndarray()[0]
+    # Float files can hold any number at all; fmin and fmax also replace NaN.
+    return samples if np.abs(samples).max(initial=0) <= 8 else np.fmin(np.fmax(samples, -8), 8)
 
 
 def _first_sound(blocks: Iterator[Samples], within_seconds: float) -> tuple[float, Samples]:
@@ -190,7 +206,7 @@ def _gather(opening: Samples, blocks: Iterator[Samples], seconds: int) -> Sample
 
 def _glimpse(decoder: _Decoder, moment: float) -> Samples:
     """A tenth of a second or so. An MP3 may give silence for some frames after a seek."""
-    blocks = decoder.blocks(0.1) if decoder.seek(moment) else iter(())
+    blocks = decoder.blocks(_BRIEF_BLOCK_SECONDS) if decoder.seek(moment) else iter(())
     return _first_sound(blocks, 0.3)[1]
 
 
