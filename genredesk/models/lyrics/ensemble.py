@@ -62,7 +62,12 @@ def lyrics_ensemble() -> Ensemble:
         "ridge": LinearMember(VIEW, "lyrics", word_counts, alpha=3),
         "frequency": FrequencyMember(VIEW, "lyrics", word_counts, rarity_power=0.5),
     }
-    return LyricsEnsemble(members, lambda piece: piece["lyrics_style"].tolist(), heaviest=12)
+    # Some genres come from one source, so leaving it out says little of how to weigh them.
+    return LyricsEnsemble(members, _style, heaviest=12, source_weight=0.05)
+
+
+def _style(piece: Features) -> list[float]:
+    return [*map(float, piece["lyrics_style"])]
 
 
 def measure(piece: Features) -> Floats:
