@@ -1,6 +1,7 @@
 """Measures the score model on groups and on sources that its training never saw.
 
-python -m benchmarks.scores CORPORA [--out FOLDER] [--beside ANSWERS.jsonl] [--held-out FILE]
+python -m benchmarks.scores CORPORA [--out FOLDER] [--beside ANSWERS.jsonl]
+    [--held-out FILE] [--by-source FILE]
 
 One training gives every figure: each piece is scored by the members of a fold that left it out,
 and by a stacker that was fitted on the other folds.
@@ -12,12 +13,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from random import Random
+from statistics import mean, median
 
 import numpy as np
 
 from benchmarks.results import record
-from genredesk.features.lyrics import lyrics_features
-from genredesk.features.score.extract import score_features
+from genredesk.features.extract import extract
 from genredesk.models.active import ModelChoice
 from genredesk.models.ensemble import Ensemble
 from genredesk.models.examples import Example
@@ -46,7 +47,8 @@ FIGURES = {
     "calibration error": "calibration_error",
 }
 LEAST_PIECES = 50  # of a source that counts in a mean over sources
-LYRICS_SAMPLE, FORMS_SAMPLE = 3000, 400
+FORMS_SAMPLE = 400
+LYRICS = ("lyrics", "lyrics_style")
 
 
 def corpus_of(example: Example) -> str:
@@ -67,6 +69,22 @@ def grouped(outcomes: Iterable[Outcome], key: Callable[[Example], str]) -> dict[
     for outcome in outcomes:
         found[key(outcome[0])].append(outcome)
     return dict(sorted(found.items()))
+
+
+def large_sources(outcomes: Iterable[Outcome]) -> dict[str, list[Outcome]]:
+    sources = grouped(outcomes, lambda example: example.source)
+    return {name: own for name, own in sources.items() if len(own) >= LEAST_PIECES}
+
+
+def is_taught(outcomes: Sequence[Outcome], untaught: set[Path | None]) -> bool:
+    """Whether other sources teach the labels of most of these pieces."""
+    return 2 * sum(example.path in untaught for example, _ in outcomes) <= len(outcomes)
+
+
+def mean_row(name: str, outcomes: Sequence[Outcome], untaught: set[Path | None]) -> list[object]:
+    taught = [own for own in large_sources(outcomes).values() if is_taught(own, untaught)]
+    shares = [report(own, TAXONOMY).figures["accuracy"] or 0 for own in taught]
+    return [name, len(shares), percent(mean(shares)), percent(median(shares))]
 
 
 def cross_fitted(
@@ -95,6 +113,7 @@ def record_accuracy(
     rows = [row("source left out: all pieces", by_source)]
     rows += [row("source left out: genres that another source teaches", taught)]
     rows += [row(f"group left out: `{k}`", v) for k, v in grouped(by_group, corpus_of).items()]
+    means = [mean_row("each source", by_source, untaught)]
     if beside:
         answers = {Path(a["path"]): a for a in map(json.loads, beside.read_text().splitlines())}
         found = [(e, answers[e.path]["probabilities"]) for e, _ in by_group if e.path in answers]
@@ -104,25 +123,18 @@ def record_accuracy(
         for name, outcomes in (("this", by_source), ("the first", earlier)):
             new = [outcome for outcome in outcomes if outcome[0].source not in old_sources]
             rows += [row(f"sources new to both: {name} release", new)]
+            means += [mean_row(f"those new to both: {name} release", new, untaught)]
     record("scores", ["", "pieces", *FIGURES], rows)
+    record("scores-source-means", ["left out", "sources", "mean share right", "median"], means)
 
     seen, left_out = (report(outcomes, TAXONOMY) for outcomes in (by_group, by_source))
-    sources = grouped(by_source, lambda example: example.source)
-    large = {name: outcomes for name, outcomes in sources.items() if len(outcomes) >= LEAST_PIECES}
-    mark = {
-        k: " *" * (2 * sum(e.path in untaught for e, _ in v) > len(v)) for k, v in large.items()
-    }
-    mean = np.mean([left_out.per_source[name][1] or 0 for name in large if not mark[name]])
     record(
         "scores-by-source",
         ["source", "pieces", "right, by group", "left out: right", *list(FIGURES)[2:5]],
         [
-            *(
-                [name + mark[name], len(v), percent(seen.per_source[name][1]), r[2], *r[4:7]]
-                for name, v in large.items()
-                for r in [row(name, v)]
-            ),
-            ["mean of those without *", "", "", percent(float(mean)), "", "", ""],
+            [name + star, len(own), percent(seen.per_source[name][1]), cells[2], *cells[4:7]]
+            for name, own in large_sources(by_source).items()
+            for cells, star in [(row(name, own), "" if is_taught(own, untaught) else " *")]
         ],
     )
     record(
@@ -153,17 +165,18 @@ def record_accuracy(
 
 def record_lyrics(by_group: list[Outcome], by_source: list[Outcome]) -> None:
     """Pieces with words, with the vote of the bundled lyrics model."""
-    classifier, said = ModelChoice().load(), {}
-    for example, _ in Random(0).sample(by_group, LYRICS_SAMPLE):
-        if example.path and (words := lyrics_features(read_pieces(example.path)[0].lyrics)):
-            [said[example.path]] = classifier.predict([words])
+    sung = {
+        e.path: {k: e.features[k] for k in LYRICS} for e, _ in by_group if "lyrics" in e.features
+    }
+    said = dict(zip(sung, ModelChoice().load().predict([*sung.values()]), strict=True))
     rows = []
     for name, outcomes in (("group", by_group), ("source", by_source)):
         alone = [(e, p) for e, p in outcomes if e.path in said]
-        fused = [
-            (e, fuse({"score": p, "lyrics": said[e.path]}, TAXONOMY)) for e, p in alone if e.path
+        fused = [(e, fuse({"score": p, "lyrics": said[e.path]}, TAXONOMY)) for e, p in alone]
+        rows += [
+            row(f"{name} left out: the score model", alone),
+            row("with the lyrics model", fused),
         ]
-        rows += [row(f"{name} left out: music alone", alone), row("with its lyrics", fused)]
     record("scores-with-lyrics", ["", "pieces", *FIGURES], rows)
 
 
@@ -181,7 +194,7 @@ def record_forms(model: Ensemble, examples: Sequence[Example]) -> None:
             )
         else:
             name, data = "a score saved as MIDI, its symbols as block chords", as_midi(piece)
-        if features := score_features(smf.read(data)[0]):
+        if "traits" in (features := extract(smf.read(data)[0])):
             before, after = predict_batch(model, [example.features, features])
             agreed[name].append(before.genre == after.genre)
     rows = ([name, len(same), percent(np.mean(same))] for name, same in sorted(agreed.items()))
@@ -205,6 +218,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, help="save the model here")
     parser.add_argument("--beside", type=Path, help="the first release's `classify --json`")
     parser.add_argument("--held-out", type=Path, help="save the probabilities by group here")
+    parser.add_argument("--by-source", type=Path, help="save those with the source left out here")
     options = parser.parse_args()
     manifests = [options.corpora / name / "manifest.csv" for name in CORPORA]
     read = read_corpora(manifests, for_training=True, cache=data_folder() / "feature-cache")
@@ -214,6 +228,8 @@ def main() -> None:
     untaught = {examples[place].path for place in rows.examples[rows.by_source & ~rows.taught]}
     if options.held_out:
         save_held_out(by_group, options.held_out)
+    if options.by_source:
+        save_held_out(by_source, options.by_source)
     unanswered = [(e, Prediction()) for e in read.examples if not e.features]
     record_accuracy(by_group + unanswered, by_source + unanswered, untaught, options.beside)
     record_lyrics(by_group, by_source)

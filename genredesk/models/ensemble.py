@@ -13,7 +13,7 @@ from genredesk.models.calibration import fit_inverse_temperature
 from genredesk.models.examples import Example, Fold, source_splits, splits
 from genredesk.models.hierarchy import Hierarchy
 from genredesk.models.medium_model import BatchPrediction
-from genredesk.models.members import Contributions, Member, TrainingSet, Transform
+from genredesk.models.members import Member, TrainingSet, Transform
 from genredesk.models.numeric import softmax
 from genredesk.models.prediction import Vote
 from genredesk.models.stacking import HeldOut, Stacker
@@ -39,6 +39,7 @@ class Ensemble:
     derived_weight: float = 0.5
     # In stacking and calibration: a piece with its source left out, against one with its group.
     source_weight: float = 1.0
+    calibration_emphasis: float = 1.0  # a further factor on that weight, in calibration alone
     # Of the combiners. Raise it where a few large groups make up much of a genre.
     regularisation: float = 1.0
     group_folds: int = 5
@@ -68,7 +69,7 @@ class Ensemble:
         if len({example.source for example in examples}) >= _FEWEST_SOURCES:
             folds += source_splits(examples, self.source_folds) if self.source_folds else []
         targets = self.hierarchy.targets([example.label for example in examples])
-        whole = TrainingSet(examples, targets, self._weights(examples), folds)
+        whole = TrainingSet(examples, targets, self._weights(examples), folds, by_group)
         tested = np.concatenate([fold.test for fold in folds])
         scores = np.zeros((len(tested), len(self.members), len(self.classes) + 1), np.float32)
         self._taught = {}
@@ -100,7 +101,10 @@ class Ensemble:
         """
         weights = held_out.weights * np.where(held_out.by_source, self.source_weight, 1)
         self.stacker = Stacker.fit(
-            self.hierarchy, held_out._replace(weights=weights), self.regularisation
+            self.hierarchy,
+            held_out._replace(weights=weights),
+            self.regularisation,
+            self.calibration_emphasis,
         )
         tables = np.zeros((2, self._example_count, len(self.classes)))
         places = held_out.by_source.astype(int), held_out.examples
@@ -133,18 +137,6 @@ class Ensemble:
     def combine(self, pieces: Sequence[Features], scores: Floats) -> Floats:
         """The calibrated probabilities (pieces, classes)."""
         return self.stacker.probabilities(scores, self._gating(pieces))
-
-    def contributions(self, piece: Features, answer: str) -> dict[str, Contributions]:
-        """For each member, what its inputs add to the lead of the node `answer` over its rivals."""
-        inside = self.hierarchy.within(answer)
-        rivals = self.combine([piece], self.scores([piece]))[0] * (1 - inside)
-        direction = inside - rivals / (rivals.sum() or 1)
-        piece = self.transform(piece) if self.transform else piece
-        return {
-            name: member.contributions(piece, direction)
-            for name, member in self._taught.items()
-            if member.accepts(piece)
-        }
 
     def state(self) -> State:
         parts = {f"members/{name}": member.state() for name, member in self._taught.items()}
@@ -209,4 +201,5 @@ def _subset(training: TrainingSet, rows: Indices) -> TrainingSet:
         Fold(*(np.flatnonzero(np.isin(rows, side)) for side in fold)) for fold in training.folds
     ]
     examples = [training.examples[row] for row in rows]
-    return TrainingSet(examples, training.targets[rows], training.weights[rows], folds)
+    targets, weights = training.targets[rows], training.weights[rows]
+    return TrainingSet(examples, targets, weights, folds, training.group_folds)

@@ -65,7 +65,7 @@ def _lyrics() -> MediumCode:
 MEDIA = {
     medium.name: medium
     for medium in (
-        Medium("score", "traits", ("score",), _score),
+        Medium("score", "traits", ("score", "lyrics"), _score),
         Medium("sound", "sound", ("sound",), _sound),
         Medium("encoder", "encoder", ("sound", "encoder"), _encoder, supersedes="sound"),
         Medium("lyrics", "lyrics", ("lyrics",), _lyrics),

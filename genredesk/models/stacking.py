@@ -55,10 +55,13 @@ class Stacker:
         return self.curve(probabilities, gating) if self.curve else probabilities
 
     @classmethod
-    def fit(cls, hierarchy: Hierarchy, held_out: HeldOut, regularisation: float) -> Self:
+    def fit(
+        cls, hierarchy: Hierarchy, held_out: HeldOut, regularisation: float, emphasis: float
+    ) -> Self:
         """The curve learns from combiners that were fitted on the other half of the folds.
 
         It also learns from pieces whose label was never taught, as a library holds some.
+        For it, the rows with their source left out weigh `emphasis` times as much.
         """
         scores, gating = held_out.scores, held_out.gating
         familiarity = scores[:, :, -1].sum(axis=1)
@@ -70,7 +73,8 @@ class Stacker:
         membership = hierarchy.genre_membership
         prior = membership @ (1 / membership.sum(axis=0)) / len(hierarchy.genres)
         gating = blank._with_familiarity(scores, gating)
-        curve = ConfidenceCurve.fit(probabilities, gating, held_out.truth, held_out.weights, prior)
+        weights = held_out.weights * np.where(held_out.by_source, emphasis, 1)
+        curve = ConfidenceCurve.fit(probabilities, gating, held_out.truth, weights, prior)
         return replace(blank._with_combiners(held_out, regularisation), curve=curve)
 
     def _with_combiners(self, held_out: HeldOut, regularisation: float) -> Self:

@@ -14,7 +14,7 @@ from genredesk.features.versions import signature
 from genredesk.training.manifests import Entry
 
 # Raise this when the derived examples change though their features do not.
-AUGMENTATION_VERSION = 1
+AUGMENTATION_VERSION = 2
 
 
 @dataclass(frozen=True)

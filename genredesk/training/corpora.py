@@ -11,6 +11,7 @@ import numpy as np
 from genredesk.analysis.pipeline import analyse
 from genredesk.errors import GenreDeskError, UnreadableError
 from genredesk.features.extract import extract
+from genredesk.features.lyrics import lyrics_features
 from genredesk.features.score.extract import score_features
 from genredesk.features.storage import Features
 from genredesk.models.examples import Example
@@ -109,8 +110,8 @@ class _Reading:
             return recording_variants(entry.path)
         if piece.kind == Kind.LYRICS or not self.for_training:
             return [extract(piece)]
-        # A score's lyrics are left out: the lyrics model learns from a corpus of its own.
         analysis = analyse(piece)
         random = np.random.default_rng(zlib.crc32(f"{entry.group}/{entry.path.name}".encode()))
         derived = map(score_features, augmented(piece, analysis, random))
-        return [score_features(piece, analysis), *filter(None, derived)]
+        own = score_features(piece, analysis)
+        return [own and own | lyrics_features(piece.lyrics), *filter(None, derived)]

@@ -14,6 +14,8 @@ from genredesk.models.storage import medium_file, nest, save_state
 from genredesk.taxonomy.tree import Taxonomy
 from genredesk.training.evaluate import Outcome, cross_validate
 
+_INNER_SOURCE_FOLDS = 8
+
 
 def train(
     examples: Sequence[Example], method: str, folder: Path, taxonomy: Taxonomy
@@ -48,15 +50,14 @@ def cross_validated(
         medium = [
             example
             for example in examples
-            if MEDIA[name].requires in example.features
-            or (not example.features and example.corpus in corpora)
+            if _offers(example, name) or (not example.features and example.corpus in corpora)
         ]
         if by_source and len({example.source for example in taught[name]}) < folds:
             raise GenreDeskError(f"There are too few sources to make {folds} folds")
         if len({example.group for example in taught[name]}) < max(folds, 4):
             raise GenreDeskError(f"There are too few groups to make {folds} folds")
         made = (source_splits if by_source else splits)(medium, folds)
-        outcomes += cross_validate(partial(new_model, method, name), medium, made, taxonomy)
+        outcomes += cross_validate(partial(_quick_model, method, name), medium, made, taxonomy)
     return outcomes
 
 
@@ -66,10 +67,24 @@ def new_model(method: str, name: str) -> MediumModel:
     return model
 
 
+def _quick_model(method: str, name: str) -> MediumModel:
+    """For one fold of an evaluation: it calibrates on a few folds of sources, not on each."""
+    model = new_model(method, name)
+    if isinstance(model, Ensemble):
+        model.source_folds = min(model.source_folds, _INNER_SOURCE_FOLDS)
+    return model
+
+
+def _offers(example: Example, name: str) -> bool:
+    """A score's words teach the score model. The lyrics model has a corpus of its own."""
+    is_score = MEDIA["score"].requires in example.features
+    return MEDIA[name].requires in example.features and is_score == (name == "score")
+
+
 def _by_medium(examples: Sequence[Example], method: str) -> dict[str, list[Example]]:
     taught = {}
     for name in MEDIA:
-        if offered := [e for e in examples if MEDIA[name].requires in e.features]:
+        if offered := [e for e in examples if _offers(e, name)]:
             model = MEDIA[name].new_model(method)
             if seen := [e for e in offered if model and model.accepts(e.features)]:
                 taught[name] = seen

@@ -1,10 +1,9 @@
 """Members of an ensemble: each is one classifier on one view of a piece."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from genredesk.array_types import Floats
 from genredesk.features.storage import Features
@@ -17,14 +16,7 @@ class TrainingSet(NamedTuple):
     targets: Floats  # (examples, classes); see Hierarchy.targets
     weights: Floats  # (examples,)
     folds: Sequence[Fold]  # by group, then by source; either side of one may be empty
-
-
-class Contributions(NamedTuple):
-    """What each of a member's inputs adds to one piece's lead for a class. All are (inputs,)."""
-
-    keys: NDArray[Any]  # the inputs: terms, or places in the measured vector
-    levels: Floats  # in this piece: tf-idf, or standard deviations from the training mean
-    weights: Floats  # below zero the input speaks against the class
+    group_folds: int = 0  # how many of the folds are by group
 
 
 class Member(Protocol):
@@ -42,9 +34,6 @@ class Member(Protocol):
         """Learns, and gives the scores of each fold's `test` by a model of its `train` alone."""
 
     def scores(self, pieces: Sequence[Features]) -> Floats: ...
-
-    def contributions(self, piece: Features, direction: Floats) -> Contributions:
-        """Each input's share of the piece's scores along `direction` (classes,)."""
 
     def state(self) -> State: ...
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from genredesk.array_types import Floats, Indices
 from genredesk.features.storage import Features
-from genredesk.models.members import Contributions, TrainingSet
+from genredesk.models.members import TrainingSet
 from genredesk.models.members.ridge import BATCH, fit_ridge
 from genredesk.models.numeric import cholesky, exponential_kernel, squared_distances, standardised
 from genredesk.models.storage import State
@@ -68,16 +68,6 @@ class KernelMember:
     def scores(self, pieces: Sequence[Features]) -> Floats:
         similarity = self._similarity(self._standardised(self._measurements(pieces)) * self._scale)
         return np.column_stack([similarity @ self._coefficients, _familiarity(similarity)])
-
-    def contributions(self, piece: Features, direction: Floats) -> Contributions:
-        """The standardised measurements, each times the gradient of the score along `direction`."""
-        standard = self._standardised(self._measurements([piece]))[0]
-        point = standard * self._scale
-        distances = np.sqrt(np.abs(squared_distances(point[None], self._support, self._norms)[0]))
-        pulls = self._coefficients @ direction.astype(np.float32)
-        pulls *= np.exp(-distances) / np.maximum(distances, 0.1)
-        gradient = pulls @ self._support - pulls.sum() * point
-        return Contributions(np.arange(len(point)), standard, gradient * point)
 
     def state(self) -> State:
         return {

@@ -7,7 +7,7 @@ import numpy as np
 
 from genredesk.array_types import Floats, Indices
 from genredesk.features.storage import Features
-from genredesk.models.members import Contributions, TrainingSet, without_familiarity
+from genredesk.models.members import TrainingSet, without_familiarity
 from genredesk.models.members.ridge import fit_ridge
 from genredesk.models.members.tfidf import Terms, TfIdf
 from genredesk.models.storage import State
@@ -37,12 +37,6 @@ class LinearMember:
         vectors = (self._tfidf.vector(self.terms(piece)) for piece in pieces)
         scores = np.array([values @ self._rows(columns) for columns, values in vectors])
         return without_familiarity(scores * self._step)
-
-    def contributions(self, piece: Features, direction: Floats) -> Contributions:
-        """The piece's known terms, and what each adds to its scores along `direction`."""
-        columns, values = self._tfidf.vector(self.terms(piece))
-        weights = values * (self._rows(columns) @ direction) * self._step
-        return Contributions(self._tfidf.vocabulary[columns], values, weights)
 
     def state(self) -> State:
         return vars(self._tfidf) | {"weights": self._weights, "step": self._step}

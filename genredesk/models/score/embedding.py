@@ -47,6 +47,18 @@ def columns_of(view: str) -> Indices:
     return np.append(traits, np.arange(start, start + _TOPICS))
 
 
+def leading_columns(topics: int) -> Indices:
+    """Where the traits, and so many of each view's first topics, lie in the embedding."""
+    traits, is_leading = len(SECTION_OF_TRAIT), np.tile(np.arange(_TOPICS) < topics, len(VIEWS))
+    return np.append(np.arange(traits), traits + np.flatnonzero(is_leading))
+
+
+def blocks() -> Indices:
+    """For each column of the embedding, a number for its section of traits or its view's topics."""
+    names = np.append(SECTION_OF_TRAIT, np.repeat([f"{view} topics" for view in VIEWS], _TOPICS))
+    return np.unique(names, return_inverse=True)[1]
+
+
 @dataclass
 class _Topics:
     tfidf: TfIdf

@@ -1,15 +1,27 @@
 """The members for MIDI files, scores and charts under the `best` method."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 
-from genredesk.array_types import Floats
+import numpy as np
+
+from genredesk.array_types import Floats, Indices
 from genredesk.features.storage import Features
 from genredesk.models.ensemble import Ensemble
 from genredesk.models.examples import Example
+from genredesk.models.lyrics.ensemble import word_counts
 from genredesk.models.members import Member
 from genredesk.models.members.kernel import KernelMember
+from genredesk.models.members.linear import LinearMember
 from genredesk.models.members.network import NetworkMember
-from genredesk.models.score.embedding import VIEWS, ScoreEmbedding, columns_of
+from genredesk.models.members.trees import TreesMember
+from genredesk.models.score.embedding import (
+    VIEWS,
+    ScoreEmbedding,
+    blocks,
+    columns_of,
+    leading_columns,
+)
 from genredesk.models.score.novelty import known_interval_pairs, trust_in
 from genredesk.models.score.profile import GenreProfile
 from genredesk.models.stacking import HeldOut
@@ -17,10 +29,14 @@ from genredesk.models.storage import State, nest, unnest
 from genredesk.taxonomy.tree import Taxonomy
 
 _WHOLE = "all traits"
+_GROUP_POWER = 0.6  # a group of n pieces weighs as much as n to this power
 
 
 class ScoreEnsemble(Ensemble):
     """It also keeps what is typical of each genre, to give reasons, and doubts a strange melody."""
+
+    def accepts(self, piece: Features) -> bool:
+        return "traits" in piece
 
     def fit_members(self, examples: Sequence[Example], taxonomy: Taxonomy) -> HeldOut:
         held_out = super().fit_members(examples, taxonomy)
@@ -42,22 +58,46 @@ class ScoreEnsemble(Ensemble):
         self.profile = GenreProfile.restored(unnest(state, "profile"))
         self._known_pairs = state["known_pairs"]
 
+    def _weights(self, examples: Sequence[Example]) -> Floats:
+        """Within a label, weight moves from prolific artists and composers to the others."""
+        weights = super()._weights(examples)
+        sizes = Counter(e.group for e in examples if not e.derived)
+        moved = weights * np.array([max(sizes[e.group], 1) for e in examples]) ** (_GROUP_POWER - 1)
+        labels = np.unique([example.label for example in examples], return_inverse=True)[1]
+        totals = np.bincount(labels, weights) / np.bincount(labels, moved)
+        return np.multiply(moved, totals[labels], dtype=np.float32)
+
 
 def score_ensemble() -> Ensemble:
-    members: dict[str, Member] = {name: _view_member(name) for name in VIEWS}
-    members["network"] = NetworkMember(
-        _WHOLE, "traits", _embedding, epochs=32, input_dropout=0.3, networks=3
-    )
-    members["kernel"] = KernelMember(
-        _WHOLE, "traits", _embedding, alpha=0.05, gamma=0.7, centres=2500
-    )
+    members: dict[str, Member] = {
+        name: NetworkMember(name, view.needs, _columns(columns_of(name)), epochs=12)
+        for name, view in VIEWS.items()
+    }
+    members |= {
+        "lyrics": LinearMember("lyrics", "lyrics", word_counts, most_terms=2000),
+        "kernel": KernelMember(_WHOLE, "traits", _embedding, alpha=0.05, gamma=0.7, centres=1500),
+        "trees": TreesMember(_WHOLE, "traits", _columns(leading_columns(48))),
+        "network": NetworkMember(
+            _WHOLE,
+            "traits",
+            _embedding,
+            units=(384, 256),
+            epochs=36,
+            input_dropout=0.35,
+            input_noise=0.4,
+            blocks=blocks(),
+            networks=4,
+        ),
+    }
     return ScoreEnsemble(
         members,
         _gating_features,
         balance=0.6,
         derived_weight=0.25,
-        source_weight=0.35,
+        source_weight=0.3,
+        calibration_emphasis=2.5,
         regularisation=3000,
+        source_folds=50,
         transform=ScoreEmbedding(),
     )
 
@@ -70,11 +110,8 @@ def _embedding(piece: Features) -> Floats:
     return piece["embedding"]
 
 
-def _view_member(view: str) -> Member:
-    columns = columns_of(view)
-    return NetworkMember(
-        view, VIEWS[view].needs, lambda piece: piece["embedding"][columns], units=128, epochs=10
-    )
+def _columns(columns: Indices) -> Callable[[Features], Floats]:
+    return lambda piece: piece["embedding"].take(columns)
 
 
 def _gating_features(piece: Features) -> list[float]:
