@@ -40,7 +40,7 @@ class NetworkMember:
     input_noise: float = 0.3  # a standard deviation
     # Each input's block. A block is dropped whole, so that no answer rests on one alone.
     blocks: Indices | None = None
-    networks: int = 1  # that are averaged; the folds by source are many, and have one each
+    networks: int = 1  # that are averaged; a fold by source, or a tiny one, has one
 
     def accepts(self, piece: Features) -> bool:
         return self.needs in piece
@@ -53,7 +53,8 @@ class NetworkMember:
 
         self._networks, held_out = trained(np.arange(len(points)), self.networks), []
         for place, (train, test) in enumerate(training.folds):
-            count = self.networks if place < training.group_folds else 1
+            is_measured = place < training.group_folds and len(train) > _BATCH
+            count = self.networks if is_measured else 1
             held_out.append(_scores(trained(train, count), points[test]))
         return held_out
 
