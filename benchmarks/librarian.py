@@ -24,6 +24,7 @@ from genredesk.context.words import concert_music
 from genredesk.library.labels.accept import accept
 from genredesk.library.search import browse
 from genredesk.library.search.browse import Row
+from genredesk.models.prediction import DEFAULT_THRESHOLD
 from genredesk.taxonomy.spellings import genres_meant
 from genredesk.training.metrics import calibration_error
 from tools.context import librarians
@@ -77,7 +78,12 @@ def half_of(track: Track) -> int:
     return zlib.crc32(track.group.encode()) % 2
 
 
-def play(tracks: Sequence[Track], weights: Sequence[Weights], review: bool = False) -> Afternoon:
+def play(
+    tracks: Sequence[Track],
+    weights: Sequence[Weights],
+    review: bool = False,
+    least: float | None = None,
+) -> Afternoon:
     """With two sets of weights, each half of the artists is a library of its own."""
     outcomes, keys = [], 0
     for half, fitted in enumerate(weights):
@@ -87,7 +93,7 @@ def play(tracks: Sequence[Track], weights: Sequence[Weights], review: bool = Fal
             mock.patch.object(weighing, "bundled_weights", return_value=fitted),
             library_of(some) as library,
         ):
-            accept(library, ids)
+            accept(library, ids, least)
             listed = set(browse.find(library, "list:disagrees").tolist())
             rows = browse.rows(library, ids)
             outcomes += map(Outcome, some, rows, (row.id in listed for row in rows))
@@ -133,7 +139,7 @@ def in_composers_folders(tracks: Sequence[Track]) -> list[Track]:
 
 
 def measure(
-    corpora: Path, held_out: Sequence[Path], weights: Sequence[Weights]
+    corpora: Path, held_out: Sequence[Path], by_source: Sequence[Path], weights: Sequence[Weights]
 ) -> dict[str, list[list[object]]]:
     predictions = librarians.read_predictions(held_out)
     audio, recordings, midi = (
@@ -141,14 +147,18 @@ def measure(
         for name in ("audio", "recordings", "midi")
     )
     recordings = [one for one in recordings if one.content and not one.origin.startswith("model")]
+    strangers = predictions | librarians.read_predictions(by_source)
+    left_out = librarians.read_tracks(corpora, "audio", strangers)
     magnatune = [one for one in audio if one.collection == "emotify"]
 
     def unnamed(tracks: Sequence[Track]) -> list[Track]:
         return [librarians.anonymous(one) for one in tracks]
 
+    def owned(least: float | None = None) -> Afternoon:
+        owners = (play(one, [bundled_weights()], least=least) for one in owners_libraries(corpora))
+        return Afternoon([one for afternoon in owners for one in afternoon.outcomes], 0)
+
     named, tagged = play(audio, weights, review=True), play(with_tags(audio), weights)
-    owners = [play(one, [bundled_weights()]) for one in owners_libraries(corpora)]
-    owned = Afternoon([one for afternoon in owners for one in afternoon.outcomes], 0)
     bare = [replace(one, performer="", title="") for one in audio]
     far = librarians.with_far_names(audio, audio + recordings)
     folders = play(in_composers_folders(midi), weights)
@@ -160,14 +170,23 @@ def measure(
             play(bare, weights).line("`audio`, sound alone"),
             play(unnamed(audio), weights).line("`audio`, pooled by artist"),
             named.line("`audio`, artist and title tags"),
-            tagged.line("`audio`, and genre tags, one in ten wrong"),
+            play(left_out, weights).line("the same, each collection left out of training"),
+            tagged.line("`audio`, with genre tags too, one in ten wrong"),
             play(far, weights).line("`audio`, famous names from far genres"),
             play(unnamed(magnatune), weights).line("Magnatune, names hidden"),
             play(magnatune, weights).line("Magnatune, with names"),
             play(recordings, weights).line("`recordings`, labelled by their sources"),
-            owned.line("three owners' libraries, names alone"),
+            owned().line("three owners' libraries, names alone"),
             folders.line("concert MIDI in composers' folders", TAXONOMY.genres.__contains__),
         ],
+        "librarian-one-threshold": [
+            play(some, weights, least=DEFAULT_THRESHOLD).line(name)[:-1]
+            for name, some in [
+                ("`audio`, artist and title tags", audio),
+                ("the same, each collection left out of training", left_out),
+            ]
+        ]
+        + [owned(DEFAULT_THRESHOLD).line("three owners' libraries, names alone")[:-1]],
         "librarian-review": [
             ["keys to finish 100 tracks of `audio`", f"{100 * named.keys / len(audio):.1f}"],
             ["wrong tags that are listed as such", share(found, len(wrong))],
@@ -184,8 +203,12 @@ if __name__ == "__main__":
     if not options.bundled:
         every = labelled_tracks(options.corpora, options.held_out, options.by_source)
         fitted = [fit([one for one in every if half_of(one) != half]) for half in (0, 1)]
-    for name, lines in measure(options.corpora, options.held_out, fitted).items():
-        headings = HEADINGS if name == "librarian" else ("measure", "result")
+    for name, lines in measure(
+        options.corpora, options.held_out, options.by_source, fitted
+    ).items():
+        headings = (
+            ("measure", "result") if name == "librarian-review" else HEADINGS[: len(lines[0])]
+        )
         if options.bundled:
             print(markdown([[str(cell) for cell in line] for line in (headings, *lines)]))
         else:

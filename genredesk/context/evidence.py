@@ -63,4 +63,4 @@ class Claim(NamedTuple):
     node: str
     share: float
     features: tuple[str, ...]
-    is_near: bool = False  # it speaks for the genres that are confused with the node instead
+    is_near: bool = False  # it speaks instead for the genres that are confused with the node

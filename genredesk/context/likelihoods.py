@@ -16,7 +16,7 @@ import numpy as np
 from genredesk.array_types import Floats, Mask
 from genredesk.context.evidence import Claim, Content, Evidence
 from genredesk.context.nodes import Genres, Nodes, nodes_for
-from genredesk.context.sources import NAMES, SOURCES, TITLE, WELL_KNOWN_NAME
+from genredesk.context.sources import NAMES, SOURCES, TITLE, WELL_KNOWN_NAME, WRITERS_NAME
 from genredesk.context.weights import Weights
 from genredesk.models.numeric import softmax
 
@@ -69,6 +69,7 @@ class EvidenceBatch:
         self.artist = _ratios([one.artist.content for one in evidence], nodes)
         self.album = _ratios([one.album.content for one in evidence], nodes)
         self.listed = self.own.listed | self.artist.listed | self.album.listed
+        self.taught = self.own.taught | self.artist.taught | self.album.taught
         self.has_content = np.count_nonzero(self.listed, axis=1) > 0
         self.named = np.zeros_like(self.listed)
         for rows in self.claims.values():
@@ -78,6 +79,7 @@ class EvidenceBatch:
         self.artist_size = artist_size * self._typicality()
         features = [{name for c in claims for name in c.features} for claims in self.claims[NAMES]]
         self._has_period = np.array([["composer genre" in names] for names in features])
+        self.has_writer = np.array([[WRITERS_NAME in names] for names in features])
         self.has_name = np.array([[WELL_KNOWN_NAME in names] for names in features])
 
     def _typicality(self) -> Floats:
@@ -103,8 +105,7 @@ class EvidenceBatch:
         """(CONTENT_TERMS, pieces, nodes): log likelihood ratios, before their exponents."""
         own, period = self.own, self._has_period
         artist_within = self.artist.log_within * self.artist_size
-        is_known = own.taught | self.artist.taught | self.album.taught
-        is_known |= self.named @ self.nodes.within > 0
+        is_known = self.taught | (self.named @ self.nodes.within > 0)
         return np.array(
             [
                 own.log_family,

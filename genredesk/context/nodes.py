@@ -72,19 +72,19 @@ class Nodes:
             self.within[[index[above] for above in taxonomy.lineage(slug)], column] = 1
         self.same_family = (self.families[:, None] == self.families).astype(float)
         self._genres = genres
-        self.prior = self.vector(weights.priors[medium])
+        self.prior = self._vector(weights.priors[medium])
         self.prior[self.prior == 0] = OWN_GENRE_PRIOR
         # (2 × nodes, nodes): the likelihood ratios of a claim for a node, and of one near it.
         exact = self.within / (self.within @ self.prior)[:, None]
         near = np.zeros_like(exact)
         for slug, shares in weights.neighbours.items():
             if (row := index.get(genres.current(slug))) is not None and not near[row].any():
-                near[row] = self.vector(shares) @ exact
+                near[row] = self._vector(shares) @ exact
         self.kernel = np.vstack([exact, near])
-        self.near = near / np.maximum(near @ self.prior, 1e-9)[:, None]  # its rows as likelihoods
+        self.near = near / np.maximum(near @ self.prior, 1e-9)[:, None]  # with a mean ratio of 1
         self._spreads: dict[bytes, Spread] = {}
 
-    def vector(self, shares: Mapping[str, float]) -> Floats:
+    def _vector(self, shares: Mapping[str, float]) -> Floats:
         """Merged nodes pool their shares."""
         vector = np.zeros(len(self.slugs))
         for slug, share in shares.items():

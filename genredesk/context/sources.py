@@ -17,6 +17,7 @@ from genredesk.taxonomy.tree import bundled_taxonomy
 
 MOST_LISTED = 3  # genres in a sentence
 WELL_KNOWN_NAME = "name well known"
+WRITERS_NAME = "name of a writer"
 _TABLE_SOURCES = ("name", "listed name", "composer")
 
 
@@ -34,9 +35,8 @@ def _chain(
     if node not in taxonomy:
         return ()
     family, genre = family_of(node, taxonomy), taxonomy.genre_of(node)
-    near = Claim(family, share, (*features, f"{source} near"), is_near=True)
+    near = Claim(node, share, (*features, f"{source} near"), is_near=True)
     if source in _TABLE_SOURCES:
-        near = near._replace(features=(*near.features, f"{features[0]} near"))
         features = (*features, f"name in {family_of(slug, bundled_taxonomy())}")
     claims = [near, Claim(family, share, features)]
     if genre != family:
@@ -65,22 +65,27 @@ def _claims_of(
 ) -> tuple[Claim, ...]:
     entry, claims = name.match.entry, list[Claim]()
     features = [f"name {entry.standing}"]
+    if entry.standing == Standing.AGREED:
+        features.append(f"name {Standing.LISTED}")
     if entry.standing in (Standing.CONFIRMED, Standing.KNOWN, Standing.MIXED):
         features.append("name of one genre")
+    if not answers:
+        features.append("name without content")
     if entry.standing in WELL_KNOWN:
+        features.append(WELL_KNOWN_NAME)
+    if answers and entry.standing in WELL_KNOWN:
         taught = {family_of(slug, genres.taxonomy) for slug in answers}
         node = genres.current(name.nodes[0][0])
         is_checked = node in genres.taxonomy and family_of(node, genres.taxonomy) in taught
-        features += [WELL_KNOWN_NAME] + ["name that content cannot check"] * (not is_checked)
-    features += ["name of a writer"] * name.is_writer
+        features += ["name that content cannot check"] * (not is_checked)
+    features += [WRITERS_NAME] * name.is_writer
     features += ["name among unknown ones"] * (not name.match.is_whole)
     source = "composer" if name.gives_period else "name"
     if entry.standing not in WELL_KNOWN and not name.gives_period:
         source = "listed name"
     for slug, share in name.nodes:
         claims += _chain(slug, part * share, tuple(features), source, genres)
-    # The catalogues' lesser genres for a name that they confirm are mostly noise.
-    for slug, share in entry.also if entry.standing != Standing.CONFIRMED else ():
+    for slug, share in entry.also:
         if (node := genres.current(slug)) in genres.taxonomy:
             claims.append(Claim(node, part * share, (*features, f"name {entry.standing} also")))
     return tuple(claims)
@@ -98,8 +103,10 @@ def _name_sentences(evidence: Evidence, genres: Genres) -> Iterator[str]:
             slugs += [s for s, _ in entry.also if family_of(s, bundled_taxonomy()) not in families]
             del slugs[2:]
         doubt = "" if entry.standing in WELL_KNOWN or name.gives_period else ", or a namesake"
-        if said := genres.names(slugs)[:MOST_LISTED]:
-            yield f"{who}{doubt}: {' or '.join(said)}."
+        # A style says its genre too.
+        wider = {above for slug in slugs for above in bundled_taxonomy().lineage(slug)[1:]}
+        if said := genres.names(slug for slug in slugs if slug not in wider)[:MOST_LISTED]:
+            yield f"{who}{doubt}: {' or '.join(filter(None, [', '.join(said[:-1]), said[-1]]))}."
 
 
 def _tag_claims(evidence: Evidence, genres: Genres) -> Iterator[Claim]:
@@ -121,10 +128,13 @@ def _tag_claims(evidence: Evidence, genres: Genres) -> Iterator[Claim]:
 def _tag_sentences(evidence: Evidence, genres: Genres) -> Iterator[str]:
     if said := genres.names(evidence.tags):
         yield f"Its own tag means {', '.join(said)}."
-    if tagged := _listed(evidence.album.tags, genres):
-        yield f"Other tracks of its album are tagged {tagged}."
-    elif tagged := _listed(evidence.artist.tags, genres):
-        yield f"Other pieces of its artist are tagged {tagged}."
+    counts = evidence.album.tags or evidence.artist.tags
+    noun, whose = ("track", "album") if evidence.album.tags else ("piece", "artist")
+    if tagged := _listed(counts, genres):
+        if [count for _, count in counts] == [1]:
+            yield f"Another {noun} of its {whose} is tagged {genres.names([counts[0][0]])[0]}."
+        else:
+            yield f"Other {noun}s of its {whose} are tagged {tagged}."
     if not evidence.tags and (stated := words.in_folders(evidence.labels, genres.state)):
         yield f"Its folder “{stated.text}” says {genres.taxonomy.name(stated.slug)}."
 
@@ -132,10 +142,13 @@ def _tag_sentences(evidence: Evidence, genres: Genres) -> Iterator[str]:
 def _title_claims(evidence: Evidence, genres: Genres) -> Iterator[Claim]:
     if stated := words.in_titles(evidence.labels):
         yield from _chain(stated.slug, 1.0, ("title", f"title in {stated.slug}"), "title", genres)
+    elif stated := words.in_performer(evidence.labels):
+        yield from _chain(stated.slug, 1.0, ("performer's word",), "title", genres)
 
 
 def _title_sentences(evidence: Evidence, genres: Genres) -> Iterator[str]:
-    if (stated := words.in_titles(evidence.labels)) and (said := genres.names([stated.slug])):
+    stated = words.in_titles(evidence.labels) or words.in_performer(evidence.labels)
+    if stated and (said := genres.names([stated.slug])):
         yield f"“{stated.text}” reads like {said[0]}."
 
 

@@ -12,14 +12,14 @@ from genredesk.context.evidence import Evidence, Related
 from genredesk.context.likelihoods import EvidenceBatch
 from genredesk.context.nodes import Genres, genres_of
 from genredesk.context.sources import DECISIONS, NAMES, SOURCES, TAGS
-from genredesk.context.weights import Weights, bundled_weights
+from genredesk.context.weights import bundled_weights
 from genredesk.models.numeric import softmax
 from genredesk.models.prediction import Prediction
 from genredesk.taxonomy.genre_state import GenreState
 
 # The content's likelihood ratios for what a well-known name says: under the first the two are in
-# dispute, and from the second it bears the name out. Between them far names settle too often.
-DISPUTE_RATIO, SUPPORT_RATIO = 0.5, 2
+# dispute, and from the second it bears the name out. Lower ones let namesakes settle too often.
+DISPUTE_RATIO, SUPPORT_RATIO = 0.5, 2.5
 DISPUTE_SHARE = 0.25  # of the name's side; the content's has the rest, so that a person decides
 DOUBTED_BELOW = 1 / 3  # the probability of a tag's genre
 LEAST_KEPT = 0.005  # a less likely node that nothing speaks of is counted in its parent
@@ -32,7 +32,7 @@ class TagSupport(IntEnum):
 
     DOUBTED = -1  # it is likely a mistake
     NONE = 0
-    BACKED = 1  # a name or the person's decisions agree with it
+    AGREED = 1  # a name or the person's decisions agree with it
 
 
 class Weighed(NamedTuple):
@@ -54,13 +54,10 @@ class _Posterior(NamedTuple):
 
 
 def weigh(
-    own: Sequence[Prediction],
-    evidence: Sequence[Evidence],
-    state: GenreState,
-    weights: Weights | None = None,
+    own: Sequence[Prediction], evidence: Sequence[Evidence], state: GenreState
 ) -> list[Weighed]:
     """Each piece's prediction with its context. With no context it is the content's own."""
-    genres, weights = genres_of(state), weights or bundled_weights()
+    genres, weights = genres_of(state), bundled_weights()
     weighed = [Weighed(one) for one in own]
     for is_score in False, True:
         if rows := [row for row, one in enumerate(evidence) if one.is_score == is_score]:
@@ -82,7 +79,7 @@ def _posterior(batch: EvidenceBatch) -> _Posterior:
     # A source speaks for a node where its ratio is above its mean under the prior.
     backs = {s: ratio > 1.001 * (ratio @ nodes.prior)[:, None] for s, ratio in ratios.items()}
     heard = softmax(prior + content) @ nodes.same_family / (nodes.prior @ nodes.same_family)
-    heard = np.where(batch.own.taught @ nodes.same_family, heard, 1)
+    heard = np.where(batch.taught @ nodes.same_family, heard, 1)
     # The geometric mean over the names' genres, of which the one that would win counts most.
     named = probabilities * backs[NAMES] + 1e-300
     agreement = np.exp((named * np.log(heard + 1e-9)).sum(axis=1) / named.sum(axis=1))
@@ -128,13 +125,7 @@ def _weigh_batch(
             shares[row] *= 1 - sure
             shares[row, nodes.index[slug]] += sure
     support = _tag_support(batch, evidence, shares, found)
-    stated = (
-        found.named
-        & batch.has_name
-        & ((found.agreement >= SUPPORT_RATIO) | ~batch.has_content)[:, None]
-    )
-    stated |= batch.mask(one.tags for one in evidence) @ nodes.within > 0
-    is_backed = ((shares * stated).sum(axis=1) > 0.5).tolist()
+    is_backed = _is_backed(batch, evidence, shares, found)
     has_context = np.count_nonzero(batch.named | batch.artist.listed | batch.album.listed, axis=1)
     shares, shown = _collapse(shares, batch)
     slugs, results = np.array(nodes.slugs, object), []
@@ -148,6 +139,16 @@ def _weigh_batch(
     return results
 
 
+def _is_backed(
+    batch: EvidenceBatch, evidence: Sequence[Evidence], shares: Floats, found: _Posterior
+) -> list[bool]:
+    is_borne_out = (found.agreement >= SUPPORT_RATIO) | ~batch.has_content
+    # A song is played in many genres, so its writer's name backs none.
+    stated = found.named & batch.has_name & ~batch.has_writer & is_borne_out[:, None]
+    stated |= batch.mask(one.tags for one in evidence) @ batch.nodes.within > 0
+    return [share > 0.5 for share in (shares * stated).sum(axis=1).tolist()]
+
+
 def _tag_support(
     batch: EvidenceBatch, evidence: Sequence[Evidence], shares: Floats, found: _Posterior
 ) -> list[int]:
@@ -158,12 +159,12 @@ def _tag_support(
     is_domain = np.array(nodes.parents) < 0
     inside = (tagged | genres & ~is_domain) @ nodes.within > 0
     is_doubted = (shares * (inside | genres)).sum(axis=1) < DOUBTED_BELOW
-    is_backed = (inside & (found.named | found.decided)).any(axis=1)
+    is_agreed = (inside & (found.named | found.decided)).any(axis=1)
     # A name and the content may both contradict it, though they differ from each other.
     is_unlikely = (found.content_ratios * inside).max(axis=1) < 1
-    is_doubted |= batch.has_name[:, 0] & ~is_backed & is_unlikely
+    is_doubted |= batch.has_name[:, 0] & ~is_agreed & is_unlikely
     is_doubted &= tagged.any(axis=1) & batch.own.listed.any(axis=1)
-    return np.where(is_doubted, -1, is_backed).tolist()
+    return np.where(is_doubted, -1, is_agreed).tolist()
 
 
 def _collapse(shares: Floats, batch: EvidenceBatch) -> tuple[Floats, Mask]:

@@ -98,3 +98,33 @@ def test_any_evidence_gives_probabilities_and_sentences(content, evidence):
     assert shown.genre is None or sum(shown.probabilities.values()) == pytest.approx(1)
     assert content.keys() <= shown.by_node.keys()
     assert all(line.endswith(".") for line in describe(own, evidence, STATE))
+
+
+@pytest.mark.parametrize(
+    ("performer", "slug"),
+    [("Nowhere Philharmonic", "academic"), ("DJ Nobody Known", "electronic"), ("DJ Shadow", None)],
+)
+def test_a_word_speaks_for_a_performer_whom_the_table_does_not_know(performer, slug):
+    stated = words.in_performer(Labels(performer))
+    assert (stated and stated.slug) == slug
+
+
+def test_a_songwriter_backs_no_answer():
+    sung, written = Evidence(Labels("Willie Nelson")), Evidence(Labels(composer="Willie Nelson"))
+    weighed = weigh([Prediction()] * 2, [sung, written], STATE)
+    assert [one.prediction.genre for one in weighed] == ["country", "country"]
+    assert [one.is_backed for one in weighed] == [True, False]
+
+
+def test_a_track_that_awaits_analysis_is_backed_by_its_artists_sound():
+    pooled = Related(analysed=3, content=Content.of({"blues": 0.7, "rock": 0.3}))
+    evidence = Evidence(Labels("Muddy Waters"), artist=pooled)
+    assert weigh([Prediction()], [evidence], STATE)[0].is_backed
+
+
+def test_content_that_agrees_is_not_spelled_out_twice():
+    evidence = Evidence(Labels("Muddy Waters"), album=Related(tags=(("blues", 1),)))
+    assert describe(Prediction.of({"blues": 1.0}, TAXONOMY), evidence, STATE) == [
+        "Muddy Waters: Blues. The music agrees.",
+        "Another track of its album is tagged Blues.",
+    ]

@@ -34,6 +34,7 @@ NEIGHBOURS = 6
 FEW_NAMES = 5  # a node with no more names takes half of its neighbours from its family
 # Standard deviations of the Gaussian penalty. A genre's own weight rests on a few artists.
 SPREAD, GENRE_SPREAD, EXPONENT_SPREAD = 3.0, 0.2, 0.3
+RARE_FEATURES = "name in ", "name agreed", "name among unknown ones"
 
 
 class Likelihood:
@@ -122,7 +123,7 @@ def _maximise(parts: Sequence[Likelihood], weights: Weights) -> Weights:
     centres = [usual.get(name.partition(" ")[2], 0) for name in exponents]
     means = np.array(centres + [weights.claims.get(name, 0) for name in features], float)
     spreads = [SPREAD if name.endswith("untaught") else EXPONENT_SPREAD for name in exponents]
-    spreads += [GENRE_SPREAD if name.startswith("name in ") else SPREAD for name in features]
+    spreads += [GENRE_SPREAD if name.startswith(RARE_FEATURES) else SPREAD for name in features]
     for name in weights.claims:
         spreads[len(exponents) + features.index(name)] = 1e-4
     for part in parts:

@@ -112,14 +112,14 @@ def anonymous(track: Track) -> Track:
     return replace(track, performer=unknown, composer="", title="")
 
 
-def with_far_names(tracks: Sequence[Track], famous: Sequence[Track], seed: int = 0) -> list[Track]:
+def with_far_names(tracks: Sequence[Track], famous: Sequence[Track]) -> list[Track]:
     """Each artist takes a well-known name of another domain, or of a genre far from their own."""
     genres = {}
     for name in sorted({one.performer for one in famous}):
         for entry, *_ in in_credit(name)[:1]:
             if entry.standing in (Standing.CONFIRMED, Standing.MASTER):
                 genres[name] = entry.nodes[0][0]
-    generator, names = random.Random(seed), list(genres)
+    generator, names = random.Random(0), list(genres)
     generator.shuffle(names)
     chosen: dict[tuple[str, str], str] = {}
     for one in tracks:

@@ -54,7 +54,7 @@ def is_independent(track: Track) -> bool:
 
 def training_set(tracks: Sequence[Track], neighbours: dict[str, dict[str, float]]) -> list[Sample]:
     generator = random.Random(0)
-    spoiler = _Spoiler(tracks, neighbours, generator)
+    simulator = _Simulator(tracks, neighbours, generator)
     classes = {(one.collection, family_of(one.labels[0], TAXONOMY)) for one in tracks}
     # A label that came from the name can still measure content, if the name is hidden.
     heard = [
@@ -74,9 +74,17 @@ def training_set(tracks: Sequence[Track], neighbours: dict[str, dict[str, float]
     albums = _in_albums(generator.sample(heard, len(heard) // 2), generator)
     return [
         *samples(heard),
-        *samples(unheard),
-        *samples(list(spoiler.tagged(albums)), weight=0.5),
-        *samples(list(spoiler.filed(albums)), weight=0.5, decide=spoiler.decision),
+        *_once_an_artist(samples(unheard)),
+        *samples(list(simulator.tagged(albums)), weight=0.5),
+        *samples(list(simulator.filed(albums)), weight=0.5, decide=simulator.decision),
+    ]
+
+
+def _once_an_artist(found: Sequence[Sample]) -> list[Sample]:
+    """With no content, an artist's second piece in a collection tells nothing new."""
+    sizes = Counter((one.track.collection, _artist(one.track)) for one in found)
+    return [
+        one._replace(weight=1 / sizes[one.track.collection, _artist(one.track)]) for one in found
     ]
 
 
@@ -136,7 +144,7 @@ def _in_albums(tracks: Sequence[Track], generator: random.Random) -> list[Track]
     return filed
 
 
-class _Spoiler:
+class _Simulator:
     def __init__(
         self,
         tracks: Sequence[Track],
