@@ -336,7 +336,7 @@ def test_a_later_release_rebuilds_a_model_from_its_examples_alone(library, fado)
     rewritten(model_file(library.path, 1), model_file(library.path, 1), of_another_release)
     after = json.loads(run(library, "classify", piece, "--json").stdout)
     assert after["confidence"] == pytest.approx(json.loads(before)["confidence"], abs=0.01)
-    library.execute("UPDATE portraits SET model = 'old', packed = x'00'")
+    library.execute("UPDATE embeddings SET model = 'old', packed = x'00'")
     Scan(library.path).run()
     assert model_store.made_current(library)[:2] == (1, True)
     assert guesses(library, fado.lament) == ["fado"] * 14

@@ -44,7 +44,7 @@ def refresh(library: Library) -> None:
         if state.shape != library.setting("genres_as_weighed", 0):
             library.set_setting("genres_as_weighed", state.shape)
             library.execute("UPDATE suggestions SET evidence_hash = NULL")
-            library.execute("INSERT OR IGNORE INTO unsettled SELECT id FROM predictions")
+            library.execute("INSERT OR IGNORE INTO stale SELECT id FROM predictions")
 
 
 def map_again(library: Library) -> None:

@@ -15,7 +15,7 @@ _CHUNK = 4000
 def undecided(library: Library) -> NDArray[np.int64]:
     """The pieces that have an embedding and no decision."""
     return library.ids(
-        f"SELECT id FROM portraits JOIN decisions USING (id) WHERE +genres = '' AND {_PRESENT}"
+        f"SELECT id FROM embeddings JOIN decisions USING (id) WHERE +genres = '' AND {_PRESENT}"
     )
 
 
@@ -23,7 +23,7 @@ def of_medium(library: Library, bundled: str, medium: str) -> Iterator[list[tupl
     """Ids and packed embeddings, some thousands at a time."""
     rows = [(-1, b"")]
     while rows := library.rows(
-        "SELECT id, packed FROM portraits WHERE id > ? AND model = ? AND medium = ?"
+        "SELECT id, packed FROM embeddings WHERE id > ? AND model = ? AND medium = ?"
         f" AND {_PRESENT} ORDER BY id LIMIT ?",
         [rows[-1][0], bundled, medium, _CHUNK],
     ):

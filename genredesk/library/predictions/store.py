@@ -56,20 +56,20 @@ def store(library: Library, id: int, piece: PieceReading) -> None:
         "REPLACE INTO predictions VALUES (?, ?, ?, NULL)", [id, piece.model, piece.prediction]
     )
     if piece.embedding:
-        library.execute("REPLACE INTO portraits VALUES (?, ?, ?, ?)", [id, *piece.embedding])
+        library.execute("REPLACE INTO embeddings VALUES (?, ?, ?, ?)", [id, *piece.embedding])
     else:
-        library.execute("DELETE FROM portraits WHERE id = ?", [id])
+        library.execute("DELETE FROM embeddings WHERE id = ?", [id])
 
 
 def forget(library: Library, id: int) -> None:
-    for table in ("features", "predictions", "portraits"):
+    for table in ("features", "predictions", "embeddings"):
         library.execute(f"DELETE FROM {table} WHERE id = ?", [id])
 
 
 def renew(library: Library, model: str, fresh: Sequence[tuple[int, str, Embedding | None]]) -> None:
     """Replaces other models' predictions, by piece id. A piece analysed meanwhile keeps its own."""
     library.execute_many(
-        "REPLACE INTO portraits SELECT id, ?, ?, ? FROM predictions WHERE id = ? AND model != ?",
+        "REPLACE INTO embeddings SELECT id, ?, ?, ? FROM predictions WHERE id = ? AND model != ?",
         [(*embedding, id, model) for id, _, embedding in fresh if embedding],
     )
     library.execute_many(
@@ -93,7 +93,7 @@ def packed_features(library: Library, ids: Ids) -> list[tuple[int, bytes]]:
 def embedded(library: Library, ids: Ids, bundled: str) -> list[tuple[int, str, bytes, str]]:
     """Id, medium, embedding and own prediction of the pieces that this bundled model embedded."""
     return library.rows(
-        "SELECT id, medium, packed, own FROM portraits t JOIN predictions USING (id)"
+        "SELECT id, medium, packed, own FROM embeddings t JOIN predictions USING (id)"
         f" WHERE id {IN_IDS} AND t.model = ?",
         [id_list(ids), bundled],
     )

@@ -83,13 +83,13 @@ def mark_stale(library: Library, ids: Ids) -> None:
     """Leaves new predictions to `refresh`, which weighs each once if the whole library changes."""
     listed = id_list(ids)
     library.execute(f"UPDATE suggestions SET evidence_hash = NULL WHERE id {IN_IDS}", [listed])
-    for table in "changed", "unsettled":
+    for table in "changed", "stale":
         library.execute(f"INSERT OR IGNORE INTO {table} SELECT value FROM json_each(?)", [listed])
 
 
 def is_fresh(library: Library) -> bool:
     return not library.value(
-        "SELECT EXISTS (SELECT 1 FROM changed) OR EXISTS (SELECT 1 FROM unsettled)"
+        "SELECT EXISTS (SELECT 1 FROM changed) OR EXISTS (SELECT 1 FROM stale)"
     )
 
 
@@ -107,7 +107,7 @@ def refresh(
         checkpoint()
         done += _refresh_chunk(library)
         if report:
-            report(done, done + library.value("SELECT count(*) FROM unsettled"))
+            report(done, done + library.value("SELECT count(*) FROM stale"))
         library.give_way()
 
 
@@ -133,10 +133,10 @@ def _refresh_chunk(library: Library, size: int = CHUNK) -> int:
         if library.value("SELECT 1 FROM changed LIMIT 1"):
             library.execute(_marking_related("SELECT id FROM changed"))
             library.execute("DELETE FROM changed")
-        chunk = library.ids("SELECT id FROM unsettled ORDER BY id LIMIT ?", [size])
+        chunk = library.ids("SELECT id FROM stale ORDER BY id LIMIT ?", [size])
         if len(chunk):
             _weigh(library, chunk)
-            library.execute("DELETE FROM unsettled WHERE id <= ?", [int(chunk[-1])])
+            library.execute("DELETE FROM stale WHERE id <= ?", [int(chunk[-1])])
     return len(chunk)
 
 
@@ -146,7 +146,7 @@ def _marking_related(pieces: str) -> str:
     return (
         "WITH news AS (SELECT id, album_id, artist_id"
         f" FROM ({pieces}) CROSS JOIN pieces USING (id))"
-        " INSERT OR IGNORE INTO unsettled SELECT id FROM decisions WHERE +genres = '' AND id IN ("
+        " INSERT OR IGNORE INTO stale SELECT id FROM decisions WHERE +genres = '' AND id IN ("
         " SELECT id FROM news"
         " UNION ALL SELECT id FROM pieces WHERE artist_id IN (SELECT artist_id FROM news)"
         " UNION ALL SELECT id FROM pieces WHERE album_id IN (SELECT album_id FROM news))"

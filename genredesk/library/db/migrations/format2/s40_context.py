@@ -13,4 +13,4 @@ def upgrade(db: "Database") -> None:
     suggestions.add_column("tag_support", int, not_null_default=0)  # a TagSupport
     suggestions.add_column("is_backed", int, not_null_default=0)
     db.execute("UPDATE suggestions SET evidence_hash = NULL")
-    db.execute("INSERT OR IGNORE INTO unsettled SELECT id FROM pieces")
+    db.execute("INSERT OR IGNORE INTO stale SELECT id FROM pieces")
