@@ -9,7 +9,7 @@ LONGEST_QUOTED = 40
 # Why `accept` leaves a piece for review, by the attribute of its preview that counts them.
 ACCEPT_CAUSES = {
     "unsure": "not sure enough",
-    "too_broad": "sure only of a domain too broad for a tag",
+    "too_broad": "sure only of a broad class, such as Popular",
     "disagreeing": "at odds with their own tag",
     "unknown_tag": "tagged with a genre that the library does not know",
 }

@@ -130,11 +130,13 @@ def _tag_sentences(evidence: Evidence, genres: Genres) -> Iterator[str]:
         yield f"Its own tag means {', '.join(said)}."
     counts = evidence.album.tags or evidence.artist.tags
     noun, whose = ("track", "album") if evidence.album.tags else ("piece", "artist")
-    if tagged := _listed(counts, genres):
-        if [count for _, count in counts] == [1]:
-            yield f"Another {noun} of its {whose} is tagged {genres.names([counts[0][0]])[0]}."
+    if len(counts) == 1 and (said := genres.names([counts[0][0]])):
+        if (count := counts[0][1]) == 1:
+            yield f"Another {noun} of its {whose} is tagged {said[0]}."
         else:
-            yield f"Other {noun}s of its {whose} are tagged {tagged}."
+            yield f"{count:,} other {noun}s of its {whose} are tagged {said[0]}."
+    elif tagged := _listed(counts, genres):
+        yield f"Other {noun}s of its {whose} are tagged {tagged}."
     if not evidence.tags and (stated := words.in_folders(evidence.labels, genres.state)):
         yield f"Its folder “{stated.text}” says {genres.taxonomy.name(stated.slug)}."
 
@@ -149,7 +151,8 @@ def _title_claims(evidence: Evidence, genres: Genres) -> Iterator[Claim]:
 def _title_sentences(evidence: Evidence, genres: Genres) -> Iterator[str]:
     stated = words.in_titles(evidence.labels) or words.in_performer(evidence.labels)
     if stated and (said := genres.names([stated.slug])):
-        yield f"“{stated.text}” reads like {said[0]}."
+        text = "Its title" if stated.text == evidence.labels.title else f"“{stated.text}”"
+        yield f"{text} reads like {said[0]}."
 
 
 def _decision_claims(evidence: Evidence, genres: Genres) -> Iterator[Claim]:

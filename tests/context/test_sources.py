@@ -128,3 +128,12 @@ def test_content_that_agrees_is_not_spelled_out_twice():
         "Muddy Waters: Blues. The music agrees.",
         "Another track of its album is tagged Blues.",
     ]
+
+
+def test_sentences_count_the_related_tags_and_do_not_repeat_the_title():
+    labels = Labels(title="Sonata No. 3 in C major")
+    evidence = Evidence(labels, album=Related(tags=(("baroque", 8),)))
+    assert describe(Prediction(), evidence, STATE) == [
+        "8 other tracks of its album are tagged Baroque.",
+        "Its title reads like Classical.",
+    ]

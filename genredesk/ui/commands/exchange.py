@@ -85,7 +85,7 @@ def export_pieces(window: MainWindow) -> None:
     from genredesk.library.exchange.exporting import export
 
     ids, which = window.browser.target()
-    file = pick_new_file(window, f"Export {which}", EXPORTS)
+    file = pick_new_file(window, f"Export {which}", "GenreDesk export", EXPORTS)
     if file is None:
         return
 

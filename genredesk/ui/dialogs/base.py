@@ -89,11 +89,14 @@ def pick_file(parent: QWidget, title: str, kinds: str) -> Path | None:
     return Path(chosen) if chosen else None
 
 
-def pick_new_file(parent: QWidget, title: str, kinds: Sequence[tuple[str, str]]) -> Path | None:
+def pick_new_file(
+    parent: QWidget, title: str, stem: str, kinds: Sequence[tuple[str, str]]
+) -> Path | None:
     """`kinds` pairs a description with its extension, which a name without one is given."""
     extensions = {f"{name} (*.{extension})": extension for name, extension in kinds}
     dialog = QFileDialog(parent, title, filter=";;".join(extensions))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.selectFile(stem)
     dialog.setDefaultSuffix(kinds[0][1])
     dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(extensions[kind]))
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None

@@ -88,7 +88,7 @@ class Listening(QWidget):
 
     def _save_lead_sheet(self) -> None:
         piece, analysis = self._piece, self._inspection and self._inspection.analysis
-        path = pick_new_file(self, "Save a lead sheet", [("MIDI", "mid")])
+        path = pick_new_file(self, "Save a lead sheet", "Lead sheet", [("MIDI", "mid")])
         if piece and analysis and path:
             try:
                 save_lead_sheet(analysis, piece.title, path)

@@ -43,6 +43,7 @@ class Pane(QWidget):
         self.title, self._credits = Line(role="title"), Line(role="muted")
         self.headline, self._caveat = Label(role="verdict"), Label(role="muted")
         self._trouble, self.context = Label(role="warning"), Label()
+        self._more_context = Label(role="muted")
         self._unread = Label(role="warning")
         self._why, self._votes_heading = Label(role="heading"), Label("Each view’s vote", "heading")
         self.probabilities, self.votes = BarList("Probabilities"), BarList("Votes", bar_share=0.22)
@@ -64,15 +65,15 @@ class Pane(QWidget):
             label.setContentsMargins(4, 0, 4, 0)
         for label in self._unread, self._why, self._votes_heading, self._file:
             label.setContentsMargins(4, 6, 4, 0)
-        for label in self._facets, self.context:
+        for label in self._facets, self.context, self._more_context:
             label.setContentsMargins(4, 0, 4, 4)
         self.listening.setContentsMargins(4, 6, 4, 0)
         self._details = QWidget()
         self._details.setLayout(
             column(
                 self._facets,
-                *(self.headline, self._caveat, self.context, self._trouble, self.same_music),
-                *(self.probabilities, self.listening),
+                *(self.headline, self._caveat, self.context, self._more_context, self._trouble),
+                *(self.same_music, self.probabilities, self.listening),
                 self._unread,
                 *(self._why, self.reasons, self._votes_heading, self.votes),
                 self._file,
@@ -137,7 +138,9 @@ class Pane(QWidget):
         self.votes.show_bars(vote_bars(details.shown, taxonomy))
         self._votes_heading.setVisible(bool(self.votes.bars))
         self.listening.show_domain(piece.domain)
-        self.context.say("\n".join(explain(library, piece.id)))
+        sentences = explain(library, piece.id)
+        self.context.say(" ".join(sentences[:1]))
+        self._more_context.say(" ".join(sentences[1:]))
         # Zero-width spaces let a path wrap.
         path = display_path(piece.path).replace("/", "/\u200b").replace("\\", "\\\u200b")
         self._file.setText("\n".join([*piece.warnings, path]))

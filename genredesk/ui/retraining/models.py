@@ -62,7 +62,9 @@ class ModelsDialog(Dialog):
     def _export(self) -> None:
         chosen, session = self.models.current, self._session
         kinds = [("GenreDesk model", MODEL_SUFFIX[1:])]
-        if chosen and (file := pick_new_file(self, f"Export model {chosen.number}", kinds)):
+        if chosen and (
+            file := pick_new_file(self, f"Export model {chosen.number}", "Model", kinds)
+        ):
             session.edit(
                 lambda library: model_store.export(library, chosen.number, file),
                 lambda _: session.status_message.emit(
