@@ -8,7 +8,7 @@ import click
 @click.group("encoder", invoke_without_command=True)
 @click.pass_context
 def encoder_command(ctx: click.Context) -> None:
-    """Install the audio encoder, which classifies recordings better."""
+    """Install the optional audio encoder, which is surer of some recordings."""
     from genredesk.features.sound import encoder_install as files
     from genredesk.paths import display_path
 

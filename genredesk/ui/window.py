@@ -136,17 +136,14 @@ class MainWindow(QMainWindow):
 
     def show_notice(self, notice: Notice, topic: str) -> None:
         """It takes the place of any earlier one on the topic."""
-        self.end_notice(topic)
+        for earlier in self.findChildren(Notice, topic):
+            earlier.deleteLater()
         notice.setObjectName(topic)
         self._notices.setCurrentIndex(self._notices.addWidget(notice))
         self._show_notices()
 
     def _show_notices(self) -> None:
         self._notices.setVisible(self._notices.count() > 0 and not self.is_reviewing)
-
-    def end_notice(self, topic: str) -> None:
-        for notice in self.findChildren(Notice, topic):
-            notice.deleteLater()
 
     def add_paths(self, paths: Sequence[Path]) -> None:
         if music := [path for path in paths if not any(take(path) for take in self.drop_takers)]:

@@ -6,8 +6,6 @@ from PySide6.QtWidgets import QPlainTextEdit
 from genredesk.features.sound import encoder_install
 from genredesk.library.db import history
 from genredesk.ui.failures import log, log_file, start_log
-from genredesk.ui.widgets.notice import Notice
-from tests.library import stock
 
 
 def test_accept_says_how_many_and_how_many_wrong_before_it_acts(stocked):
@@ -110,22 +108,14 @@ def test_a_file_that_cannot_be_written_is_named_in_the_preview(stocked):
     stocked.press("Esc")
 
 
-def test_the_encoder_is_offered_for_recordings_and_a_wrong_file_refused(stocked, tmp_path):
-    stocked.window.findChild(Notice).agree.click()
+def test_the_encoder_dialog_refuses_a_wrong_file(stocked, tmp_path):
+    stocked.choose("Audio encoder")
     assert encoder_install.DOWNLOAD_COMMAND in stocked.words(stocked.dialog)
     (wheel := tmp_path / "other.whl").write_bytes(b"PK")
     stocked.drop(wheel, on=stocked.dialog)
     stocked.settle()
     assert "not the encoder" in stocked.words(stocked.dialog)
     stocked.press("Esc")
-
-    stocked.reopen().window.findChild(Notice).dismiss.click()
-    assert stocked.reopen().window.findChild(Notice) is None
-
-
-def test_the_encoder_is_not_offered_for_scores(driver, library, no_reading):
-    stock.add(library, "Reel", {"celtic": 0.9}, kind="score")
-    assert driver.open().window.findChild(Notice) is None
 
 
 def test_an_unexpected_error_is_shown_and_logged_and_loses_no_edit(stocked, library, monkeypatch):

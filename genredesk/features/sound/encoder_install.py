@@ -16,7 +16,6 @@ from genredesk.paths import data_folder, display_path, replacing
 REPOSITORY_URL = "https://github.com/jordipons/musicnn"
 DOWNLOAD_COMMAND = "pip download --no-deps musicnn==0.1.0"
 WHEEL_NAME = "musicnn-0.1.0-py3-none-any.whl"
-ENCODER_GAIN = "With it, more recordings get the right genre, and more get a suggestion."
 
 _MODEL = "MSD_musicnn"
 _INDEX, _DATA = ".index", ".data-00000-of-00001"

@@ -1,4 +1,4 @@
-"""The offer of the optional audio encoder, which takes its file by drop."""
+"""Installing the optional audio encoder, whose file is taken by drop."""
 
 from pathlib import Path
 
@@ -17,7 +17,6 @@ def install_encoder(window: MainWindow, source: Path) -> None:
         window.session.status_message.emit(
             "The encoder is installed. Recordings are being analysed again."
         )
-        window.end_notice("encoder")
         window.scanner.rescan(asked=False)
 
     window.session.edit(lambda _: encoder_install.install_encoder(source), analyse_again)
@@ -28,9 +27,9 @@ class EncoderDialog(Dialog):
         super().__init__(window, "Audio encoder")
         self._window = window
         about = Label(
-            f"{encoder_install.ENCODER_GAIN} It is MSD_musicnn, by Jordi Pons and Xavier Serra, "
-            "under the ISC licence. GenreDesk checks their file, takes its weights, and runs "
-            "nothing from it."
+            "With the encoder, slightly more recordings get a suggestion, and a scan takes twice "
+            "as long. It is MSD_musicnn, by Jordi Pons and Xavier Serra, under the ISC licence. "
+            "GenreDesk checks their file, takes its weights, and runs nothing from it."
         )
         if encoder_install.encoder_installed():
             self.set_body(about, Label("It is installed, and in use.", "verdict"))
