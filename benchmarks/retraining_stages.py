@@ -114,14 +114,15 @@ class Stages:
         """Without the derived ones, which would take several times as long."""
         if medium not in self._examples:
             manifests = [self._corpora / name for name in MANIFESTS[medium]]
+            # The sound model also learns its reasons, from what only a training set has.
             read = self._cached(
-                medium, lambda: read_corpora(manifests, for_training=False).examples
+                medium, lambda: read_corpora(manifests, for_training=medium == "sound").examples
             )
             model = _ensemble(medium)
             self._examples[medium] = [
                 replace(e, corpus=Path(e.corpus).parent.name or e.corpus)
                 for e in read
-                if e.label in TAXONOMY and model.accepts(e.features)
+                if e.label in TAXONOMY and not e.derived and model.accepts(e.features)
             ]
         return self._examples[medium]
 
