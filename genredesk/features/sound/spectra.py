@@ -40,7 +40,9 @@ def levels(power: Floats) -> Floats:
     """In bels, with a soft floor below which codecs differ and nobody listens."""
     scaled = 10_000 * power
     scaled += 1
-    return np.log10(scaled, out=scaled)
+    np.log(scaled, out=scaled)  # without AVX-512, `log10` takes four times as long
+    scaled /= np.float32(np.log(10))
+    return scaled
 
 
 def columns(*parts: NDArray[np.floating]) -> Floats:
