@@ -8,7 +8,7 @@ import click
 @click.group("encoder", invoke_without_command=True)
 @click.pass_context
 def encoder_command(ctx: click.Context) -> None:
-    """Install the optional audio encoder, which is surer of some recordings."""
+    """Install the optional audio encoder, or see if it is installed."""
     from genredesk.features.sound import encoder_install as files
     from genredesk.paths import display_path
 
