@@ -1,5 +1,6 @@
 """`genredesk import` and `export`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -58,13 +59,16 @@ def export_command(path: Path, file: Path, query: str, as_json: bool) -> None:
     """
     from genredesk.library.exchange.exporting import FORMATS, export
     from genredesk.library.search import browse
+    from genredesk.workers.progress import ProgressReporter
 
     if file.suffix.lower() not in FORMATS:
         raise click.BadParameter(f"its name must end in {', '.join(FORMATS)}", param_hint="FILE")
     with opened(path, create=False) as library:
         refresh_suggestions(library)
         ids = browse.find(library, query, sort=browse.Sort.PATH)
-        kept = export(library, ids, file)
+        with output.progress_bar() as on_progress:
+            report = partial(ProgressReporter(on_progress).report, "Exporting")
+            kept = export(library, ids, file, report)
     if kept:
         output.tell(f"What {display_path(file)} held before is kept as {display_path(kept)}")
     if as_json:

@@ -6,10 +6,10 @@ import io
 import json
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -26,6 +26,9 @@ from genredesk.library.search.browse import Row
 from genredesk.library.search.styles import styles_of
 from genredesk.paths import display_path, plain_path, replacing
 
+Pages = Iterable[Ids]
+Report = Callable[[int, int], object]  # the pieces done, and all of them
+
 _PAGE = 2000
 _COLUMNS = (
     *("kind", "path", "piece", "title", "artist", "album", "genre", "tags", "note"),
@@ -36,7 +39,7 @@ _FIELDS = [field for name, field in FIELDS.items() if name not in _COLUMNS]
 _MARC_NAMESPACE = b"loc.gov/MARC21"
 
 
-def export(library: Library, ids: Ids, file: Path) -> Path | None:
+def export(library: Library, ids: Ids, file: Path, report: Report = lambda *_: None) -> Path | None:
     """Replaces the file whole or not at all.
 
     What it held is kept under another name, which is given back, unless it was this library's
@@ -53,7 +56,7 @@ def export(library: Library, ids: Ids, file: Path) -> Path | None:
             raise GenreDeskError(f"{display_path(file)} {cause}, and was left as it is")
         with replacing(target) as draft:
             with draft.open("wb") as out:
-                write(library, ids, out)
+                write(library, _pages(ids, report), out)
             digest = _digest(draft)
             has_content = target.exists() and target.stat().st_size
             if has_content and _digest(target) not in (library.setting(memory), digest):
@@ -94,24 +97,25 @@ def _not_to_replace(library: Library, file: Path, target: Path) -> str | None:
     return None
 
 
-def _pages(ids: Ids) -> Iterator[list[int]]:
-    remaining = map(int, ids)
-    while page := list(islice(remaining, _PAGE)):
-        yield page
+def _pages(ids: Ids, report: Report) -> Pages:
+    every = list(map(int, ids))
+    for start in range(0, len(every), _PAGE):
+        report(start, len(every))
+        yield every[start : start + _PAGE]
 
 
-def _rows(library: Library, ids: Ids) -> Iterator[Row]:
-    for page in _pages(ids):
+def _rows(library: Library, pages: Pages) -> Iterator[Row]:
+    for page in pages:
         yield from browse.rows(library, page)
 
 
-def _write_csv(library: Library, ids: Ids, out: BinaryIO) -> None:
+def _write_csv(library: Library, pages: Pages, out: BinaryIO) -> None:
     name, taxonomy = library.genre_state.all.name, library.taxonomy
     # Excel needs the byte order mark. It clings to the first heading, so that is one no one needs.
     text = io.TextIOWrapper(out, "utf-8-sig", newline="")
     writer = csv.writer(text)
     writer.writerow([*_COLUMNS, *(field.name for field in _FIELDS), "style"])
-    for row in _rows(library, ids):
+    for row in _rows(library, pages):
         decided = decision_cells(map(name, row.genres), row.tags, row.note)
         suggestion, confidence = "", ""
         if row.suggestion:
@@ -128,17 +132,17 @@ def _write_csv(library: Library, ids: Ids, out: BinaryIO) -> None:
     text.detach()
 
 
-def _write_json_lines(library: Library, ids: Ids, out: BinaryIO) -> None:
-    for page in _pages(ids):
+def _write_json_lines(library: Library, pages: Pages, out: BinaryIO) -> None:
+    for page in pages:
         shown = browse.shown_predictions(library, page)
         for row in browse.rows(library, page):
             out.write(json.dumps(piece_fields(row, shown.get(row.id))).encode() + b"\n")
 
 
-def _write_playlist(library: Library, ids: Ids, out: BinaryIO) -> None:
+def _write_playlist(library: Library, pages: Pages, out: BinaryIO) -> None:
     out.write(b"#EXTM3U\n")
     listed = set()
-    for row in _rows(library, ids):
+    for row in _rows(library, pages):
         if row.path in listed or row.error:
             continue
         listed.add(row.path)
@@ -149,19 +153,19 @@ def _write_playlist(library: Library, ids: Ids, out: BinaryIO) -> None:
         out.write(f"#EXTINF:{round(row.seconds or -1)},{label}\n{place}\n".encode())
 
 
-def _write_marc(library: Library, ids: Ids, out: BinaryIO, *, as_xml: bool = False) -> None:
+def _write_marc(library: Library, pages: Pages, out: BinaryIO, *, as_xml: bool = False) -> None:
     from pymarc import MARCWriter, XMLWriter
 
     from genredesk.library.exchange.marc.record import to_record
 
     state, writer = library.genre_state, (XMLWriter if as_xml else MARCWriter)(out)
-    for row in _rows(library, ids):
+    for row in _rows(library, pages):
         if not row.error:
             writer.write(to_record(row, state))
     writer.close(close_fh=False)
 
 
-FORMATS: dict[str, Callable[[Library, Ids, BinaryIO], None]] = {
+FORMATS: dict[str, Callable[[Library, Pages, BinaryIO], None]] = {
     ".csv": _write_csv,
     ".jsonl": _write_json_lines,
     ".m3u8": _write_playlist,

@@ -12,6 +12,7 @@ from genredesk.ui.dialogs.base import SPREADSHEETS, pick_file, pick_new_file, te
 from genredesk.ui.session import Job
 from genredesk.ui.window import MainWindow
 from genredesk.wording import counted, joined
+from genredesk.workers.progress import ProgressReporter
 
 if TYPE_CHECKING:
     from genredesk.library.exchange.importing import ImportReport
@@ -89,13 +90,15 @@ def export_pieces(window: MainWindow) -> None:
     if file is None:
         return
 
+    job = Job("Exporting", can_stop=False)
+
     def work(library: Library) -> Path | None:
         suggestions.refresh(library)
-        return export(library, ids, file)
+        return export(library, ids, file, partial(ProgressReporter(job.report).report, job.title))
 
     def done(kept: Path | None) -> None:
         words = f"Exported {counted(len(ids), 'piece')} to {display_path(file)}"
         backup = f"What it held before is kept as {display_path(kept.name)}" if kept else ""
         window.session.status_message.emit(joined(words, backup))
 
-    window.session.start(Job("Exporting", can_stop=False), work, done)
+    window.session.start(job, work, done)

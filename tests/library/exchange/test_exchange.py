@@ -317,6 +317,13 @@ def test_an_export_keeps_any_file_but_its_own_unedited_one(library):
     assert len(list(file.parent.glob("mine.backup-*.csv"))) == 2
 
 
+def test_a_long_export_reports_its_progress(library):
+    file, reports = library.path.with_name("long.jsonl"), []
+    export(library, [1] * 2001, file, lambda *counts: reports.append(counts))
+    assert reports == [(0, 2001), (2000, 2001)]
+    assert len(file.read_bytes().splitlines()) == 2001
+
+
 def test_a_missing_library_is_not_exported(tmp_path):
     with Library(tmp_path / "no.db", create=False) as library, pytest.raises(GenreDeskError):
         export(library, [], tmp_path / "out.csv")
