@@ -74,7 +74,8 @@ class Prediction:
     """The default, with no genre, says that there is too little music to judge.
 
     `probabilities` has every genre the model could give and sums to 1. Where the evidence was
-    never taught a domain's genres, the domain's slug stands in it and in `genre`.
+    never taught a domain's genres, the domain's slug stands in it and in `genre`. `confidence` is
+    then the whole domain's, since "Jazz" is right for Bop too.
     """
 
     genre: str | None = None
@@ -122,7 +123,7 @@ class Prediction:
         style = max(within, key=styles.__getitem__, default=None)
         return cls(
             genre,
-            min(probabilities.get(genre, 0), 1),
+            min(totals.get(genre, probabilities.get(genre, 0)), 1),
             domain,
             min(totals[domain], 1),
             probabilities,
@@ -132,6 +133,11 @@ class Prediction:
             styles=styles,
             by_node=by_node,
         )
+
+    @property
+    def class_probability(self) -> float:
+        """`confidence`, but for a domain without its genres', which are rival classes to it."""
+        return self.probabilities.get(self.genre or "", 0.0)
 
     def suggestion(self, threshold: float = DEFAULT_THRESHOLD) -> str | None:
         return sure_answer(

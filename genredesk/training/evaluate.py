@@ -60,7 +60,7 @@ def report(outcomes: Sequence[Outcome], taxonomy: Taxonomy) -> Report:
     predictions = [prediction for _, prediction in scored]
     guesses = [prediction.genre for prediction in predictions]
     right = [label == guess for label, guess in zip(truth, guesses, strict=True)]
-    confidences = [prediction.confidence for prediction in predictions]
+    confidences = [prediction.class_probability for prediction in predictions]
     domains = [taxonomy.domain_of(example.label) for example, _ in outcomes]
     guessed_domains = [prediction.domain for _, prediction in outcomes]
     nine = [(e.label, p) for e, p in scored if e.label in PAPER_GENRES]

@@ -52,6 +52,12 @@ def test_a_prediction_counts_styles_in_their_genres():
     assert [prediction.suggestion(t) for t in (0.9, 0.94, 0.96)] == ["rock", "popular", None]
 
 
+def test_a_domain_that_is_the_best_guess_is_as_sure_as_all_within_it():
+    prediction = Prediction.of({"jazz": 0.7, "bop": 0.25, "rock": 0.05}, TAXONOMY)
+    assert (prediction.genre, prediction.class_probability) == ("jazz", 0.7)
+    assert prediction.confidence == prediction.domain_confidence == pytest.approx(0.95)
+
+
 def edited(*edits):
     return GenreState.of(
         TAXONOMY,

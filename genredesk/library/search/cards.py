@@ -114,7 +114,8 @@ def undecided(library: Library, ids: Ids, *, or_accepted: bool = False) -> tuple
 
 
 def _pooled(library: Library, ids: Sequence[int]) -> list[tuple[str, float]]:
-    means, offered = pooled_guess(library, ids).probabilities, offered_genres(library)
+    guess, offered = pooled_guess(library, ids), offered_genres(library)
+    means = guess.probabilities | {guess.genre or "": guess.confidence}  # a domain's is its total
     return sorted((one for one in means.items() if one[0] in offered), key=lambda one: -one[1])
 
 

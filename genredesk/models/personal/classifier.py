@@ -72,9 +72,10 @@ class PersonalClassifier(Classifier):
         is_within = np.array([self.taxonomy.genre_of(one) == genre for one in layer.classes])
         # Against a class that only decisions know, the bundled model has the odds of any other.
         before = piece.probabilities[0] @ is_within[: len(reference.classes)] or 1 / len(is_within)
-        gain = float(np.diff(log_odds(np.clip([before, prediction.confidence], 0.001, 0.999)))[0])
+        after = prediction.class_probability
+        gain = float(np.diff(log_odds(np.clip([before, after], 0.001, 0.999)))[0])
         examples = np.flatnonzero(layer.decided.targets @ is_within > 0.2)
-        if prediction.confidence < before - 0.1:
+        if after < before - 0.1:
             return [Reason(VIEW, "Your decisions on pieces like it leave some doubt", gain)]
         if gain <= _NOTICEABLE or not len(examples):
             return []

@@ -48,7 +48,7 @@ class HeldOutResult(NamedTuple):
         label, after = labels[0], predictions[1]
         old, new = (label if one and agrees(one) else one for one in map(guess, predictions))
         share = sum(p for answer, p in after.by_node.items() if agrees(answer))
-        return cls(id, label, group, old, new, after.confidence, share, label in novel)
+        return cls(id, label, group, old, new, after.class_probability, share, label in novel)
 
 
 class Tally(NamedTuple):
