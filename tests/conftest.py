@@ -5,11 +5,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from genredesk.library.db.connection import Library
-
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 if "WINDIR" in os.environ:  # the offscreen platform does not look for Windows' fonts
     os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
+# Before numpy is imported. On a busy machine its threads make the training tests far slower.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -44,5 +43,7 @@ def corpus(tmp_path_factory):
 
 @pytest.fixture
 def library(tmp_path):
+    from genredesk.library.db.connection import Library
+
     with Library(tmp_path / "library.db") as opened:
         yield opened
