@@ -15,7 +15,7 @@ class Counts(NamedTuple):
     taxonomy: Taxonomy
     lists: dict[SmartList, int]
     genres: dict[str, int]
-    folders: dict[Path | None, dict[Path, int]]  # by the folder they are in; None has the roots
+    folders: dict[Path | None, dict[bytes, int]]  # by the folder they are in; None has the roots
     confidence: list[int]  # in ten steps
     free_tags: list[str]
     has_recordings: bool

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from genredesk.library.db.connection import Library
 from genredesk.library.labels import accept
+from genredesk.library.predictions import suggestions
 from genredesk.library.search import browse
 from genredesk.library.search.lists import SmartList
 from genredesk.ui.session import LibraryExecutor, LibrarySession
@@ -66,15 +67,17 @@ class NextStep(QFrame):
         if counts is None or not self.isVisible():
             return
         lists = counts.lists
-        if not self._session.jobs:
+        if self._session.jobs:
+            if self.step is None:
+                self._show(None, 0)
+                self.words.setText("Reading your music. Suggestions appear as it goes.")
+        # The session refreshes stale suggestions, and then counts again.
+        elif suggestions.is_fresh(self._session.library):
             self.executor.run(
                 lambda: next_step(self.executor.library(), lists),
                 lambda found: self._show(*found),
                 latest=self,
             )
-        elif self.step is None:
-            self._show(None, 0)
-            self.words.setText("Reading your music. Suggestions appear as it goes.")
 
     def _show(self, step: Step | None, count: int) -> None:
         self.step, counts = step, self._session.counts

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from genredesk.library.search.lists import SmartList
 from genredesk.paths import display_path
+from genredesk.stored_paths import to_path
 from genredesk.ui.counts import Counts
 from genredesk.ui.session import LibrarySession
 from genredesk.ui.table.scope import Scope
@@ -153,11 +154,12 @@ def _genres(counts: Counts) -> list[SidebarEntry]:
 
 def _folders(counts: Counts, within: Path | None) -> list[SidebarEntry]:
     folders = counts.folders.get(within, {})
+    shown = {to_path(path): count for path, count in islice(folders.items(), MOST_SUBFOLDERS)}
     entries = [
         SidebarEntry(
             Scope(display_path(path.name or path), folder=path), count, _folders(counts, path)
         )
-        for path, count in islice(folders.items(), MOST_SUBFOLDERS)
+        for path, count in shown.items()
     ]
     if more := len(folders) - len(entries):
         entries.append(SidebarEntry(Scope(f"{more:,} more: search path:name"), None))

@@ -1,8 +1,11 @@
 """A new user is led from a dropped folder to written tags and an export, by keyboard alone."""
 
+import threading
+
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from genredesk.library.predictions import suggestions
 from genredesk.ui.next_step import NextStep, Step
 from tests.library import stock
 from tests.tagged import genres_in, recording
@@ -59,6 +62,26 @@ def test_the_line_above_the_table_leads_through_the_afternoon(
     monkeypatch.setattr("genredesk.ui.commands.exchange.pick_new_file", lambda *_: exported)
     take(driver, Step.EXPORT)
     assert len(exported.read_text(encoding="utf-8").splitlines()) == 1 + len(wanted)
+
+
+def test_the_line_waits_for_stale_suggestions_to_be_refreshed(
+    driver, library, no_reading, tmp_path, monkeypatch
+):
+    file = recording(tmp_path / "glow.flac")
+    stock.put(library, file, stock.piece("Glow", {"bop": 0.99}))
+    with library.transaction():
+        library.execute("INSERT INTO stale SELECT id FROM pieces")
+    released, refresh = threading.Event(), suggestions.refresh
+    monkeypatch.setattr(suggestions, "refresh", lambda *args: released.wait(30) and refresh(*args))
+    monkeypatch.setattr(driver, "settle", lambda: None)
+
+    line = driver.open().window.findChild(NextStep)
+    driver.wait_until(lambda: driver.window.session.counts is not None)
+    was_idle = line.executor.is_idle
+    released.set()
+
+    assert was_idle
+    driver.wait_until(lambda: line.words.text() == "GenreDesk is sure of 1 piece.")
 
 
 def test_the_line_stays_hidden_once_dismissed(stocked):

@@ -136,6 +136,8 @@ def _others(tally: _Tally | None, one: _Member) -> tuple[Counts, Counts, Counts]
 
 
 _Pool = tuple[int, Content]
+_Sum = tuple[tuple[str, ...], set[int], Floats]
+_Tracks = tuple[tuple[int, ...], tuple[int, ...]]
 _NO_POOL = 0, Content()
 
 
@@ -154,9 +156,10 @@ class _Pools:
     ) -> None:
         self._library, self._known = library, known
         self._pieces: dict[int, _Analysed] = {}
-        self._sum = cache(self._sum_of)
+        # Caching the bound methods would make a cycle, and collecting those stalls the window.
+        self._sums: dict[tuple[int, ...], _Sum] = {}
+        self._tracks: dict[tuple[int | None, int | None, bool], _Tracks] = {}
         self._albums = self._read("album_id", {one.album_id for one in members})
-        self._on_album = cache(self._by_artist)
         wanting = (one.artist_id for one in members if not self._has_album(one))
         self._artists = self._read("artist_id", set(wanting))
 
@@ -187,20 +190,20 @@ class _Pools:
         own, _ = self._on_album(one.album_id, one.artist_id, one.kind not in _NOT_SCORES)
         return len(own) - (one.id in own) >= LEAST_ON_ALBUM
 
-    def _by_artist(
-        self, album: int | None, artist: int | None, is_score: bool
-    ) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    def _on_album(self, album: int | None, artist: int | None, is_score: bool) -> _Tracks:
         """The artist's tracks on the album, and the rest."""
-        tracks = self._alike(self._albums.get(album, ()), is_score)
-        own = tuple(id for id in tracks if self._pieces[id].artist_id == artist)
-        return own, tuple(id for id in tracks if id not in own)
+        if (key := (album, artist, is_score)) not in self._tracks:
+            tracks = self._alike(self._albums.get(album, ()), is_score)
+            own = tuple(id for id in tracks if self._pieces[id].artist_id == artist)
+            self._tracks[key] = own, tuple(id for id in tracks if id not in own)
+        return self._tracks[key]
 
     def _alike(self, ids: Iterable[int], is_score: bool) -> tuple[int, ...]:
         """Scores and recordings are judged by different models, and are not pooled together."""
         pieces = self._pieces
         return tuple(id for id in ids if id in pieces and pieces[id].is_score == is_score)
 
-    def _sum_of(self, ids: tuple[int, ...]) -> tuple[tuple[str, ...], set[int], Floats]:
+    def _sum_of(self, ids: tuple[int, ...]) -> _Sum:
         """The nodes that most of the pieces have, those pieces, and their sum."""
         # While a new model rescores the library, only the pieces of one model are comparable.
         pieces = {id: self._pieces[id] for id in ids}
@@ -211,7 +214,9 @@ class _Pools:
     def _mean(self, ids: tuple[int, ...], left_out: int) -> _Pool:
         if not ids:
             return _NO_POOL
-        nodes, pooled, total = self._sum(ids)
+        if ids not in self._sums:
+            self._sums[ids] = self._sum_of(ids)
+        nodes, pooled, total = self._sums[ids]
         if not (count := len(pooled) - (left_out in pooled)):
             return _NO_POOL
         if left_out in pooled:

@@ -7,7 +7,7 @@ from genredesk.library.db.connection import Library
 from genredesk.library.db.values import split_slugs
 from genredesk.library.search.lists import SmartList, list_condition
 from genredesk.library.search.styles import styles_of, sure_style
-from genredesk.stored_paths import absolute, span, to_path
+from genredesk.stored_paths import absolute, span
 
 _LIVE = (
     "pieces p CROSS JOIN suggestions s ON s.id = p.id CROSS JOIN decisions d ON d.id = p.id"
@@ -47,10 +47,11 @@ def genre_counts(library: Library) -> dict[str, int]:
     return dict(counts)
 
 
-def folder_counts(library: Library, within: Path | None = None) -> dict[Path, int]:
+def folder_counts(library: Library, within: Path | None = None) -> dict[bytes, int]:
     """Pieces in and below each added folder, or each folder directly `within` another.
 
-    The folder of a file that was added on its own counts as added.
+    The folder of a file that was added on its own counts as added, so there may be thousands.
+    Their paths are left as stored.
     """
     low, high = span(absolute(within)) if within else (b"", b"\xff")
     found = library.rows(
@@ -67,7 +68,7 @@ def folder_counts(library: Library, within: Path | None = None) -> dict[Path, in
         if top is None or not path.startswith(top):
             top = path[: path.index(low[-1:], len(low)) + 1] if within else path
         counts[top] = counts.get(top, 0) + count
-    return {to_path(path): count for path, count in counts.items()}
+    return counts
 
 
 def has_recordings(library: Library) -> bool:
