@@ -35,11 +35,21 @@ class Tour(Bench):
         shown = f": {dialog.heading.text()}" if (dialog := QApplication.activeModalWidget()) else ""
         print(f"{seconds:7.2f} s {max(self.gaps) * 1000:6.0f} ms  {what}{shown}", flush=True)
 
-    def choose(self, text: str) -> Any:
+    def action(self, text: str) -> QAction:
         actions = self.window.findChildren(QAction)
-        action = next(one for one in actions if one.text().replace("&", "").startswith(text))
-        self.step(text, action.trigger)
+        return next(one for one in actions if one.text().replace("&", "").startswith(text))
+
+    def choose(self, text: str) -> Any:
+        self.step(text, self.action(text).trigger)
         return QApplication.activeModalWidget()
+
+    def preview_write(self) -> None:
+        started = time.perf_counter()
+        self.action("Write tags").trigger()
+        dialog: Any = QApplication.activeModalWidget()
+        self.wait(dialog.files.model().rowCount)
+        print(f"{time.perf_counter() - started:7.2f} s to a write preview's first rows")
+        dialog.reject()
 
     def look_at(self, text: str) -> None:
         if dialog := self.choose(text):
@@ -69,6 +79,7 @@ class Tour(Bench):
         exchange.pick_new_file = exchange.pick_file = lambda *_: folder / "all.csv"
         for text in ("Export", "Clear your genre", "Import decisions", "History"):
             self.look_at(text)
+        self.preview_write()
         self.agree_to("Write tags", lambda it: self.step("  an option", it.keep_dates.toggle))
         self.look_at("Undo")
         self.agree_to("Remove from library")
