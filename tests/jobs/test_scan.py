@@ -191,6 +191,37 @@ def test_a_file_dropped_during_a_scan_goes_to_the_front(scan, music, tmp_path):
     assert scan.read[2:4] == [("dropped.mp3", False), ("dropped.mp3", True)]
 
 
+@pytest.mark.parametrize("again", ["add", "rescan"])
+def test_files_found_again_while_they_wait_are_read_once(scan, music, again):
+    for name in "abc":
+        tune(music / f"{name}.abc")
+        recording(music / f"{name}.mp3", title=name)
+    requests = {"add": lambda: scan.job.add([music]), "rescan": lambda: scan.job.rescan()}
+    scan.on_read = lambda: len(scan.read) == 1 and requests[again]()
+    report = scan(music)
+    assert len(scan.read) == len(set(scan.read)) == 9
+    assert (report.added, report.updated) == (6, 0)
+
+
+def test_a_waiting_folder_dropped_again_goes_to_the_front(scan, music):
+    for name in "abc":
+        tune(music / f"{name}.abc")
+    late = tune(music / "late" / "z.abc").parent
+    scan.on_read = lambda: len(scan.read) == 1 and scan.job.add([late])
+    scan(music)
+    assert [name[0] for name, _ in scan.read] == list("azbc")
+
+
+def test_a_waiting_file_that_changed_is_stored_as_it_now_is(scan, music):
+    for name in "abc":
+        tune(music / f"{name}.abc")
+    scan.on_read = lambda: (
+        len(scan.read) == 1 and tune(music / "c.abc", "New") and scan.job.rescan()
+    )
+    scan(music)
+    assert (scan().unchanged, scan.read) == (3, [])
+
+
 def test_the_recordings_in_view_are_heard_first(scan, music):
     for name in "abcdef":
         recording(music / f"{name}.mp3")

@@ -12,6 +12,7 @@ from genredesk.jobs.rescore import rescore
 from genredesk.jobs.review_order import order_review
 from genredesk.jobs.scan.diff import Changes, Found
 from genredesk.jobs.scan.passed_over import kind_of
+from genredesk.jobs.scan.pending import Pending
 from genredesk.jobs.scan.reorder import ReorderBuffer
 from genredesk.library.active_model import active_model
 from genredesk.library.catalogue.ingest import Writer
@@ -83,6 +84,7 @@ class Scan:
         self._over = False
         self._report = ScanReport()
         self._searches: list[tuple[int, Iterator[Found]]] = []
+        self._pending = Pending()
         self._unstored: list[_Reading] = []
         self._put_off: dict[bytes, _Reading] = {}  # by path
         self._wanted: set[bytes] = set()  # files to be heard next
@@ -226,18 +228,21 @@ class Scan:
                 (self._list, found.to_list, urgency + LISTING),
                 (self._analyse, found.scores, urgency + SCORES),
             ):
-                self._submit(work, sources, priority)
-                self._arriving.expect([source.path for source in sources], priority)
+                new = self._submit(work, sources, priority)
+                self._arriving.expect([source.path for source in new], priority)
             self._submit(self._analyse, found.to_hear if self._sound else [], urgency)
             report.unchanged += found.unchanged + (0 if self._sound else len(found.to_hear))
             report.offline += found.offline
             report.failures += found.failures
             report.skipped += found.skipped
             report.passed_over += found.passed_over
+        self._pending.promote(self._pool)
 
-    def _submit(self, work: Read, sources: list[Source], priority: int) -> None:
-        self._pool.submit(work, sources, priority)
-        self._total[work] += len(sources)
+    def _submit(self, work: Read, sources: list[Source], priority: int) -> list[Source]:
+        new = self._pending.admit(work, sources, priority)
+        self._pool.submit(work, new, priority)
+        self._total[work] += len(new)
+        return new
 
     def _take(self, done: Done) -> None:
         source, reading = done.item, done.result
@@ -274,6 +279,7 @@ class Scan:
             return
         for path in readings:
             self._put_off.pop(path, None)
+            self._pending.forget(path)
         stored = self._writer.store([one.file for one in readings.values()], now=now)
         self._put_off |= {file.path: readings[file.path] for file in stored.put_off}
         for file in stored.unheard if self._sound else ():
